@@ -1,0 +1,116 @@
+//go:build cgo
+
+package syntax
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// A Declaration is a [lang.Decl] as a language finds it in a tree.
+type Declaration struct {
+	Name   string
+	Kind   lang.Kind
+	Parent int // index of the enclosing Declaration, or -1
+	Test   bool
+
+	// Node is the whole declaration with its modifiers. Several declarations
+	// may share one, as the names in a destructuring do.
+	Node Node
+	// Lead is the first of the siblings before Node that belong to it, where a
+	// grammar puts decorators or attributes there. It is optional.
+	Lead Node
+	// Ident is the name, which gives the declaration its line.
+	Ident Node
+	// Body is the part of Node that is not signature. It is optional.
+	Body Node
+	// Shared are nodes outside Node that also count as signature, such as the
+	// modifiers and type in "static int a, b".
+	Shared []Node
+}
+
+func (d *Declaration) first() Node {
+	if d.Lead.Exists() {
+		return d.Lead
+	}
+	return d.Node
+}
+
+// Decls returns the declarations with their places in the text.
+func Decls(list []Declaration) []lang.Decl {
+	decls := make([]lang.Decl, len(list))
+	for i := range list {
+		d := &list[i]
+		last := lastToken(d.Node)
+		decls[i] = lang.Decl{
+			Name: strings.Clone(d.Name), Kind: d.Kind, Parent: d.Parent, Test: d.Test,
+			Start: withComments(d.first()).Start(), End: last.End(),
+			Line: max(d.Ident.Line(), d.first().Line()), EndLine: last.EndLine(),
+		}
+	}
+	return decls
+}
+
+// lastToken returns the end of n without the comments that trail it, which an
+// indented block takes in even when they lead the next declaration.
+func lastToken(n Node) Node {
+	for {
+		var last Node
+		for c := range n.All() {
+			if !c.IsExtra() {
+				last = c
+			}
+		}
+		if !last.Exists() || last.End() < n.End() && !n.at(n.data().after-1).comment().Exists() {
+			return n
+		}
+		n = last
+	}
+}
+
+// comment returns the comment that the token n is or ends.
+func (n Node) comment() Node {
+	for after := n.data().after; n.Exists() && n.data().after == after; n = n.Parent() {
+		if n.IsExtra() {
+			return n
+		}
+	}
+	return Node{}
+}
+
+// tokenBefore returns the last leaf of the tree that precedes n.
+func (n Node) tokenBefore() Node {
+	i := n.index - 1
+	for i > 0 && n.tree.nodes[i].after != i+1 {
+		i--
+	}
+	return n.at(i)
+}
+
+// withComments returns the first of the comments that lead n, or else n. They
+// reach up to a blank line, and leave out one that trails other code.
+func withComments(n Node) Node {
+	for {
+		c := n.tokenBefore().comment()
+		if !c.Exists() || n.Line() > c.EndLine()+1 {
+			return n
+		}
+		if before := c.tokenBefore(); before.EndLine() == c.Line() && !before.comment().Exists() {
+			return n
+		}
+		n = c
+	}
+}
+
+// Gap describes the first syntax error that may hide a declaration, for a
+// [lang.Unit], or returns "". The language says which errors are harmless.
+func (t *Tree) Gap(harmless func(err Node) bool) string {
+	for err := range t.Root().Errors() {
+		if !harmless(err) {
+			return fmt.Sprintf("syntax error at line %d", err.Line())
+		}
+	}
+	return ""
+}

@@ -1,0 +1,11 @@
+// Package syntax is the tree-sitter layer that all languages but Go share.
+//
+// Crossing from Go to C costs more than visiting a node, so a file is parsed and
+// its tree copied out in a single call. The result is a [Tree]: a slice of nodes
+// in source order that holds no C memory and needs no closing. A language walks
+// it through [Node], lists the declarations that it finds as [Declaration]s, and
+// has [Decls] and [Style.Shapes] turn those into what package lang asks for.
+//
+// This package takes over tree-sitter's allocator, so no other may call the
+// binding's parser. Without cgo the package is empty.
+package syntax

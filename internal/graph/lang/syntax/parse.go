@@ -1,0 +1,108 @@
+//go:build cgo
+
+package syntax
+
+/*
+#cgo noescape parse_flat
+#cgo nocallback parse_flat
+#include "parse.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"unsafe"
+
+	_ "github.com/tree-sitter/go-tree-sitter" // links the C library
+)
+
+const (
+	// MaxSize is the length in bytes of the longest file that is parsed.
+	MaxSize = 4 << 20
+	// maxDepth bounds the nesting of a tree, so that walks may recurse.
+	maxDepth = 4000
+)
+
+// A Grammar parses one language. Declare one as a package-level variable: it
+// does no work until first used. It may be used from several goroutines at once.
+type Grammar struct {
+	// Language is the function of that name in the grammar's Go binding.
+	Language func() unsafe.Pointer
+
+	once          sync.Once
+	kinds, fields []string
+}
+
+// Parse returns the syntax tree of src, which must not change while the tree is
+// in use. Syntax errors are part of the tree. The error is for input that is too
+// large, deep or tangled, and is worded to serve as a [lang.Unit]'s Gap.
+func (g *Grammar) Parse(src []byte) (*Tree, error) { return g.ParseAs(src, src) }
+
+// ParseAs parses standIn, a copy of src in which something that the grammar
+// cannot read has been overwritten, and returns that tree over the text of src.
+func (g *Grammar) ParseAs(src, standIn []byte) (*Tree, error) {
+	if len(src) > MaxSize {
+		return nil, fmt.Errorf("larger than %d MiB", MaxSize>>20)
+	}
+	g.once.Do(g.loadNames)
+	a := takeArena()
+	defer releaseArena(a)
+	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(standIn[:len(src)])))
+	flat := C.parse_flat(a, g.Language(), text, C.uint32_t(len(src)), maxDepth)
+	if flat.nodes == nil {
+		return nil, errors.New("too deeply nested or too garbled to parse")
+	}
+	return &Tree{
+		grammar: g,
+		src:     unsafe.String(unsafe.SliceData(src), len(src)),
+		nodes:   slices.Clone(unsafe.Slice((*node)(unsafe.Pointer(flat.nodes)), flat.count)),
+	}, nil
+}
+
+func (g *Grammar) loadNames() {
+	language := g.Language()
+	kinds := make([]*C.char, C.ts_language_symbol_count(language))
+	fields := make([]*C.char, C.ts_language_field_count(language))
+	C.list_names(language, unsafe.SliceData(kinds), unsafe.SliceData(fields))
+	g.kinds = appendNames([]string{"", "ERROR"}, kinds)
+	g.fields = appendNames([]string{""}, fields)
+}
+
+func appendNames(list []string, names []*C.char) []string {
+	list = slices.Grow(list, len(names))
+	for _, name := range names {
+		list = append(list, C.GoString(name))
+	}
+	return list
+}
+
+// arenas holds the arenas that no parse is using. A sync.Pool would drop them
+// without freeing their memory.
+var arenas struct {
+	sync.Mutex
+	install sync.Once
+	idle    []*C.arena
+}
+
+func takeArena() *C.arena {
+	arenas.install.Do(func() { C.install_allocator() })
+	arenas.Lock()
+	defer arenas.Unlock()
+	last := len(arenas.idle) - 1
+	if last < 0 {
+		return C.arena_new()
+	}
+	a := arenas.idle[last]
+	arenas.idle = arenas.idle[:last]
+	return a
+}
+
+func releaseArena(a *C.arena) {
+	C.arena_reset(a)
+	arenas.Lock()
+	defer arenas.Unlock()
+	arenas.idle = append(arenas.idle, a)
+}
