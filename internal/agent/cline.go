@@ -1,0 +1,108 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+)
+
+// cline is the Cline extension and its CLI. A denial ends the whole run, and
+// nothing can be said at its end.
+type cline struct{}
+
+func (cline) name() string { return "cline" }
+
+// CLINE_ACTIVE is set only in the terminals that Cline opens for itself.
+func (cline) variables() []string { return []string{"CLINE_ACTIVE"} }
+
+func (cline) sent(p object, _ Hint) bool {
+	return p.has("clineVersion") || p.has("hookName") && p.has("taskId")
+}
+
+func (c cline) event(p object, hint Hint) (e Event, err error) {
+	e.Session = cmp.Or(p.obj("sessionContext").str("rootSessionId"), p.str("taskId"))
+	if p.str("parent_agent_id") != "" {
+		e.Subagent = p.str("agent_id")
+	}
+	e.chdir(p.first("workspaceRoots"))
+
+	// The extension describes a call in one member, and the CLI in another too.
+	var extension, cli object
+	switch cmp.Or(p.str("hookName"), hint.Event) {
+	case "TaskStart", "TaskResume", "agent_start", "agent_resume":
+		e.Moment = Start
+	case "PreToolUse", "tool_call":
+		e.Moment, extension, cli = Before, p.obj("preToolUse"), p.obj("tool_call")
+	case "PostToolUse", "tool_result":
+		e.Moment, extension, cli = After, p.obj("postToolUse"), p.obj("tool_result")
+	}
+	e.Call = cli.str("id")
+	in := cli.obj("input")
+	if in == nil {
+		in = extension.obj("parameters")
+	}
+	switch path := in.str("path", "absolutePath"); cmp.Or(cli.str("name"), extension.str("toolName")) {
+	case "editor":
+		if line := embedded[int](in, "insert_line"); line > 0 {
+			e.edit(path, insert{line - 1, in.str("new_text")})
+		} else {
+			e.edit(path, replace{old: in.str("old_text"), new: in.str("new_text")})
+		}
+	case "write_to_file":
+		e.edit(path, write(in.str("content")))
+	case "replace_in_file":
+		e.edit(path, c.blocks(in.str("diff"))...)
+	case "apply_patch":
+		err = e.patch(cmp.Or(in.str("input"), cli.str("input")))
+	case "run_commands", "execute_command":
+		commands := embedded[[]string](in, "commands")
+		if commands == nil {
+			commands = []string{in.str("commands", "command")}
+		}
+		e.hostShell(commands...)
+	}
+	return e, err
+}
+
+// blocks reads the diff of replace_in_file, which is made of these:
+//
+//	------- SEARCH
+//	old lines
+//	=======
+//	new lines
+//	+++++++ REPLACE
+func (cline) blocks(diff string) (steps []step) {
+	var old, text strings.Builder
+	for line := range strings.Lines(diff) {
+		switch mark := strings.TrimSpace(line); {
+		case len(mark) > 8 && strings.TrimLeft(mark, "-<") == " SEARCH":
+			text.Reset()
+		case len(mark) > 2 && strings.TrimLeft(mark, "=") == "" && old.Len() == 0:
+			old.WriteString(text.String())
+			text.Reset()
+		case len(mark) > 9 && strings.TrimLeft(mark, "+>") == " REPLACE":
+			steps = append(steps, replace{old: old.String(), new: text.String()})
+			old.Reset()
+			text.Reset()
+		default:
+			text.WriteString(line)
+		}
+	}
+	if strings.TrimSpace(text.String()) != "" {
+		steps = append(steps, sketch(text.String()))
+	}
+	return steps
+}
+
+func (cline) channels(e Event) channels {
+	return channels{deny: e.Moment == Before, advice: true, denyEndsRun: true}
+}
+
+type clineOutput struct {
+	Cancel  bool   `json:"cancel"`
+	Error   string `json:"errorMessage,omitempty"`
+	Context string `json:"contextModification,omitempty"`
+}
+
+func (cline) reply(_ Event, a Answer) reply {
+	return reply{json: clineOutput{a.Deny != "", a.Deny, a.Advice}}
+}

@@ -1,0 +1,135 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+)
+
+// copilot is GitHub Copilot: its CLI and cloud agent, and its chat in VS Code.
+// The CLI sends camelCase payloads to its own hooks, and to Claude Code's it
+// sends Claude's envelope and tool names around its own arguments.
+type copilot struct{}
+
+const vscode variant = "vscode"
+
+func (copilot) name() string        { return "copilot" }
+func (copilot) variables() []string { return []string{"COPILOT_CLI", "COPILOT_AGENT"} }
+
+func (copilot) sent(p object, _ Hint) bool { return p.has("sessionId") || p.has("timestamp") }
+
+func (c copilot) event(p object, hint Hint) (Event, error) {
+	hint.Event = c.eventName(p, hint)
+	e := claudeEnvelope(p, hint)
+	if e.native == "PreCompact" { // there is no event after it
+		e.Moment, e.Compacted = Start, true
+	}
+	// A subagent has a session id of its own, and stops like the main agent.
+	e.Session = p.str("parentAgentId", "parent_agent_id", "sessionId", "session_id")
+	e.Subagent = p.str("agentId", "agent_id")
+	if e.Moment == Stop && e.Subagent != "" {
+		e.Moment = Other
+	}
+	if c.inVSCode(p, hint) {
+		e.variant = vscode
+	}
+	if !e.atTool() {
+		return e, nil
+	}
+	args := "tool_input"
+	if p.has("toolArgs") {
+		args = "toolArgs"
+	}
+	in := p.obj(args)
+	if in == nil { // a patch comes as a bare string
+		in = object{"input": p[args]}
+	}
+	err := c.tool(&e, p.str("toolName", "tool_name"), in)
+	return e, err
+}
+
+// eventName gives Claude Code's name for the event of a camelCase payload,
+// which does not name it.
+func (copilot) eventName(p object, hint Hint) string {
+	switch {
+	case p.has("hookEventName") || p.has("hookName"):
+		return p.str("hookEventName", "hookName")
+	case p.has("toolResult"):
+		return "PostToolUse"
+	case hint.Event == "agentStop", hint.Event == "" && p.has("stopReason"):
+		return "Stop"
+	case hint.Event != "":
+		return strings.ToUpper(hint.Event[:1]) + hint.Event[1:]
+	case p.has("toolName"):
+		return "PreToolUse"
+	case p.has("source"):
+		return "SessionStart"
+	}
+	return ""
+}
+
+func (copilot) inVSCode(p object, hint Hint) bool {
+	if p.has("sessionId") {
+		return p.has("hookEventName")
+	}
+	if p.has("tool_name") {
+		return p.has("tool_use_id")
+	}
+	return !hint.hasEnv("COPILOT_CLI") && !p.has("stop_reason") && !p.has("initial_prompt")
+}
+
+func (copilot) tool(e *Event, name string, in object) error {
+	path := in.str("path", "filePath")
+	switch name {
+	case "create", "edit", "str_replace", "str_replace_editor", "apply_patch", "Write", "Edit":
+		switch {
+		case path == "":
+			return e.patch(in.str("input", "patch"))
+		case in.has("file_text") || name == "create" || name == "Write":
+			e.edit(path, write(in.str("file_text")))
+		case in.has("insert_line"):
+			e.edit(path, insert{member[int](in, "insert_line"), in.str("new_str", "insert_text")})
+		case in.str("command") != "view":
+			e.edit(path, replace{old: in.str("old_str"), new: in.str("new_str")})
+		}
+	case "bash":
+		e.bash(in.str("command"))
+	case "powershell":
+		e.Shell = true
+	case "Bash", "run_in_terminal":
+		e.hostShell(in.str("command"))
+	case "create_file":
+		e.edit(path, write(in.str("content")))
+	case "replace_string_in_file":
+		e.edit(path, replace{old: in.str("oldString"), new: in.str("newString")})
+	case "multi_replace_string_in_file":
+		for _, each := range in.list("replacements") {
+			e.edit(each.str("filePath"), replace{old: each.str("oldString"), new: each.str("newString")})
+		}
+	case "insert_edit_into_file":
+		e.edit(path, sketch(in.str("code")))
+	case "edit_notebook_file":
+		code := cmp.Or(in.str("newCode"), strings.Join(member[[]string](in, "newCode"), "\n"))
+		e.edit(path, cellEdit{id: in.str("cellId"), mode: in.str("editType"), source: code})
+	}
+	return nil
+}
+
+func (copilot) channels(e Event) channels {
+	c := usualChannels(e.Moment)
+	c.advice = c.advice && e.native != "PreCompact"
+	c.notice = e.variant == vscode
+	return c
+}
+
+func (copilot) reply(e Event, a Answer) reply {
+	out := claudeAnswer(e, a)
+	switch {
+	case e.variant != vscode && e.Moment == Stop:
+		return reply{json: out.verdict}
+	case e.variant != vscode:
+		return reply{json: out.Specific.permission}
+	case out.Decision != "":
+		out.Specific, out.verdict = claudeSpecific{Event: e.native, verdict: out.verdict}, verdict{}
+	}
+	return reply{json: out}
+}

@@ -1,0 +1,76 @@
+package agent
+
+import "cmp"
+
+// cursor is the Cursor editor and its CLI.
+type cursor struct{}
+
+func (cursor) name() string               { return "cursor" }
+func (cursor) variables() []string        { return []string{"CURSOR_AGENT"} }
+func (cursor) sent(p object, _ Hint) bool { return p.has("cursor_version") }
+
+func (cursor) event(p object, hint Hint) (e Event, err error) {
+	e = Event{
+		Session:  p.str("conversation_id", "session_id"),
+		Subagent: p.str("subagent_id"),
+		Call:     p.str("tool_use_id"),
+	}
+	e.chdir(p.first("workspace_roots"))
+	e.chdir(p.str("cwd"))
+	switch cmp.Or(p.str("hook_event_name"), hint.Event) {
+	case "sessionStart":
+		e.Moment = Start
+	case "preCompact": // there is no event after it
+		e.Moment, e.Compacted = Start, true
+	case "preToolUse":
+		e.Moment = Before
+	case "postToolUse", "postToolUseFailure":
+		e.Moment = After
+	case "stop":
+		// A turn that the user broke off must not be started again.
+		if status := p.str("status"); status != "aborted" && status != "error" {
+			e.Moment, e.StopActive = Stop, member[int](p, "loop_count") > 0
+		}
+	}
+	if !e.atTool() {
+		return e, nil
+	}
+	in := p.obj("tool_input")
+	switch path := in.str("file_path", "path"); p.str("tool_name") {
+	case "Write", "StrReplace", "Edit":
+		e.edit(path, claudeSteps(in)...)
+	case "Delete":
+		e.Edits = []Edit{{Path: path, Delete: true}}
+	case "ApplyPatch":
+		err = e.patch(cmp.Or(in.str("patch", "input"), p.str("tool_input")))
+	case "Shell":
+		e.chdir(in.str("cwd", "working_directory"))
+		e.hostShell(in.str("command"))
+	}
+	return e, err
+}
+
+func (cursor) channels(e Event) channels {
+	c := usualChannels(e.Moment)
+	c.advice, c.notice = c.advice && !e.Compacted, false
+	return c
+}
+
+type cursorOutput struct {
+	Permission   string `json:"permission,omitempty"`
+	UserMessage  string `json:"user_message,omitempty"`
+	AgentMessage string `json:"agent_message,omitempty"`
+	Context      string `json:"additional_context,omitempty"`
+	Followup     string `json:"followup_message,omitempty"`
+}
+
+func (cursor) reply(e Event, a Answer) reply {
+	switch {
+	case e.Moment == Stop:
+		return reply{json: cursorOutput{Followup: a.Deny}}
+	case a.Deny != "":
+		// Despite the names, the model's tool error is made from user_message.
+		return reply{json: cursorOutput{Permission: "deny", UserMessage: a.Deny, AgentMessage: a.Deny}}
+	}
+	return reply{json: cursorOutput{Context: a.Advice}}
+}

@@ -1,0 +1,195 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// MaxPayload is the most bytes that Read accepts. A payload can hold a file
+// several times over: as it was, as it is, and as a diff.
+const MaxPayload = 64 << 20
+
+const bom = "\ufeff"
+
+// A Moment is a point in an agent's work at which the hook is called.
+type Moment int
+
+// The moments that byleave tells apart.
+const (
+	Other  Moment = iota // of no interest, a subagent's stop included
+	Start                // a session begins, or its context is compacted
+	Before               // a tool is about to run
+	After                // a tool has run
+	Stop                 // the main agent is about to end its turn
+)
+
+func (m Moment) String() string {
+	return [...]string{"other", "start", "before", "after", "stop"}[m]
+}
+
+// A Hint is what the hook knows of its caller besides the payload, which
+// outranks it. Every field is optional.
+type Hint struct {
+	Agent  string
+	Event  string // the agent's own name for it
+	Getenv func(string) string
+}
+
+func (h Hint) hasEnv(name string) bool { return h.Getenv != nil && h.Getenv(name) != "" }
+
+// An Event is one call of the hook, in the same terms for every agent.
+type Event struct {
+	Agent  string
+	Moment Moment
+
+	Session  string // shared by an agent and its subagents, where the agent tells
+	Subagent string // empty for the main agent
+	Call     string // the same before and after one tool call, where the agent tells
+
+	// Dir is the absolute directory that the tool runs in, or else the
+	// workspace's root, or else empty.
+	Dir string
+	// Edits is what an editing tool does, in order, with one entry a file.
+	Edits []Edit
+	// Shell is set for shell tools. Command holds their commands, joined by
+	// newlines, unless the shell is PowerShell.
+	Shell   bool
+	Command string
+
+	StopActive bool // the agent has been sent back from this stop already
+	Compacted  bool // this Start is a compaction
+
+	native  string // the agent's name for the event, which some answers repeat
+	variant variant
+}
+
+// A variant tells apart the clients that go by one agent's name.
+type variant string
+
+// Read decodes one hook payload of at most MaxPayload bytes. Events and tools
+// that it does not know are no error: they have the moment Other, or no edits.
+// When only the tool's input is at fault, the event returned with the error
+// can still be replied to.
+func Read(in io.Reader, hint Hint) (Event, error) {
+	data, err := io.ReadAll(io.LimitReader(in, MaxPayload+1))
+	if err != nil {
+		return Event{}, fmt.Errorf("reading the hook payload: %w", err)
+	}
+	if len(data) > MaxPayload {
+		return Event{}, fmt.Errorf("the hook payload is over the limit of %d MiB", MaxPayload>>20)
+	}
+	var p object
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(bom)), &p); err != nil {
+		return Event{}, fmt.Errorf("the hook payload is not a JSON object: %w", err)
+	}
+	all := agents()
+	a := all[slices.IndexFunc(all, func(a agent) bool { return a.sent(p, hint) })]
+	e, err := a.event(p, hint)
+	e.Agent = a.name()
+	if err == nil && slices.ContainsFunc(e.Edits, func(ed Edit) bool { return ed.Path == "" }) {
+		err = errors.New("it names no file")
+	}
+	if err != nil {
+		e.Edits = nil
+		return e, fmt.Errorf("cannot read the edit that %s sent: %w", e.Agent, err)
+	}
+	e.Edits = mergeEdits(e.Edits)
+	return e, nil
+}
+
+func (e Event) atTool() bool { return e.Moment == Before || e.Moment == After }
+
+// chdir moves Dir as cd would. A relative directory with nothing to be
+// relative to is dropped.
+func (e *Event) chdir(dir string) {
+	// Editors built on VS Code spell Windows folders as URL paths: /c:/repo.
+	if strings.HasPrefix(dir, "/") && hasDrive(dir[1:]) {
+		dir = dir[1:]
+	}
+	switch {
+	case strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, `\\`) || hasDrive(dir):
+		e.Dir = dir
+	case dir != "" && e.Dir != "":
+		e.Dir = filepath.Join(e.Dir, dir)
+	}
+}
+
+func hasDrive(path string) bool {
+	return len(path) > 2 && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
+}
+
+// edit records that the tool takes these steps in one file.
+func (e *Event) edit(path string, steps ...step) {
+	e.Edits = append(e.Edits, Edit{Path: path, steps: steps})
+}
+
+// patch records the edits of an apply_patch call.
+func (e *Event) patch(text string) (err error) {
+	e.Edits, err = ParsePatch(text)
+	return err
+}
+
+// bash records commands for a POSIX shell.
+func (e *Event) bash(commands ...string) {
+	e.Shell, e.Command = true, strings.Join(commands, "\n")
+}
+
+// hostShell records commands for the system's own shell, which on Windows is
+// PowerShell.
+func (e *Event) hostShell(commands ...string) {
+	e.Shell = true
+	if runtime.GOOS != "windows" {
+		e.bash(commands...)
+	}
+}
+
+// An object is a JSON object whose members are decoded only when asked for,
+// so that a tool's bulky result costs little and a member of an unexpected
+// type spoils nothing else. A member that is absent or of another type reads
+// as the zero value.
+type object map[string]json.RawMessage
+
+func member[T any](o object, key string) (v T) {
+	if raw, ok := o[key]; ok {
+		_ = json.Unmarshal(raw, &v) // the zero value says it
+	}
+	return v
+}
+
+// embedded is member for values that some agents encode once more, as a string.
+func embedded[T any](o object, key string) T {
+	if s := o.str(key); s != "" {
+		o = object{key: json.RawMessage(s)}
+	}
+	return member[T](o, key)
+}
+
+func (o object) has(key string) bool {
+	raw, ok := o[key]
+	return ok && string(raw) != "null"
+}
+
+// str returns the first of the members that is a non-empty string.
+func (o object) str(keys ...string) (s string) {
+	for _, key := range keys {
+		if raw := o[key]; s == "" && len(raw) > 0 && raw[0] == '"' {
+			s = member[string](o, key)
+		}
+	}
+	return s
+}
+
+func (o object) flag(key string) bool     { return embedded[bool](o, key) }
+func (o object) obj(key string) object    { return embedded[object](o, key) }
+func (o object) list(key string) []object { return embedded[[]object](o, key) }
+
+// first returns the first string of a list.
+func (o object) first(key string) string { return cmp.Or(member[[]string](o, key)...) }

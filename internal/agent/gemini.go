@@ -1,0 +1,57 @@
+package agent
+
+// gemini is Google's Gemini CLI. It does not tell subagents from their parent,
+// and has no usable compaction event: PreCompress fires before every request.
+type gemini struct{}
+
+func (gemini) name() string        { return "gemini" }
+func (gemini) variables() []string { return []string{"GEMINI_CLI"} }
+
+func (g gemini) sent(p object, hint Hint) bool {
+	switch p.str("hook_event_name") {
+	case "BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "PreCompress":
+		return true
+	case "SessionStart", "SessionEnd":
+		return p.has("timestamp") && (hint.Agent == g.name() || hint.hasEnv("GEMINI_SESSION_ID"))
+	}
+	return false
+}
+
+func (gemini) event(p object, hint Hint) (Event, error) {
+	e := claudeEnvelope(p, hint)
+	switch e.native {
+	case "BeforeTool":
+		e.Moment = Before
+	case "AfterTool":
+		e.Moment = After
+	case "AfterAgent":
+		e.Moment = Stop
+	}
+	if !e.atTool() {
+		return e, nil
+	}
+	switch in := p.obj("tool_input"); p.str("tool_name") {
+	case "write_file":
+		e.edit(in.str("file_path"), write(in.str("content")))
+	case "replace":
+		all := in.flag("allow_multiple") || member[int](in, "expected_replacements") > 1
+		e.edit(in.str("file_path"), replace{in.str("old_string"), in.str("new_string"), all})
+	case "run_shell_command":
+		e.chdir(in.str("dir_path"))
+		e.hostShell(in.str("command"))
+	}
+	return e, nil
+}
+
+func (gemini) channels(e Event) channels {
+	c := usualChannels(e.Moment)
+	c.advice = c.advice && e.Moment != Before
+	return c
+}
+
+func (gemini) reply(e Event, a Answer) reply {
+	if a.Deny != "" && e.Moment == Before {
+		return reply{json: claudeOutput{verdict: verdict{"deny", a.Deny}, SystemMessage: a.Notice}}
+	}
+	return reply{json: claudeAnswer(e, a)}
+}

@@ -1,0 +1,56 @@
+package agent
+
+// opencode is OpenCode. It has no command hooks, so a plugin passes the
+// arguments of its own hooks on, and acts on answers in Claude Code's form.
+type opencode struct{ claude }
+
+func (opencode) name() string        { return "opencode" }
+func (opencode) variables() []string { return []string{"OPENCODE"} }
+
+func (opencode) sent(p object, _ Hint) bool {
+	return p.has("directory") && (p.has("input") || p.has("event"))
+}
+
+func (opencode) event(p object, hint Hint) (e Event, err error) {
+	e = claudeEnvelope(p, hint)
+	call := p.obj("input")
+	if call == nil {
+		call = p.obj("event").obj("properties")
+	}
+	e.Session, e.Call = call.str("sessionID"), call.str("callID")
+	if root := p.str("root_session_id"); root != "" && root != e.Session {
+		e.Session, e.Subagent = root, e.Session
+	}
+	e.chdir(p.str("directory"))
+	switch {
+	case e.native == "session.created" && e.Subagent == "":
+		e.Moment = Start
+	case e.native == "session.compacted":
+		e.Moment, e.Compacted = Start, true
+	case e.native == "session.idle" && e.Subagent == "":
+		e.Moment = Stop
+	}
+	if !e.atTool() {
+		return e, nil
+	}
+	in := call.obj("args")
+	if in == nil {
+		in = p.obj("output").obj("args")
+	}
+	switch path := in.str("filePath"); call.str("tool") {
+	case "write":
+		e.edit(path, write(in.str("content")))
+	case "edit":
+		e.edit(path, replace{in.str("oldString"), in.str("newString"), in.flag("replaceAll")})
+	case "multiedit":
+		for _, each := range in.list("edits") {
+			e.edit(path, replace{each.str("oldString"), each.str("newString"), each.flag("replaceAll")})
+		}
+	case "apply_patch", "patch":
+		err = e.patch(in.str("patchText"))
+	case "bash":
+		e.chdir(in.str("workdir"))
+		e.hostShell(in.str("command"))
+	}
+	return e, err
+}
