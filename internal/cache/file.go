@@ -44,7 +44,11 @@ func Load(path, stamp string) (value string, ok bool) {
 
 // WriteFile replaces the file at path in one step, making its folder if need
 // be. Readers, rival writers and a killed process never leave half a file.
+// An empty path stands for a cache that is switched off.
 func WriteFile(path string, data []byte) error {
+	if path == "" {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}

@@ -1,0 +1,164 @@
+package refs
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/cache"
+)
+
+// fetch runs git fetch for refspecs alone, touching no other ref.
+func (r *Repo) fetch(remote string, options []string, refspecs ...string) error {
+	args := append(quietWrite(), "fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
+	_, err := r.git(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
+	if err = raced(err); err != nil && !errors.Is(err, errRace) {
+		return fmt.Errorf("cannot fetch from %s: %w", remote, err)
+	}
+	return err
+}
+
+// mirror returns the refspec that copies every ref which starts with from. An
+// exact name would not do: git fails on a missing one as on a dead remote, and
+// may settle for a branch that merely ends in it.
+func mirror(from, to string) string { return "+" + from + "*:" + to + "*" }
+
+// fetchLogs copies the remote's logs, whole, and returns their tips.
+func (r *Repo) fetchLogs(remote, from, to string) (map[string]ID, error) {
+	options := []string{"--prune", "--no-filter"}
+	if err := r.fetch(remote, options, mirror(from, to)); err != nil {
+		return nil, err
+	}
+	tips, err := r.List(to)
+	if shallow := r.shallowCommits(); err == nil && len(shallow) > 0 && len(tips) > 0 {
+		args := []string{"rev-list", "--max-parents=0"}
+		for tip := range maps.Values(tips) {
+			args = append(args, string(tip))
+		}
+		var roots string
+		roots, err = r.git(args...)
+		if slices.ContainsFunc(shallow, func(id string) bool { return strings.Contains(roots, id) }) {
+			// One less than git's infinity, which would deepen every branch too.
+			if err := r.fetch(remote, append(options, "--depth=2147483646"), mirror(from, to)); err != nil {
+				return nil, err
+			}
+			return r.List(to)
+		}
+	}
+	return tips, err
+}
+
+// push moves a ref on the remote forward to id.
+func (r *Repo) push(remote string, id ID, ref string) error {
+	// The user's pre-push hook is for code, and would run her tests on every record.
+	out, err := r.git(append(quietWrite(), "-c", "remote."+remote+".mirror=false", "push", "--porcelain", "--no-verify", "--no-follow-tags",
+		"--recurse-submodules=no", "--", remote, string(id)+":"+ref)...)
+	if err == nil {
+		return nil
+	}
+	for line := range strings.Lines(out) {
+		status := strings.Split(strings.TrimSpace(line), "\t")
+		if len(status) != 3 || status[0] != "!" || strings.HasPrefix(status[2], "[remote failure]") {
+			continue
+		}
+		lost := []string{"[rejected]", "failed to update ref", "failed to lock", "cannot lock", "incorrect old value", "already exists"}
+		if slices.ContainsFunc(lost, func(phrase string) bool { return strings.Contains(status[2], phrase) }) {
+			return fmt.Errorf("cannot push %s to %s: %w: %w", ref, remote, errRace, err)
+		}
+		if !strings.Contains(status[2], "unpacker error") {
+			return fmt.Errorf("%w of %s: %s: %w", ErrRefused, ref, status[2], err)
+		}
+	}
+	return fmt.Errorf("cannot push %s to %s: %w", ref, remote, err)
+}
+
+// RemoteHead asks the remote for its default branch. It returns "" if the remote
+// has none.
+func (r *Repo) RemoteHead(remote string) (string, error) {
+	out, err := r.git("ls-remote", "--symref", "--", remote, "HEAD")
+	if err != nil {
+		return "", fmt.Errorf("cannot reach %s: %w", remote, err)
+	}
+	for line := range strings.Lines(out) {
+		if rest, ok := strings.CutPrefix(line, "ref: refs/heads/"); ok && strings.HasSuffix(rest, "\tHEAD\n") {
+			return strings.TrimSuffix(rest, "\tHEAD\n"), nil
+		}
+	}
+	return "", nil
+}
+
+// Fetch returns what the remote holds now at each of the full ref names, with
+// their history, whatever this clone believed. A ref that it lacks has the
+// empty ID. No branch or remote-tracking ref moves.
+func (r *Repo) Fetch(remote string, names ...string) (map[string]ID, error) {
+	defer r.takeTurn()()
+	to := localPrefix + "fetched/" + cache.Name(remote) + "/"
+	var refspecs []string
+	for _, name := range names {
+		// A folder for each, or main* and main-2* would fetch one ref twice.
+		refspecs = append(refspecs, mirror(name, to+cache.Name(name)+"/tip"))
+	}
+	if err := r.retry(patience, func() error { return r.fetch(remote, []string{"--prune"}, refspecs...) }); err != nil {
+		return nil, err
+	}
+	tips := map[string]ID{}
+	for _, name := range names {
+		var err error
+		if tips[name], err = r.Ref(to + cache.Name(name) + "/tip"); err != nil {
+			return nil, err
+		}
+	}
+	return tips, nil
+}
+
+// FetchLog returns the tip of the remote's own copy of a log, or "" if it has
+// none. This clone's copy is left alone.
+func (r *Repo) FetchLog(remote, prefix, log string) (tip ID, err error) {
+	defer r.takeTurn()()
+	err = r.retry(patience, func() error {
+		tips, err := r.fetchLogs(remote, prefix+"/", localPrefix+"fetched/"+cache.Name(remote, prefix, "check")+"/")
+		tip = tips[log]
+		return err
+	})
+	return tip, err
+}
+
+// FetchCommit gets a commit from the remote by its id.
+func (r *Repo) FetchCommit(remote string, id ID) error { return r.fetch(remote, nil, string(id)) }
+
+// FetchBranch updates the remote-tracking ref of one branch, as git fetch would.
+func (r *Repo) FetchBranch(remote, branch string) error {
+	name := "refs/heads/" + branch
+	tips, err := r.Fetch(remote, name)
+	if err != nil || tips[name] == "" || !slices.Contains(r.settings.remotes, remote) {
+		return err
+	}
+	tracking := "refs/remotes/" + remote + "/" + branch
+	return r.retry(patience, func() error {
+		old, err := r.Ref(tracking)
+		if err != nil || old == tips[name] {
+			return err
+		}
+		return r.swap(tracking, old, tips[name])
+	})
+}
+
+// Deepen gives a shallow clone its whole history: from remote, which holds
+// branch, and then from any other remote that is needed, such as a fork.
+func (r *Repo) Deepen(remote, branch string) error {
+	if len(r.shallowCommits()) == 0 {
+		return nil
+	}
+	defer r.takeTurn()()
+	err := r.fetch(remote, []string{"--unshallow"}, "refs/heads/"+branch)
+	for _, other := range r.settings.remotes {
+		if other != remote && err == nil && len(r.shallowCommits()) > 0 {
+			// What this fails to bring shows up as a history without a merge base.
+			_ = r.fetch(other, []string{"--unshallow"}, mirror("refs/heads/", localPrefix+"fetched/"+cache.Name(other, "heads")+"/"))
+		}
+	}
+	return err
+}

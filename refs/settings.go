@@ -1,0 +1,164 @@
+package refs
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/cache"
+)
+
+// Settings is the part of git's configuration that byleave needs all the time.
+type Settings struct {
+	IgnoreCase bool   // core.ignorecase
+	AutoFetch  bool   // byleave.autofetch; true unless set
+	Target     string // byleave.target
+	// Remote holds the board: byleave.remote, else origin, else the first one.
+	// It is empty in a repository without remotes.
+	Remote string
+
+	remotes  []string
+	partial  bool
+	reftable bool
+}
+
+// Settings returns the settings as they were when the repository was opened.
+func (r *Repo) Settings() Settings { return r.settings }
+
+// Config returns git's whole configuration, as a function from a lower-case key
+// to its last value.
+func (r *Repo) Config() (func(key string) string, error) {
+	c, err := r.readConfig()
+	return func(key string) string { return c.values[key] }, err
+}
+
+type config struct {
+	values  map[string]string
+	remotes []string
+	files   []string // where the values came from, or could come from
+}
+
+func (r *Repo) readConfig() (config, error) {
+	home := r.getenv("HOME")
+	c := config{values: map[string]string{}, files: []string{
+		filepath.Join(r.common, "config"),
+		filepath.Join(r.gitDir, "config.worktree"),
+		cmp.Or(r.getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
+		cmp.Or(r.getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
+		filepath.Join(cmp.Or(r.getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
+	}}
+	out, err := r.git("config", "-z", "--list", "--show-origin")
+	for pair := range slices.Chunk(fields(out), 2) {
+		key, value, hasValue := strings.Cut(pair[len(pair)-1], "\n")
+		if !hasValue {
+			value = "true"
+		}
+		c.values[key] = value
+		if name, ok := strings.CutPrefix(key, "remote."); ok && strings.HasSuffix(name, ".url") {
+			c.remotes = append(c.remotes, strings.TrimSuffix(name, ".url"))
+		}
+		file, ok := strings.CutPrefix(pair[0], "file:")
+		if !ok {
+			continue
+		}
+		file = from(r.root, file)
+		c.files = append(c.files, file)
+		if strings.HasPrefix(key, "include") {
+			c.files = append(c.files, from(filepath.Dir(file), strings.Replace(value, "~/", home+"/", 1)))
+		}
+		if strings.HasPrefix(key, "includeif.onbranch:") {
+			c.files = append(c.files, filepath.Join(r.gitDir, "HEAD"))
+		}
+	}
+	slices.Sort(c.files)
+	c.files = slices.Compact(c.files)
+	return c, err
+}
+
+func (c config) bool(key string, otherwise bool) bool {
+	value, ok := c.values[key]
+	if !ok {
+		return otherwise
+	}
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(value))
+}
+
+func (c config) settings() Settings {
+	s := Settings{
+		IgnoreCase: c.bool("core.ignorecase", false),
+		AutoFetch:  c.bool("byleave.autofetch", true),
+		Target:     c.values["byleave.target"],
+		Remote:     c.values["byleave.remote"],
+		remotes:    c.remotes,
+		partial:    c.values["extensions.partialclone"] != "",
+		reftable:   c.values["extensions.refstorage"] == "reftable",
+	}
+	for _, name := range c.remotes {
+		s.partial = s.partial || c.bool("remote."+name+".promisor", false)
+	}
+	if s.Remote == "" && len(c.remotes) > 0 {
+		s.Remote = c.remotes[max(0, slices.Index(c.remotes, "origin"))]
+	}
+	return s
+}
+
+// loadSettings asks git, unless it has already answered for these very config
+// files. Git is always asked about somebody else's repository, whose caches are
+// no safer than its hooks: safe.directory decides.
+func (r *Repo) loadSettings() error {
+	path, stamp := r.CachePath(r.Name(), "settings"), r.settingsStamp()
+	if owned(r.root) && owned(r.gitDir) && owned(r.common) {
+		if value, ok := cache.Load(path, stamp); ok && r.decodeSettings(value) {
+			return nil
+		}
+	}
+	format, err := r.git("rev-parse", "--show-object-format")
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(format) != "sha1" {
+		return errors.New("this repository names its objects with SHA-256, and byleave supports only SHA-1; use a repository made with --object-format=sha1")
+	}
+	c, err := r.readConfig()
+	if err != nil {
+		return err
+	}
+	r.settings = c.settings()
+	_ = cache.Store(path, stamp, encodeSettings(r.settings, c.files)) // git can be asked again
+	return nil
+}
+
+func (r *Repo) settingsStamp() string {
+	parts := []string{"settings 1", r.root, r.getenv("HOME"), r.getenv("XDG_CONFIG_HOME")}
+	for _, kv := range r.env {
+		if strings.HasPrefix(kv, "GIT_CONFIG") {
+			parts = append(parts, kv)
+		}
+	}
+	return cache.Name(parts...)
+}
+
+func encodeSettings(s Settings, files []string) string {
+	var e cache.Encoder
+	e.Bool(s.IgnoreCase)
+	e.Bool(s.AutoFetch)
+	e.Text(s.Target)
+	e.Text(s.Remote)
+	cache.PutList(&e, s.remotes, (*cache.Encoder).Text)
+	e.Bool(s.partial)
+	e.Bool(s.reftable)
+	cache.PutList(&e, files, func(e *cache.Encoder, file string) {
+		e.Text(file)
+		e.Text(cache.FileStamp(file))
+	})
+	return e.String()
+}
+
+func (r *Repo) decodeSettings(value string) (fresh bool) {
+	d := cache.NewDecoder(value)
+	r.settings = Settings{d.Bool(), d.Bool(), d.Text(), d.Text(), cache.GetList(d, (*cache.Decoder).Text), d.Bool(), d.Bool()}
+	same := cache.GetList(d, func(d *cache.Decoder) bool { return cache.FileStamp(d.Text()) == d.Text() })
+	return d.Err() == nil && !slices.Contains(same, false)
+}
