@@ -38,6 +38,12 @@ type Project interface {
 	Read(path string) ([]byte, error)
 }
 
+// A GapReporter is a [Project] that can be told why the references in one of
+// the dirty files could not all be resolved.
+type GapReporter interface {
+	ReportGap(file int, reason string)
+}
+
 // Kind says what sort of thing a declaration is.
 type Kind string
 
@@ -113,6 +119,10 @@ type Ref struct {
 	To         int // index in that file's Decls, or WholeFile
 	Relation   Relation
 	Confidence Confidence
+	// Implicit marks a relation that no text states and that follows from the
+	// Surfaces alone, as when a Go type satisfies an interface. Link emits these
+	// only when every file is dirty; in between, the graph keeps the last ones.
+	Implicit bool
 }
 
 // Relation is the way in which one declaration depends on another.

@@ -1,0 +1,60 @@
+package graph
+
+import "github.com/byleave/byleave/internal/graph/lang"
+
+// An arc is an edge as seen from one end: the symbol at the other end in the top
+// 24 bits, then the relation in 3, the confidence in 2, and 3 flags.
+type arc uint32
+
+// maxSymbols is how many symbols an arc can tell apart.
+const maxSymbols = 1 << 24
+
+const (
+	// arcImplicit, on an arc to a dependency, is [lang.Ref.Implicit].
+	arcImplicit arc = 1 << iota
+	// arcVirtual marks a dependent whose call may run any implementation of the
+	// method that it names.
+	arcVirtual
+	// arcDispatch leads not to a dependent but to a method that this symbol
+	// implements, whose virtual callers are the dependents.
+	arcDispatch
+)
+
+func newArc(end int, r lang.Relation, c lang.Confidence) arc {
+	return arc(end)<<8 | arc(r)<<5 | arc(c)<<3
+}
+
+func (a arc) end() int                    { return int(a >> 8) }
+func (a arc) relation() lang.Relation     { return min(lang.Relation(a>>5&7), lang.Imports) }
+func (a arc) confidence() lang.Confidence { return min(lang.Confidence(a>>3&3), lang.Confirmed) }
+
+// to returns the same arc with another end.
+func (a arc) to(end int) arc { return arc(end)<<8 | a&0xff }
+
+// A link is an arc to a dependency, below the symbol that it leaves. Links sort
+// by source, target, relation and confidence.
+type link uint64
+
+func newLink(from int, a arc) link { return link(from)<<32 | link(a) }
+
+func (l link) from() int { return int(l >> 32) }
+func (l link) arc() arc  { return arc(l) }
+
+// repeats reports whether the links differ at most in confidence and flags.
+func (l link) repeats(other link) bool { return l>>5 == other>>5 }
+
+// A standing is all that a walk needs to know of a symbol, in one word: its
+// percentile in hundredths in the top 16 bits, and flags.
+type standing uint32
+
+const (
+	isTest standing = 1 << iota
+	isFile
+	hasMembers
+	highWhenStrict
+	highWhenBalanced
+	highWhenLenient
+)
+
+func (s standing) is(flags standing) bool { return s&flags != 0 }
+func (s standing) percentile() float64    { return float64(s>>16) / 100 }

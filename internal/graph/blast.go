@@ -1,0 +1,253 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// A Dependent is a symbol that a change to a root may break.
+type Dependent struct {
+	Symbol
+	// Depth is the length of its shortest path to a root. A path with a
+	// potential edge counts only if there is no other.
+	Depth int
+	// Confidence is the weakest link of its surest path.
+	Confidence lang.Confidence
+	Via        Symbol        // the next step on the shortest path; at depth 1, a root
+	Relation   lang.Relation // how it depends on Via
+}
+
+// Risk grades a change by what depends on it.
+type Risk string
+
+// The grades count confirmed and likely dependents outside tests.
+const (
+	Low    Risk = "low"    // fewer than 3 dependents, and the graph is complete
+	Medium Risk = "medium" // 3 or more, or the count is a lower bound
+	High   Risk = "high"   // 10 or more direct ones, or a root is high-impact when [Balanced]
+)
+
+// A Blast is all that depends on some roots.
+type Blast struct {
+	Dependents []Dependent // by depth, then confidence, then rank
+	Tests      []string    // the files of the confirmed and likely tests, nearest first
+	Risk       Risk
+	LowerBound string // why dependents may be missing, or ""
+}
+
+// A Summary is a [Blast] in brief. It counts confirmed and likely dependents.
+type Summary struct {
+	Direct, Total int // tests aside
+	Tests         int // dependents that are tests
+	Top           []Dependent
+	TestFiles     []string // the nearest few
+	Risk          Risk
+	LowerBound    string
+}
+
+const (
+	// summaryBudget is how many edges a summary follows. Direct dependents are
+	// counted in full even so.
+	summaryBudget = 20000
+	nearestTests  = 3
+)
+
+// Blast returns all that depends on any of roots. What depends on a member of a
+// class, or on a declaration in a file, depends on that class or file.
+func (g *Graph) Blast(roots ...Symbol) Blast {
+	r := g.survey(roots, math.MaxInt)
+	b := Blast{Tests: r.testFiles(math.MaxInt)}
+	b.Risk, b.LowerBound = r.grade()
+	r.counted = slices.Clone(r.all.marks)
+	r.all.spread(lang.Potential)
+	for depth := 1; depth < len(r.all.levels); depth++ {
+		level := r.all.levels[depth]
+		slices.SortFunc(level, r.compare)
+		b.Dependents = slices.Grow(b.Dependents, len(level))
+		for _, s := range level {
+			b.Dependents = append(b.Dependents, r.dependent(s, depth))
+		}
+	}
+	return b
+}
+
+// Summarize counts the dependents of s and names the first top of them outside
+// tests, in the order of [Graph.Blast]. Its work is bounded: where there are very
+// many, Total and Tests are lower bounds, and LowerBound says so.
+func (g *Graph) Summarize(s Symbol, top int) Summary {
+	r := g.survey([]Symbol{s}, summaryBudget)
+	sum := Summary{Direct: r.direct(), Total: r.all.total, TestFiles: r.testFiles(nearestTests)}
+	sum.Risk, sum.LowerBound = r.grade()
+	sum.Tests = -sum.Total
+	for depth := 1; depth < len(r.all.levels); depth++ {
+		sum.Tests += len(r.all.levels[depth])
+		for _, s := range r.best(depth, top-len(sum.Top)) {
+			sum.Top = append(sum.Top, r.dependent(s, depth))
+		}
+	}
+	return sum
+}
+
+// A radius is the outcome of the walks from some roots.
+type radius struct {
+	g         *Graph
+	roots     []Symbol
+	confirmed *walk  // over confirmed edges
+	all       *walk  // over confirmed and likely edges, and in the end perhaps the rest
+	counted   []mark // what all had reached before it took potential edges
+}
+
+func (g *Graph) survey(roots []Symbol, budget int) *radius {
+	var ids []int
+	for _, s := range roots {
+		if s.id > 0 {
+			ids = append(ids, s.id-1)
+		}
+	}
+	from := func(least lang.Confidence) *walk {
+		w := newWalk(g)
+		w.budget = budget
+		w.start(ids...)
+		w.spread(least)
+		return w
+	}
+	r := &radius{g: g, roots: roots, confirmed: from(lang.Confirmed), all: from(lang.Likely)}
+	r.counted = r.all.marks
+	return r
+}
+
+func (r *radius) confidence(id int) lang.Confidence {
+	switch {
+	case r.confirmed.has(id):
+		return lang.Confirmed
+	case r.counted[id]&reached != 0:
+		return lang.Likely
+	}
+	return lang.Potential
+}
+
+func (r *radius) compare(a, b step) int {
+	x, y := a.arc.end(), b.arc.end()
+	return cmp.Or(
+		cmp.Compare(r.confidence(y), r.confidence(x)),
+		cmp.Compare(r.g.standing(y).percentile(), r.g.standing(x).percentile()),
+		cmp.Compare(x, y))
+}
+
+// best returns the first n dependents at one depth, tests aside, without sorting
+// them all.
+func (r *radius) best(depth, n int) []step {
+	if n <= 0 {
+		return nil
+	}
+	var best []step
+	for _, s := range r.all.levels[depth] {
+		if r.g.standing(s.arc.end()).is(isTest) || len(best) == n && r.compare(s, best[n-1]) > 0 {
+			continue
+		}
+		i, _ := slices.BinarySearchFunc(best, s, r.compare)
+		best = slices.Insert(best[:min(len(best), n-1)], i, s)
+	}
+	return best
+}
+
+func (r *radius) dependent(s step, depth int) Dependent {
+	via := int(s.via)
+	if depth == 1 {
+		via = r.rootOf(via)
+	}
+	return Dependent{
+		Symbol: r.g.symbol(s.arc.end()), Depth: depth, Confidence: r.confidence(s.arc.end()),
+		Via: r.g.symbol(via), Relation: s.arc.relation(),
+	}
+}
+
+// rootOf returns the nearest root that is, or encloses, a symbol at depth 0.
+func (r *radius) rootOf(id int) int {
+	for !slices.ContainsFunc(r.roots, func(root Symbol) bool { return root.id == id+1 }) {
+		parent := r.g.symbolWords(id).at(symbolParent)
+		if parent >= id {
+			break
+		}
+		id = parent
+	}
+	return id
+}
+
+func (r *radius) direct() int {
+	n := 0
+	if len(r.all.levels) > 1 {
+		for _, s := range r.all.levels[1] {
+			if !r.g.standing(s.arc.end()).is(isTest) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// testFiles returns the files of the nearest tests, n at most.
+func (r *radius) testFiles(n int) []string {
+	var paths []string
+	seen := map[int]bool{}
+	for depth := 1; depth < len(r.all.levels); depth++ {
+		for _, s := range r.all.levels[depth] {
+			if !r.g.standing(s.arc.end()).is(isTest) {
+				continue
+			}
+			if file := r.g.symbolWords(s.arc.end()).at(symbolFile); !seen[file] {
+				seen[file] = true
+				if paths = append(paths, string(r.g.path(file))); len(paths) == n {
+					return paths
+				}
+			}
+		}
+	}
+	return paths
+}
+
+func (r *radius) grade() (risk Risk, lowerBound string) {
+	lowerBound = r.lowerBound()
+	switch {
+	case r.direct() >= 10 || slices.ContainsFunc(r.roots, func(s Symbol) bool { return r.g.HighImpact(s, Balanced) }):
+		return High, lowerBound
+	case r.all.total >= 3 || lowerBound != "":
+		return Medium, lowerBound
+	}
+	return Low, ""
+}
+
+func (r *radius) lowerBound() string {
+	var reasons []string
+	// No edge crosses between languages, so a gap in another hides nothing.
+	gaps := 0
+	for i, n := range r.g.overview.gaps {
+		inLanguage := func(s Symbol) bool { return sourceLanguage(s.Path) == &languages[i] }
+		if len(r.roots) == 0 || slices.ContainsFunc(r.roots, inLanguage) {
+			gaps += n
+		}
+	}
+	if gaps == 1 {
+		reasons = append(reasons, "1 file could not be read in full")
+	} else if gaps > 1 {
+		reasons = append(reasons, fmt.Sprint(gaps, " files could not be read in full"))
+	}
+	if off := r.g.overview.off; len(off) > 0 {
+		reasons = append(reasons, "this build cannot read "+strings.Join(off, ", "))
+	}
+	if slices.ContainsFunc(r.roots, func(s Symbol) bool { return s.id == 0 }) {
+		reasons = append(reasons, "a symbol is not in the index")
+	}
+	if r.all.cut {
+		reasons = append(reasons, "counting stopped early")
+	}
+	if r.g.Err() != nil {
+		reasons = append(reasons, "the index is damaged")
+	}
+	return strings.Join(reasons, "; ")
+}

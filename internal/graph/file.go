@@ -1,0 +1,179 @@
+package graph
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"sync"
+	"sync/atomic"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// A file is a source file or a manifest on its way into an index.
+type file struct {
+	record
+	was      record // in the last index
+	language *language
+	manifest bool
+	absent   bool
+	size     int64
+	// moved is set if a second read found other content than the first.
+	moved atomic.Bool
+
+	load     sync.Once // guards the next three, for a file that was not edited
+	unit     *unit
+	symbols  []lang.Decl // the file itself, then its declarations less repeats; none if generated
+	symbolOf []int       // for each of unit.Decls, its index in symbols
+
+	first, count     int // its symbols' numbers in the new index
+	oldFirst, oldEnd int // and in the last
+	links            []link
+}
+
+func (f *file) edited() bool { return f.key != f.was.key }
+func (f *file) gap() string  { return cmp.Or(f.parseGap, f.linkGap) }
+
+var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
+
+// content reads f, and returns with it the key that stands for that outcome.
+func (x *indexer) content(f *file) (src []byte, key string, err error) {
+	if err = x.ctx.Err(); err == nil && f.size <= MaxFileSize {
+		src, err = x.read(f.path)
+	}
+	if max(f.size, int64(len(src))) > MaxFileSize {
+		err = errTooLarge
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, digest(err.Error(), nil), err
+	}
+	return trimBOM(src), digest(program()+path.Ext(f.path), src), nil
+}
+
+// examine reads a file that may have changed, and parses it if it has.
+func (x *indexer) examine(f *file) {
+	src, key, err := x.content(f)
+	if f.absent = errors.Is(err, fs.ErrNotExist); f.absent {
+		return
+	}
+	if err != nil && !errors.Is(err, errTooLarge) {
+		f.stamp = "" // the next attempt may succeed
+	}
+	if key == f.was.key {
+		stamp := f.stamp
+		f.record = f.was
+		f.stamp = stamp
+		return
+	}
+	f.key, f.surface = key, key
+	if err != nil {
+		f.parseGap = err.Error()
+	}
+	if f.manifest {
+		return
+	}
+	f.load.Do(func() {
+		u, ok := x.store.get(key)
+		if !ok {
+			u = x.parse(f, src, key, err)
+		}
+		f.setUnit(u)
+	})
+	f.surface = f.unit.surface()
+	if !f.unit.generated {
+		f.parseGap = f.unit.Gap
+	}
+}
+
+// reread reads a file again. If it was saved in the meantime, the index may mix
+// both versions, so the next update is made to start afresh.
+func (x *indexer) reread(f *file) (src []byte, key string, err error) {
+	src, key, err = x.content(f)
+	if key != f.key {
+		f.moved.Store(true)
+	}
+	return src, key, err
+}
+
+// unitOf returns the unit of a source file, which for one that was not edited is
+// in the store unless it was evicted.
+func (x *indexer) unitOf(f *file) *unit {
+	f.load.Do(func() {
+		u, ok := x.store.get(f.key)
+		if !ok {
+			src, key, err := x.reread(f)
+			u = x.parse(f, src, key, err)
+		}
+		f.setUnit(u)
+	})
+	return f.unit
+}
+
+// parse turns what [indexer.content] gave into a unit, and stores that.
+func (x *indexer) parse(f *file, src []byte, key string, readErr error) (u *unit) {
+	u = &unit{lines: 1 + bytes.Count(bytes.TrimSuffix(src, []byte("\n")), []byte("\n"))}
+	if readErr != nil {
+		u.Gap = readErr.Error()
+		return u
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			u.Gap = fmt.Sprint("the parser failed: ", r)
+		}
+	}()
+	x.parsed.Add(1)
+	u.generated = lang.Generated(src)
+	if minified(f.path, src) {
+		u.generated, src = true, nil
+	}
+	u.Unit = parser(f.language.name).Parse(f.path, src)
+	x.store.put(key, u)
+	return u
+}
+
+// setUnit makes one symbol of all the declarations that share a name and a kind.
+func (f *file) setUnit(u *unit) {
+	f.unit = u
+	if u.generated {
+		return
+	}
+	type identity struct {
+		name string
+		kind lang.Kind
+	}
+	test := IsTest(f.path)
+	seen := make(map[identity]int, len(u.Decls))
+	f.symbols = append(make([]lang.Decl, 0, 1+len(u.Decls)), lang.Decl{Line: 1, EndLine: u.lines, Test: test})
+	f.symbolOf = make([]int, len(u.Decls))
+	for i, d := range u.Decls {
+		s, repeat := seen[identity{d.Name, d.Kind}]
+		if !repeat {
+			s = len(f.symbols)
+			seen[identity{d.Name, d.Kind}] = s
+			d.Parent = max(f.symbol(d.Parent), 0)
+			d.Test = d.Test || f.symbols[d.Parent].Test
+			f.symbols = append(f.symbols, d)
+		} else if s == len(f.symbols)-1 {
+			f.symbols[s].EndLine = d.EndLine // a run of overloads
+		}
+		f.symbolOf[i] = s
+	}
+}
+
+// symbol returns the index in f.symbols of a declaration or of [lang.WholeFile],
+// or -1.
+func (f *file) symbol(decl int) int {
+	switch {
+	case decl == lang.WholeFile:
+		return 0
+	case decl < 0 || decl >= len(f.symbolOf):
+		return -1
+	}
+	return f.symbolOf[decl]
+}

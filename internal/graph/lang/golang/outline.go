@@ -1,0 +1,192 @@
+package golang
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// Outline implements [lang.Language].
+func (Language) Outline(_ string, src []byte) lang.Outline {
+	o := outliner{source: parse(token.NewFileSet(), src, parser.ParseComments), imports: map[string]string{}}
+	for _, spec := range o.Imports {
+		o.imports[importName(spec)] = spec.Path.Value
+	}
+	o.tokenize()
+	decls := declarations(o.File)
+	outline := lang.Outline{Shapes: make([]lang.Shape, len(decls)), Broken: o.gap != ""}
+	for i, d := range decls {
+		outline.Shapes[i] = o.shape(d)
+	}
+	return outline
+}
+
+type outliner struct {
+	source
+	imports            map[string]string // paths by name
+	tokens, directives []word
+
+	// The constant before the one in hand: where it is in its group, and the
+	// last spec up to it that has values.
+	group  *ast.GenDecl
+	iota   int
+	valued *ast.ValueSpec
+}
+
+// A word is a token or a compiler directive.
+type word struct {
+	offset int
+	text   string
+}
+
+func (o *outliner) tokenize() {
+	o.tokens = make([]word, 0, len(o.text)/5)
+	scan(o.text, scanner.ScanComments, func(offset int, tok token.Token, text string) {
+		last := len(o.tokens) - 1
+		switch tok {
+		case token.COMMENT:
+			if strings.HasPrefix(text, "//go:") || strings.HasPrefix(text, "//export ") {
+				o.directives = append(o.directives, word{offset, strings.TrimSpace(text) + "\n"})
+			}
+			return
+		case token.RBRACE, token.RPAREN:
+			// A separator before a closing bracket comes and goes with the layout.
+			if last >= 0 && (o.tokens[last].text == ";" || o.tokens[last].text == ",") {
+				o.tokens = o.tokens[:last]
+			}
+		case token.PERIOD:
+			// Importing another package under the same name changes the program.
+			if last >= 0 && o.imports[o.tokens[last].text] != "" && (last == 0 || o.tokens[last-1].text != ".") {
+				o.tokens[last].text += o.imports[o.tokens[last].text]
+			}
+		}
+		o.tokens = append(o.tokens, word{offset, text})
+	})
+}
+
+// between joins the words that start in [from, to).
+func (o *outliner) between(words []word, from, to token.Pos) string {
+	start, end := o.offset(from), o.offset(to)
+	if to < from { // the parser met the end of the file
+		end = len(o.text)
+	}
+	var b strings.Builder
+	first := sort.Search(len(words), func(i int) bool { return words[i].offset >= start })
+	for _, w := range words[first:] {
+		if w.offset >= end {
+			break
+		}
+		b.WriteString(w.text)
+		b.WriteByte(' ')
+	}
+	return b.String()
+}
+
+func (o *outliner) code(from, to token.Pos) string { return o.between(o.tokens, from, to) }
+
+func (o *outliner) shape(d declaration) lang.Shape {
+	s := lang.Shape{Decl: o.describe(d)}
+	start, end := d.node.Pos(), d.node.End()
+	switch n := d.node.(type) {
+	case *ast.FuncDecl:
+		if s.Signature = o.code(start, n.Type.End()); n.Body != nil {
+			s.Body = o.code(n.Body.Pos(), end)
+		}
+	case *ast.Field:
+		if s.Signature = d.ident.Name + " " + o.code(n.Type.Pos(), n.Type.End()); n.Tag != nil {
+			s.Body = n.Tag.Value
+		}
+	case *ast.TypeSpec:
+		s.Signature, s.Body = o.typeShape(n)
+	case *ast.ValueSpec:
+		s.Signature, s.Body = o.valueShape(d.top.(*ast.GenDecl), n)
+	}
+	s.Body += o.between(o.directives, o.leadIn(d), end)
+	return s
+}
+
+// leadIn returns where the directives that govern d may start. The compiler
+// heeds one even across a blank line.
+func (o *outliner) leadIn(d declaration) token.Pos {
+	if d.parent >= 0 || d.outer != ast.Node(d.top) {
+		if d.doc != nil {
+			return d.doc.Pos()
+		}
+		return d.node.Pos()
+	}
+	i := sort.Search(len(o.Decls), func(i int) bool { return o.Decls[i].Pos() >= d.top.Pos() })
+	if i == 0 {
+		return o.Name.End()
+	}
+	return min(o.Decls[i-1].End(), d.top.Pos())
+}
+
+// typeShape leaves a type's members to their own shapes, but for their names.
+// Whoever implements an interface relies on its list of methods, whereas a struct
+// can gain a field unnoticed.
+func (o *outliner) typeShape(spec *ast.TypeSpec) (signature, body string) {
+	fields := members(spec)
+	if len(fields) == 0 {
+		return "type " + strings.TrimSuffix(o.code(spec.Pos(), spec.End()), "} "), ""
+	}
+	signature = "type " + o.code(spec.Pos(), fields[0].Pos())
+	for _, f := range fields {
+		if len(f.Names) == 0 {
+			signature += o.code(f.Pos(), f.End()) + "; "
+			body += "; "
+		}
+		for _, id := range f.Names {
+			if body += id.Name + " "; id.Name == "_" {
+				body += o.code(f.Type.Pos(), f.End())
+			}
+		}
+	}
+	if _, ok := spec.Type.(*ast.InterfaceType); ok {
+		methods := slices.DeleteFunc(strings.Fields(body), func(s string) bool { return s == ";" })
+		slices.Sort(methods)
+		return signature + strings.Join(methods, " "), ""
+	}
+	return signature, body
+}
+
+// valueShape spells out what a constant takes from its place in a group.
+func (o *outliner) valueShape(group *ast.GenDecl, spec *ast.ValueSpec) (signature, body string) {
+	signature = group.Tok.String() + " " + o.code(spec.Pos(), spec.Names[len(spec.Names)-1].End())
+	valued := spec
+	if group.Tok == token.CONST {
+		valued = o.advance(group, spec)
+	}
+	if valued.Type != nil {
+		signature += o.code(valued.Type.Pos(), valued.Type.End())
+	}
+	if len(valued.Values) > 0 {
+		body = o.code(valued.Values[0].Pos(), valued.End())
+	}
+	if group.Tok == token.CONST && slices.Contains(strings.Fields(body), "iota") {
+		body += "@" + strconv.Itoa(o.iota)
+	}
+	return signature, body
+}
+
+// advance moves on to a constant, and returns the spec that gives it its value.
+func (o *outliner) advance(group *ast.GenDecl, spec *ast.ValueSpec) *ast.ValueSpec {
+	if o.group != group {
+		o.group, o.iota, o.valued = group, 0, spec
+	}
+	for ; ; o.iota++ {
+		at := group.Specs[o.iota].(*ast.ValueSpec)
+		if len(at.Values) > 0 {
+			o.valued = at
+		}
+		if at == spec {
+			return o.valued
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package graph
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A language is what can be told about one from the names of files alone, and
+// so in any build.
+type language struct {
+	name       string
+	extensions []string
+	manifests  []string // patterns for a file's name
+	testFiles  []string // patterns for a file's name, less its extension
+	testDirs   []string // patterns for the name of any folder above a file
+}
+
+var languages = [...]language{
+	{
+		name:       "go",
+		extensions: []string{".go"},
+		manifests:  []string{"go.mod", "go.work"},
+		testFiles:  []string{"*_test"},
+	},
+	{
+		name:       "typescript",
+		extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
+		manifests:  []string{"package.json", "tsconfig*.json", "jsconfig.json", "pnpm-workspace.yaml"},
+		testFiles:  []string{"*.test", "*.spec", "*.test-d", "*.e2e-spec", "*.cy", "*_test", "test"},
+		testDirs:   []string{"test", "tests", "__tests__", "__mocks__", "e2e", "*-tests"},
+	},
+	{
+		name:       "python",
+		extensions: []string{".py", ".pyi"},
+		manifests:  []string{"pyproject.toml", "setup.cfg"},
+		testFiles:  []string{"test_*", "*_test", "tests", "conftest"},
+		testDirs:   []string{"tests"},
+	},
+	{
+		name:       "java",
+		extensions: []string{".java"},
+		manifests:  []string{"pom.xml"},
+		testFiles:  []string{"*Test", "*Tests", "*[a-z]IT"},
+		testDirs:   []string{"test", "tests", "testFixtures", "*[a-z]Test"},
+	},
+	{
+		name:       "csharp",
+		extensions: []string{".cs"},
+		manifests:  []string{"*.csproj"},
+		testFiles:  []string{"*Test", "*Tests"},
+		testDirs:   []string{"test", "tests", "*Tests", "*.Test"},
+	},
+	{
+		name:       "rust",
+		extensions: []string{".rs"},
+		manifests:  []string{"Cargo.toml"},
+		testFiles:  []string{"tests", "*_test", "*_tests"},
+		testDirs:   []string{"tests", "benches"},
+	},
+}
+
+// LanguageOf returns the language of the source file at path, or "" if it is
+// none, and whether this build can read it.
+func LanguageOf(path string) (name string, on bool) {
+	l := sourceLanguage(path)
+	if l == nil {
+		return "", false
+	}
+	return l.name, parser(l.name) != nil
+}
+
+// Off returns the languages that this build lacks.
+func Off() []string {
+	var off []string
+	for _, l := range languages {
+		if parser(l.name) == nil {
+			off = append(off, l.name)
+		}
+	}
+	return off
+}
+
+// IsTest reports whether file is a test, by the conventions of its language.
+func IsTest(file string) bool {
+	l := sourceLanguage(file)
+	if l == nil {
+		return false
+	}
+	dir, name := path.Split(file)
+	if matchAny(l.testFiles, strings.TrimSuffix(name, path.Ext(name))) {
+		return true
+	}
+	for folder := range strings.SplitSeq(dir, "/") {
+		if matchAny(l.testDirs, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// Wanted reports whether the index would read the file at path: a source file
+// or a manifest, and not a copy of another project's.
+func Wanted(path string) bool {
+	l, _ := classify(path)
+	return l != nil
+}
+
+// classify returns the language of a wanted file, or nil.
+func classify(file string) (l *language, manifest bool) {
+	dir, name := path.Split(file)
+	if l = sourceLanguage(name); l == nil {
+		l, manifest = manifestLanguage(name), true
+	}
+	if l == nil || vendored(dir) || strings.Contains(name, ".min.") || strings.HasSuffix(name, ".bundle.js") {
+		return nil, false
+	}
+	return l, manifest
+}
+
+func sourceLanguage(file string) *language {
+	ext := strings.ToLower(path.Ext(file))
+	for i := range languages {
+		if slices.Contains(languages[i].extensions, ext) {
+			return &languages[i]
+		}
+	}
+	return nil
+}
+
+func manifestLanguage(name string) *language {
+	for i := range languages {
+		if matchAny(languages[i].manifests, name) {
+			return &languages[i]
+		}
+	}
+	return nil
+}
+
+func vendored(dir string) bool {
+	for folder := range strings.SplitSeq(dir, "/") {
+		switch folder {
+		case "vendor", "node_modules", "third_party", "testdata", "bower_components", "site-packages", ".venv", ".yarn":
+			return true
+		}
+	}
+	return false
+}
+
+// minified reports whether src is a script that was packed into a few long lines.
+func minified(file string, src []byte) bool {
+	const longLine = 1000
+	return strings.HasSuffix(file, "js") && len(src) > 10*longLine && len(src) > longLine*bytes.Count(src, []byte("\n"))
+}
+
+func matchAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, name) // the patterns are constants, and well formed
+		return ok
+	})
+}
+
+// index returns the place of l in languages.
+func (l *language) index() int {
+	return slices.IndexFunc(languages[:], func(other language) bool { return other.name == l.name })
+}

@@ -1,0 +1,169 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// Sensitivity says how readily a symbol counts as high-impact.
+type Sensitivity string
+
+// The sensitivities, from the most symbols to the fewest.
+const (
+	Strict   Sensitivity = "strict"
+	Balanced Sensitivity = "balanced"
+	Lenient  Sensitivity = "lenient"
+)
+
+// A bar is what a symbol must clear to be high-impact.
+type bar struct {
+	at    Sensitivity
+	top   int // the share of symbols, in percent, that it must rank among
+	floor int // how many dependents it must have
+	flag  standing
+}
+
+var bars = [...]bar{
+	{Strict, 30, 2, highWhenStrict},
+	{Balanced, 15, 3, highWhenBalanced},
+	{Lenient, 5, 5, highWhenLenient},
+}
+
+// ParseSensitivity returns the sensitivity with that name, in any letter case.
+func ParseSensitivity(name string) (Sensitivity, error) {
+	for _, b := range bars {
+		if strings.EqualFold(name, string(b.at)) {
+			return b.at, nil
+		}
+	}
+	return "", fmt.Errorf("unknown sensitivity %q: use strict, balanced or lenient", name)
+}
+
+// HighImpact reports whether s clears both the rank cut and the floor of
+// dependents at that sensitivity.
+func (g *Graph) HighImpact(s Symbol, at Sensitivity) bool {
+	for _, b := range bars {
+		if b.at == at && s.id > 0 {
+			return g.standing(s.id - 1).is(b.flag)
+		}
+	}
+	return false
+}
+
+// rank completes the standings of a graph that is not yet sealed.
+func (g *Graph) rank() {
+	scores := pageRank(g.flows())
+	var ranked []int
+	var sorted []float32 // rounding makes ties of sums that differ only by their order
+	for id := range g.count() {
+		if !g.standing(id).is(isTest | isFile) {
+			ranked, sorted = append(ranked, id), append(sorted, float32(scores[id]))
+		}
+	}
+	slices.Sort(sorted)
+	n, standings, w := len(ranked), words(g.whole(secStandings)), newWalk(g)
+	for _, id := range ranked {
+		score := float32(scores[id])
+		lower, _ := slices.BinarySearch(sorted, score)
+		higher := n - sort.Search(n, func(i int) bool { return sorted[i] > score })
+		s := g.standing(id) | standing(10000*lower/max(n-1, 1))<<16
+		dependents := -1
+		for _, b := range bars {
+			if 100*higher >= b.top*n {
+				break
+			}
+			if dependents < 0 {
+				dependents = w.countUpTo(id, bars[len(bars)-1].floor)
+			}
+			if dependents >= b.floor {
+				s |= b.flag
+			}
+		}
+		standings.set(id, int(s))
+	}
+}
+
+// A flow carries rank from a dependent to what it depends on.
+type flow struct{ from, to int32 }
+
+// flows returns the graph that is ranked: one flow for each pair of symbols
+// outside tests with a confirmed or likely edge. Past the symbols, there is a hub
+// for each method that has implementations. It takes a share from the method's
+// virtual callers and divides it, which spares a flow for each pair of the two.
+func (g *Graph) flows() (symbols, nodes int, flows []flow) {
+	symbols, nodes = g.count(), g.count()
+	counted := func(visit func(id int32, a arc)) {
+		for id := range symbols {
+			if g.standing(id).is(isTest) {
+				continue
+			}
+			arcs := g.dependents(id)
+			for i := range arcs.len() {
+				if a := arc(arcs.at(i)); a.confidence() > lang.Potential && !g.standing(a.end()).is(isTest) {
+					visit(int32(id), a)
+				}
+			}
+		}
+	}
+	hubs := make([]int32, symbols)
+	counted(func(_ int32, a arc) {
+		if a&arcDispatch != 0 && hubs[a.end()] == 0 {
+			hubs[a.end()] = int32(nodes)
+			nodes++
+		}
+	})
+	var lastDirect, lastVirtual flow // a pair's arcs are adjacent
+	counted(func(id int32, a arc) {
+		from := int32(a.end())
+		if a&arcDispatch != 0 {
+			from = hubs[from]
+		}
+		if f := (flow{from, id}); f != lastDirect {
+			flows, lastDirect = append(flows, f), f
+		}
+		if f := (flow{from, hubs[id]}); f.to != 0 && a&(arcVirtual|arcDispatch) != 0 && f != lastVirtual {
+			flows, lastVirtual = append(flows, f), f
+		}
+	})
+	return symbols, nodes, flows
+}
+
+// pageRank returns a score for each node, proportional to its PageRank. Nodes
+// past the symbols only pass on what they get, undamped.
+func pageRank(symbols, nodes int, flows []flow) []float64 {
+	const (
+		damping   = 0.85
+		tolerance = 1e-6 // of the mean change in a round
+		maxRounds = 100
+	)
+	degree := make([]float64, nodes)
+	for _, f := range flows {
+		degree[f.from]++
+	}
+	scores, next, share := make([]float64, nodes), make([]float64, nodes), make([]float64, nodes)
+	for range maxRounds {
+		for id, score := range scores {
+			share[id], next[id] = score/max(degree[id], 1), 0
+			if id < symbols {
+				share[id], next[id] = damping*share[id], 1-damping
+			}
+		}
+		for _, f := range flows {
+			next[f.to] += share[f.from]
+		}
+		change := 0.0
+		for id := range scores {
+			change += math.Abs(next[id] - scores[id])
+		}
+		scores, next = next, scores
+		if change <= tolerance*float64(nodes) {
+			break
+		}
+	}
+	return scores
+}

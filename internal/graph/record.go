@@ -1,0 +1,148 @@
+package graph
+
+import (
+	"crypto/sha256"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// An overview is what an index says of itself as a whole.
+type overview struct {
+	program string   // the build that wrote it
+	off     []string // languages that the repository uses and that build lacks
+	gaps    []int    // how many files have a gap, for each of languages
+}
+
+func (o overview) encode() []byte {
+	var e cache.Encoder
+	e.Text(o.program)
+	cache.PutList(&e, o.off, (*cache.Encoder).Text)
+	cache.PutList(&e, o.gaps, (*cache.Encoder).Int)
+	return []byte(e.String())
+}
+
+func decodeOverview(data []byte) (overview, error) {
+	d := cache.NewDecoder(string(data))
+	o := overview{
+		program: d.Text(),
+		off:     cache.GetList(d, (*cache.Decoder).Text),
+		gaps:    cache.GetList(d, (*cache.Decoder).Int),
+	}
+	if len(o.gaps) != len(languages) {
+		return o, ErrDamaged
+	}
+	return o, d.Err()
+}
+
+// program names this build. Another may parse differently, so what one derived
+// is of no use to the next.
+var program = sync.OnceValue(func() string {
+	path, _ := os.Executable() // without it, builds share the stamp of a missing file
+	return cache.FileStamp(path)
+})
+
+// A record is what the next update needs to know of a source file or manifest.
+type record struct {
+	path     string
+	stamp    string // see [status.stamp]
+	key      string // a digest of the content, which finds its unit in the store
+	surface  string // a digest of all that can change other files' references
+	parseGap string
+	linkGap  string
+}
+
+func putRecord(e *cache.Encoder, r record) {
+	for _, s := range [...]string{r.path, r.stamp, r.key, r.surface, r.parseGap, r.linkGap} {
+		e.Text(s)
+	}
+}
+
+func getRecord(d *cache.Decoder) record {
+	return record{d.Text(), d.Text(), d.Text(), d.Text(), d.Text(), d.Text()}
+}
+
+// A status is what the file system tells of a file without opening it.
+type status struct {
+	size              int64
+	modified, changed time.Time
+}
+
+// stamp returns a text that differs once the file is written again, or "" if the
+// last write is so recent that another could get the same coarse time.
+func (s status) stamp(now time.Time) string {
+	tick := 50 * time.Millisecond
+	if s.changed.Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	if now.Sub(s.changed) < tick {
+		return ""
+	}
+	var b []byte
+	for _, n := range [...]int64{s.size, s.modified.UnixNano(), s.changed.UnixNano()} {
+		b = append(strconv.AppendInt(b, n, 32), ' ')
+	}
+	return string(b)
+}
+
+const digestSize = 16
+
+func digest(prefix string, data []byte) string {
+	h := sha256.New()
+	h.Write([]byte(prefix + "\x00"))
+	h.Write(data)
+	return string(h.Sum(nil)[:digestSize])
+}
+
+// A unit is a parsed file.
+type unit struct {
+	lang.Unit
+	lines     int
+	generated bool
+}
+
+// surface does not take a language's word that the numbering of symbols holds.
+func (u *unit) surface() string {
+	var e cache.Encoder
+	e.Bool(u.generated)
+	for _, d := range u.Decls {
+		e.Text(d.Name)
+		e.Text(string(d.Kind))
+	}
+	return digest(u.Surface, []byte(e.String()))
+}
+
+func (u *unit) encode() string {
+	var e cache.Encoder
+	cache.PutList(&e, u.Decls, func(e *cache.Encoder, d lang.Decl) {
+		e.Text(d.Name)
+		e.Text(string(d.Kind))
+		for _, n := range [...]int{d.Parent, d.Start, d.End, d.Line, d.EndLine} {
+			e.Int(n)
+		}
+		e.Bool(d.Test)
+	})
+	e.Text(u.Facts)
+	e.Text(u.Surface)
+	e.Text(u.Gap)
+	e.Int(u.lines)
+	e.Bool(u.generated)
+	return e.String()
+}
+
+func decodeUnit(data string) (*unit, bool) {
+	d := cache.NewDecoder(data)
+	u := &unit{}
+	u.Decls = cache.GetList(d, func(d *cache.Decoder) lang.Decl {
+		return lang.Decl{
+			Name: d.Text(), Kind: lang.Kind(d.Text()), Parent: d.Int(),
+			Start: d.Int(), End: d.Int(), Line: d.Int(), EndLine: d.Int(), Test: d.Bool(),
+		}
+	})
+	u.Facts, u.Surface, u.Gap, u.lines, u.generated = d.Text(), d.Text(), d.Text(), d.Int(), d.Bool()
+	return u, d.Err() == nil
+}

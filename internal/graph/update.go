@@ -1,0 +1,155 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// Options says what [Update] indexes, and where it keeps the result.
+type Options struct {
+	Root string
+	// Paths are relative to Root, with slashes. Repeats, deleted files, symbolic
+	// links and files that are not [Wanted] are passed over.
+	Paths     []string
+	CacheDir  string // the content cache, shared between work trees
+	IndexPath string // this work tree's index
+	// Progress, if set, is told how far the work is, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// A Report describes an index, and the work that it took.
+type Report struct {
+	Files   int      `json:"files"`  // source files that have symbols: all but the generated
+	Parsed  int      `json:"parsed"` // files that were not in the cache
+	Symbols int      `json:"symbols"`
+	Edges   int      `json:"edges"`
+	Gaps    []Gap    `json:"gaps"` // all that the index has, not only the new
+	Off     []string `json:"off"`  // languages that the repository uses and this build lacks
+	// Unsaved says why the index could not be written, as in a read-only
+	// sandbox. The graph is good all the same.
+	Unsaved string `json:"unsaved,omitempty"`
+}
+
+// A Gap is a file that could not be read in full.
+type Gap struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// restampAfter is how many files may be read in vain, their times changed but
+// not their content, before it pays to write the index for the times alone.
+const restampAfter = 64
+
+// Update brings the index at o.IndexPath up to date and returns it. An index or
+// a cache that is damaged is rebuilt. Updates may run at once, or be killed.
+func Update(ctx context.Context, o Options) (*Graph, Report, error) {
+	if _, err := os.Stat(o.Root); err != nil {
+		return nil, Report{}, err
+	}
+	locate := func(path string) string { return filepath.Join(o.Root, filepath.FromSlash(path)) }
+	x := newIndexer(ctx, o.Paths, func(path string) ([]byte, error) { return os.ReadFile(locate(path)) })
+	x.store.dir, x.progress.tell = o.CacheDir, o.Progress
+	defer x.store.close()
+	x.recall(o.IndexPath)
+
+	now := time.Now()
+	lang.Each(len(x.files), func(i int) {
+		f := x.files[i]
+		status, err := lstat(locate(f.path))
+		f.absent = errors.Is(err, fs.ErrNotExist)
+		if err == nil {
+			f.size, f.stamp = status.size, status.stamp(now)
+		}
+	})
+	g, err := x.run()
+	if x.old != nil && g != x.old {
+		_ = x.old.Close() // it was only read
+	}
+	if err != nil {
+		return nil, Report{}, err
+	}
+	report := x.report(g)
+	if g != x.old {
+		if err := x.save(g, o.IndexPath); err != nil {
+			report.Unsaved = err.Error()
+		}
+	}
+	return g, report, nil
+}
+
+// Build indexes paths in memory, trusting no cache. It may call read from
+// several goroutines, and more than once for a path. If read fails with anything
+// but [fs.ErrNotExist], so does Build.
+func Build(ctx context.Context, paths []string, read func(path string) ([]byte, error)) (*Graph, Report, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	x := newIndexer(ctx, paths, func(path string) ([]byte, error) {
+		src, err := read(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			cancel(&fs.PathError{Op: "index", Path: path, Err: err})
+		}
+		return src, err
+	})
+	g, err := x.run()
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return g, x.report(g), nil
+}
+
+// recall takes up the last index, if it is sound and this build wrote it.
+func (x *indexer) recall(indexPath string) {
+	g, err := Open(indexPath)
+	if err != nil {
+		return
+	}
+	d := cache.NewDecoder(string(g.whole(secRecords)))
+	records := cache.GetList(d, getRecord)
+	if d.Err() != nil || g.overview.program != program() || !g.sound(0, g.bounds[sectionCount]) {
+		_ = g.Close() // it was only read
+		return
+	}
+	g.checked = nil
+	x.old, x.records = g, records
+	for _, f := range x.files {
+		if i, ok := slices.BinarySearchFunc(records, f.path, func(r record, path string) int { return cmp.Compare(r.path, path) }); ok {
+			f.was = records[i]
+		}
+	}
+}
+
+func (x *indexer) save(g *Graph, indexPath string) error {
+	live := make([]string, len(x.files))
+	for i, f := range x.files {
+		live[i] = f.key
+	}
+	defer sweep(filepath.Dir(indexPath))
+	return cmp.Or(x.store.save(live), cache.WriteFile(indexPath, g.data))
+}
+
+func (x *indexer) report(g *Graph) Report {
+	files := g.size(secFiles) / (4 * fileWords)
+	r := Report{
+		Files:   files,
+		Parsed:  int(x.parsed.Load()),
+		Symbols: g.count() - files,
+		Edges:   g.size(secOut) / 4,
+		Gaps:    []Gap{},
+		Off:     append([]string{}, x.off...),
+	}
+	for _, f := range x.files {
+		if reason := f.gap(); reason != "" {
+			r.Gaps = append(r.Gaps, Gap{f.path, reason})
+		}
+	}
+	return r
+}
