@@ -6,6 +6,9 @@
 // payload, because several agents run Claude Code's settings file and send
 // payloads of their own.
 //
+// [Install] and [Remove] plan changes to the agents' settings, rule files and
+// skills, and [Probes] gives a way to try what is installed.
+//
 // Each agent is one file that implements the agent interface, and one entry in
 // the list below. The package writes nothing to disk and makes no verdict.
 package agent
@@ -26,10 +29,13 @@ type agent interface {
 	reply(e Event, a Answer) reply
 	// variables lists what the agent adds to the environment of its commands.
 	variables() []string
+	// setup lists what the agent needs in the repository, as planned so far.
+	setup(p *plan) setup
 }
 
 // agents lists the agents, those with the most telling payloads first. Claude
-// Code is last, as its format is the one that the others imitate.
+// Code is last, as its format is the one that the others imitate, and as its
+// rule file depends on whether they have an AGENTS.md.
 func agents() []agent {
 	return []agent{cursor{}, cline{}, opencode{}, gemini{}, codex{}, windsurf{}, copilot{}, claude{}}
 }

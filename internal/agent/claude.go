@@ -1,6 +1,10 @@
 package agent
 
-import "cmp"
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+)
 
 // claude is Claude Code. Its payloads and answers are the common tongue, so the
 // other agents' files build on this one.
@@ -109,3 +113,48 @@ func claudeAnswer(e Event, a Answer) claudeOutput {
 }
 
 func (claude) reply(e Event, a Answer) reply { return reply{json: claudeAnswer(e, a)} }
+
+func (c claude) setup(p *plan) setup {
+	const shells = "Bash|PowerShell"
+	const tools = "Edit|Write|MultiEdit|NotebookEdit|" + shells
+	// No --agent, since other agents run this file too.
+	h := groupedHooks(handler{Type: "command", Command: failOpen(""), Timeout: hookTimeout},
+		trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{"PostToolUseFailure", shells},
+		trigger{event: "SessionStart"}, trigger{event: "Stop"})
+	return setup{
+		signs: []string{".claude", "CLAUDE.md"},
+		parts: append(skills(".claude/skills",
+			hookPart(".claude/settings.json", h).probed(claudeSample("Write")),
+			serverPart(".mcp.json", "mcpServers", stdioServer),
+		), c.rules(p)...),
+		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, and approve the byleave MCP server when it asks."},
+	}
+}
+
+// rules picks the rule file. Claude Code reads AGENTS.md only while there is no
+// CLAUDE.md, and old versions never do, so a CLAUDE.md that byleave makes
+// beside an AGENTS.md imports it.
+func (claude) rules(p *plan) []part {
+	const imports = "@" + sharedRules
+	top, inner, shared := rules("CLAUDE.md"), rules(".claude/CLAUDE.md"), rules(sharedRules)
+	own := p.usersRules(top.path)
+	topPath, _ := p.resolve(top.path)
+	sharedPath, _ := p.resolve(shared.path)
+	inner.unused, shared.unused = true, true
+	switch {
+	case topPath == sharedPath:
+	case bytes.Contains(own, []byte(imports)):
+		top.unused, shared.unused = true, false
+	case p.peek(top.path) == nil && p.peek(inner.path) != nil:
+		top.unused, inner.unused = true, false
+	case own == nil && p.peek(shared.path) != nil, bytes.Contains(p.peek(top.path), []byte(imports)):
+		top.content, shared.unused = markdownBlock(imports+"\n"), false
+	}
+	return []part{top, inner, shared}
+}
+
+func claudeSample(tool string) sample {
+	return func(session, dir, path, text string) string {
+		return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":%s,"cwd":%s,"tool_name":%q,"tool_input":{"file_path":%s,"content":%s}}`, session, dir, tool, path, text)
+	}
+}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 )
 
@@ -105,4 +106,38 @@ type clineOutput struct {
 
 func (cline) reply(_ Event, a Answer) reply {
 	return reply{json: clineOutput{a.Deny != "", a.Deny, a.Advice}}
+}
+
+// setup writes scripts, since a Cline hook is a program named after its event.
+func (c cline) setup(p *plan) setup {
+	const flags = " --agent cline"
+	const header = "# " + signature + ".\n"
+	const line = hookCommand + flags + " 2>/dev/null || true"
+	s := setup{
+		signs: []string{".clinerules", ".cline"},
+		parts: skills(sharedSkills, rules(sharedRules)),
+		steps: []string{`Cline: turn on hooks in its settings, and add "byleave": {"command": "byleave", "args": ["mcp"]} to mcpServers in cline_mcp_settings.json.`},
+	}
+	// .clinerules may be a single file, and then only the CLI can have hooks.
+	crowded := p.peek(".clinerules") != nil
+	if crowded {
+		s.steps = append(s.steps, "Cline: the extension reads hooks only from a .clinerules folder. Move that file into a folder of its name, and run byleave init again.")
+	}
+	for _, dir := range []string{".clinerules/hooks/", ".cline/hooks/"} {
+		unused := crowded == (dir == ".clinerules/hooks/")
+		for _, event := range []string{"PreToolUse", "PostToolUse", "TaskStart", "TaskResume"} {
+			instead := "Have it pass its input to " + hookCommand + flags + " and print the answer."
+			script := part{path: dir + event, what: whatHook, unused: unused, content: ownFile{"#!/bin/sh\n" + header + line + "\n", instead}}
+			if event == "PreToolUse" {
+				script.sample, script.runs = c.sample, "./"+script.path
+			}
+			s.parts = append(s.parts, script,
+				part{path: script.path + ".ps1", what: whatHook, unused: unused, content: ownFile{header + failOpenPowerShell(flags) + "\n", instead}})
+		}
+	}
+	return s
+}
+
+func (cline) sample(session, dir, path, text string) string {
+	return fmt.Sprintf(`{"clineVersion":"0","hookName":"PreToolUse","taskId":%s,"workspaceRoots":[%s],"preToolUse":{"toolName":"write_to_file","parameters":{"path":%s,"content":%s}}}`, session, dir, path, text)
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 )
 
@@ -15,7 +16,9 @@ const vscode variant = "vscode"
 func (copilot) name() string        { return "copilot" }
 func (copilot) variables() []string { return []string{"COPILOT_CLI", "COPILOT_AGENT"} }
 
-func (copilot) sent(p object, _ Hint) bool { return p.has("sessionId") || p.has("timestamp") }
+func (copilot) sent(p object, _ Hint) bool {
+	return p.has("sessionId") || p.has("timestamp") && !p.has("prompt_id")
+}
 
 func (c copilot) event(p object, hint Hint) (Event, error) {
 	hint.Event = c.eventName(p, hint)
@@ -68,13 +71,15 @@ func (copilot) eventName(p object, hint Hint) string {
 }
 
 func (copilot) inVSCode(p object, hint Hint) bool {
-	if p.has("sessionId") {
+	switch {
+	case hint.hasEnv("COPILOT_CLI"):
+		return false
+	case p.has("sessionId"):
 		return p.has("hookEventName")
-	}
-	if p.has("tool_name") {
+	case p.has("tool_name"):
 		return p.has("tool_use_id")
 	}
-	return !hint.hasEnv("COPILOT_CLI") && !p.has("stop_reason") && !p.has("initial_prompt")
+	return !p.has("stop_reason") && !p.has("initial_prompt")
 }
 
 func (copilot) tool(e *Event, name string, in object) error {
@@ -132,4 +137,34 @@ func (copilot) reply(e Event, a Answer) reply {
 		out.Specific, out.verdict = claudeSpecific{Event: e.native, verdict: out.verdict}, verdict{}
 	}
 	return reply{json: out}
+}
+
+func (c copilot) setup(*plan) setup {
+	const shells = "bash|powershell|run_in_terminal"
+	const tools = "create|edit|str_replace|str_replace_editor|apply_patch|create_file|replace_string_in_file|" +
+		"multi_replace_string_in_file|insert_edit_into_file|edit_notebook_file|" + shells
+	// The CLI, the cloud agent and VS Code all read this one file.
+	h := hooks{
+		under: []string{"hooks"},
+		triggers: []trigger{{"preToolUse", tools}, {"postToolUse", tools}, {"postToolUseFailure", shells},
+			{event: "sessionStart"}, {event: "preCompact"}, {event: "agentStop"}},
+		handler: func(t trigger) handler {
+			flags := " --agent copilot --event " + t.event
+			return handler{Type: "command", Matcher: t.matcher, Bash: failOpen(flags), PowerShell: failOpenPowerShell(flags), TimeoutSec: hookTimeout}
+		},
+	}
+	const instructions = ".github/copilot-instructions.md"
+	return setup{
+		signs: []string{instructions, ".github/instructions", ".github/hooks", ".github/copilot", ".github/workflows/copilot-setup-steps.yml"},
+		parts: skills(sharedSkills,
+			versionedHookPart(".github/hooks/byleave.json", h).probed(c.sample),
+			serverPart(".mcp.json", "mcpServers", stdioServer),
+			serverPart(".vscode/mcp.json", "servers", stdioServer),
+			rules(instructions)),
+		steps: []string{"Copilot: trust the folder, or the CLI skips its hooks. For the cloud agent, install byleave in .github/workflows/copilot-setup-steps.yml."},
+	}
+}
+
+func (copilot) sample(session, dir, path, text string) string {
+	return fmt.Sprintf(`{"sessionId":%s,"timestamp":0,"cwd":%s,"toolName":"create","toolArgs":{"path":%s,"file_text":%s}}`, session, dir, path, text)
 }

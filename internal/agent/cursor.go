@@ -1,6 +1,11 @@
 package agent
 
-import "cmp"
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // cursor is the Cursor editor and its CLI.
 type cursor struct{}
@@ -73,4 +78,39 @@ func (cursor) reply(e Event, a Answer) reply {
 		return reply{json: cursorOutput{Permission: "deny", UserMessage: a.Deny, AgentMessage: a.Deny}}
 	}
 	return reply{json: cursorOutput{Context: a.Advice}}
+}
+
+func (c cursor) setup(p *plan) setup {
+	const file = ".cursor/hooks.json"
+	const tools = "^(Write|StrReplace|Edit|ApplyPatch|Delete|Shell)$"
+	h := hooks{
+		under: []string{"hooks"},
+		triggers: []trigger{{"preToolUse", tools}, {"postToolUse", tools}, {"postToolUseFailure", "^Shell$"},
+			{event: "sessionStart"}, {event: "preCompact"}, {event: "stop"}},
+		// Cursor imports Claude Code's hooks, but for those with this very command.
+		handler: func(t trigger) handler {
+			return handler{Matcher: t.matcher, Command: failOpen(""), Timeout: hookTimeout}
+		},
+	}
+	always := "---\ndescription: How byleave guards this repository\nalwaysApply: true\n---\n<!-- " + signature + ". -->\n\n" + asset("rules.md")
+	s := setup{
+		signs: []string{".cursor", ".cursorrules"},
+		parts: skills(sharedSkills,
+			versionedHookPart(file, h).probed(c.sample),
+			serverPart(".cursor/mcp.json", "mcpServers", stdioServer),
+			part{path: ".cursor/rules/byleave.mdc", what: whatRules, content: ownFile{text: always}}),
+	}
+	// A rule with only a description is one that the model asks for, like a skill.
+	for _, name := range skillNames() {
+		text := strings.Replace(asset(name+".md"), "name: "+name, "alwaysApply: false", 1)
+		s.parts = append(s.parts, part{path: ".cursor/rules/" + name + ".mdc", what: whatSkill, content: ownFile{text: text}})
+	}
+	if theirs := p.peek(file); bytes.Contains(theirs, []byte(`"hooks"`)) && !bytes.Contains(theirs, []byte(`"version"`)) {
+		s.steps = []string{`Cursor: add "version": 1 to ` + file + ", or it ignores the file."}
+	}
+	return s
+}
+
+func (cursor) sample(session, dir, path, text string) string {
+	return fmt.Sprintf(`{"hook_event_name":"preToolUse","cursor_version":"0","conversation_id":%s,"workspace_roots":[%s],"tool_name":"Write","tool_input":{"file_path":%s,"content":%s}}`, session, dir, path, text)
 }

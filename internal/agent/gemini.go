@@ -1,5 +1,12 @@
 package agent
 
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/byleave/byleave/internal/agent/jsonedit"
+)
+
 // gemini is Google's Gemini CLI. It does not tell subagents from their parent,
 // and has no usable compaction event: PreCompress fires before every request.
 type gemini struct{}
@@ -54,4 +61,29 @@ func (gemini) reply(e Event, a Answer) reply {
 		return reply{json: claudeOutput{verdict: verdict{"deny", a.Deny}, SystemMessage: a.Notice}}
 	}
 	return reply{json: claudeAnswer(e, a)}
+}
+
+func (g gemini) setup(p *plan) setup {
+	const file = ".gemini/settings.json"
+	const tools = "^(replace|write_file|run_shell_command)$"
+	// One command has to fail open in both bash and PowerShell.
+	h := groupedHooks(handler{Name: "byleave", Type: "command", Command: hookCommand + " --agent gemini; exit 0", Timeout: hookTimeout * 1000},
+		trigger{"BeforeTool", tools}, trigger{"AfterTool", tools}, trigger{event: "SessionStart"}, trigger{event: "AfterAgent"})
+	own, shared := rules("GEMINI.md"), rules(sharedRules)
+	shared.unused = true
+	if doc, err := jsonedit.Parse(p.peek(file)); err == nil && bytes.Contains(doc.Get("context", "fileName"), []byte(sharedRules)) {
+		own.unused, shared.unused = true, false
+	}
+	return setup{
+		signs: []string{".gemini", own.path},
+		parts: skills(sharedSkills,
+			hookPart(file, h).probed(g.sample),
+			serverPart(file, "mcpServers", `{"command":"byleave","args":["mcp"]}`),
+			own, shared),
+		steps: []string{"Gemini CLI: trust the folder, and start it in the repository's root, since from a subdirectory it runs no project hooks."},
+	}
+}
+
+func (gemini) sample(session, dir, path, text string) string {
+	return fmt.Sprintf(`{"hook_event_name":"BeforeTool","session_id":%s,"cwd":%s,"tool_name":"write_file","tool_input":{"file_path":%s,"content":%s}}`, session, dir, path, text)
 }

@@ -1,5 +1,7 @@
 package agent
 
+import "fmt"
+
 // opencode is OpenCode. It has no command hooks, so a plugin passes the
 // arguments of its own hooks on, and acts on answers in Claude Code's form.
 type opencode struct{ claude }
@@ -53,4 +55,20 @@ func (opencode) event(p object, hint Hint) (e Event, err error) {
 		e.hostShell(in.str("command"))
 	}
 	return e, err
+}
+
+func (o opencode) setup(*plan) setup {
+	plugin := part{path: ".opencode/plugins/byleave.js", what: whatHook, content: ownFile{text: asset("opencode.js")}, runs: hookCommand + " --agent opencode"}
+	// OpenCode merges this file with the user's own, and would write $schema
+	// into it if it had none.
+	entry := server{"mcp", `{"type":"local","command":["byleave","mcp"]}`}
+	config := part{path: ".opencode/opencode.json", what: whatServer, content: settings{entry, entry.under, "$schema", `"https://opencode.ai/config.json"`}}
+	return setup{
+		signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
+		parts: skills(sharedSkills, plugin.probed(o.sample), config, rules(sharedRules)),
+	}
+}
+
+func (opencode) sample(session, dir, path, text string) string {
+	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","input":{"tool":"write","sessionID":%s},"directory":%s,"output":{"args":{"filePath":%s,"content":%s}}}`, session, dir, path, text)
 }

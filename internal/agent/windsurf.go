@@ -1,5 +1,7 @@
 package agent
 
+import "fmt"
+
 // windsurf is the Windsurf editor, now Devin Desktop. It has two agents:
 // Cascade, which understands only exit codes, and Devin, which has Claude
 // Code's envelope and answers around tools of its own.
@@ -88,4 +90,31 @@ func (windsurf) reply(e Event, a Answer) reply {
 		r.stderr, r.exit = text+"\n", cascadeExit
 	}
 	return r
+}
+
+func (w windsurf) setup(*plan) setup {
+	const flags = " --agent windsurf"
+	const tools = "^(write|edit|notebook_edit|apply_patch|exec)$"
+	cascade := hooks{
+		under:    []string{"hooks"},
+		triggers: []trigger{{event: "pre_write_code"}, {event: "post_write_code"}, {event: "pre_run_command"}, {event: "post_run_command"}},
+		handler: func(trigger) handler {
+			return handler{Command: fmt.Sprintf("sh -c '%s; [ $? -eq %d ] && exit 2; exit 0'", hookCommand+flags, cascadeExit), ShowOutput: true}
+		},
+	}
+	local := groupedHooks(handler{Type: "command", Command: failOpen(flags), Timeout: hookTimeout},
+		trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{event: "SessionStart"}, trigger{event: "Stop"})
+	local.under = nil
+	return setup{
+		signs: []string{".windsurf", ".windsurfrules", ".devin"},
+		parts: skills(sharedSkills,
+			hookPart(".windsurf/hooks.json", cascade).probed(w.sample),
+			hookPart(".devin/hooks.v1.json", local).probed(claudeSample("write")),
+			rules(sharedRules)),
+		steps: []string{`Windsurf: MCP servers are set per user. Add "byleave": {"command": "byleave", "args": ["mcp"]} to mcpServers in ~/.codeium/windsurf/mcp_config.json.`},
+	}
+}
+
+func (windsurf) sample(session, _, path, text string) string {
+	return fmt.Sprintf(`{"agent_action_name":"pre_write_code","trajectory_id":%s,"tool_info":{"file_path":%s,"edits":[{"old_string":"","new_string":%s}]}}`, session, path, text)
 }
