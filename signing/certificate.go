@@ -190,6 +190,9 @@ func (c *certificate) marshal() []byte {
 	var buf bytes.Buffer
 	w, _ := armor.Encode(&buf, certificateArmor, nil)
 	for _, p := range c.parts {
+		if p.raw.Tag == tagUserAttribute {
+			continue
+		}
 		_ = p.raw.Serialize(w)
 		for _, cl := range p.sigs {
 			if cl.self != nil || cl.revokesKey() {

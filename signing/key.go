@@ -127,7 +127,7 @@ func (k *Key) Fingerprint() string {
 }
 
 // Marshal returns the key as text that [ParseKeys] reads. A certificate loses
-// other people's certifications, which count for nothing here.
+// its photos and other people's certifications, which count for nothing here.
 func (k *Key) Marshal() []byte {
 	if k.ssh != nil {
 		return k.ssh.marshal()

@@ -191,8 +191,12 @@ func (c *certificate) expires() time.Time {
 // self-signature may go, since gpg replaces it when the expiry is extended.
 func (c *certificate) refreshes(old *certificate) bool {
 	for _, was := range old.parts {
+		if was.raw.Tag == tagUserAttribute {
+			continue
+		}
+		// A subkey that lost its uses would no longer show that two names are one person.
 		p := c.find(was)
-		if p == nil || slices.ContainsFunc(was.sigs, func(cl claim) bool {
+		if p == nil || was.maySign() && p != c.primary && !p.maySign() || slices.ContainsFunc(was.sigs, func(cl claim) bool {
 			return (cl.revokesKey() || revokesUserID(cl.self)) && !p.has(cl)
 		}) {
 			return false

@@ -83,3 +83,46 @@ func TestStockToolsAcceptSignatures(t *testing.T) {
 	refused(t, both, message, nil, now, ErrBadSignature)
 	refused(t, both, message, append(sshSig, strings.Repeat("\n", maxSignature)...), now, ErrBadSignature)
 }
+
+func unattended(t *testing.T, s Settings, want bool) {
+	t.Helper()
+	if got, err := s.Unattended(t.Context()); got != want || err != nil {
+		t.Errorf("Unattended with %q = %v, %v; want %v", s.Key, got, err, want)
+	}
+}
+
+func TestFromGit(t *testing.T) {
+	config := map[string]string{
+		"user.name": "Ana", "user.email": "ana@example.com", "user.signingkey": "k",
+		"gpg.program": "gpg2", "gpg.ssh.program": "keygen", "gpg.ssh.defaultkeycommand": "list",
+	}
+	get := func(key string) string { return config[key] }
+	if s := FromGit(get); s.Program != "gpg2" || s.Key != "k" || s.Identity != "Ana <ana@example.com>" {
+		t.Errorf("OpenPGP: %+v", s)
+	}
+	config["gpg.format"] = "ssh"
+	if s := FromGit(get); s.Program != "keygen" || s.DefaultKeyCommand != "list" {
+		t.Errorf("SSH: %+v", s)
+	}
+}
+
+func TestNothingToSignWith(t *testing.T) {
+	t.Parallel()
+	b := sandbox.New(t)
+	for _, s := range []Settings{{}, {Identity: "Ana <ana@example.com>"}, {Format: "ssh"}, {Format: "ssh", DefaultKeyCommand: "true"}} {
+		s.Env = b.Env
+		if _, err := s.Sign(t.Context(), nil); !errors.Is(err, ErrNoKey) {
+			t.Errorf("%+v: %v", s, err)
+		}
+	}
+	for want, s := range map[string]Settings{
+		"x509":         {Format: "x509", Key: "k"},
+		"no signature": {Key: "k", Program: "true"},
+		"No such file": {Format: "ssh", Key: "~/absent"},
+	} {
+		s.Env = b.Env
+		if _, err := s.Sign(t.Context(), nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -112,9 +112,10 @@ func replacementOf(text string) (replacement, rest string) {
 // delimited cuts text at the first delimiter that has no backslash before it.
 func delimited(text string, delimiter byte) (before, after string) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == delimiter {
+		case delimiter:
 			return text[:i], text[i+1:]
 		}
 	}
