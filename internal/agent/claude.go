@@ -124,8 +124,8 @@ func (c claude) setup(p *plan) setup {
 	return setup{
 		signs: []string{".claude", "CLAUDE.md"},
 		parts: append(skills(".claude/skills",
-			hookPart(".claude/settings.json", h).probed(claudeSample("Write")),
-			serverPart(".mcp.json", "mcpServers", stdioServer),
+			hookPart(".claude/settings.json", h).strict(comments).probed(claudeSample("Write")),
+			serverPart(".mcp.json", "mcpServers", stdioServer).strict(comments),
 		), c.rules(p)...),
 		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, and approve the byleave MCP server when it asks."},
 	}

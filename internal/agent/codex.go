@@ -41,7 +41,7 @@ func (c codex) setup(*plan) setup {
 	return setup{
 		signs: []string{".codex", sharedRules},
 		parts: skills(sharedSkills,
-			hookPart(".codex/hooks.json", h).probed(c.sample),
+			hookPart(".codex/hooks.json", h).strict(comments|byteOrderMark).probed(c.sample),
 			part{path: ".codex/config.toml", what: whatServer, content: codexServer{entry}},
 			rules(sharedRules)),
 		steps: []string{"Codex: each user must trust the project, then approve byleave's hooks under /hooks. Until then Codex skips them without a word."},

@@ -34,6 +34,8 @@ func (c copilot) event(p object, hint Hint) (Event, error) {
 	}
 	if c.inVSCode(p, hint) {
 		e.variant = vscode
+	} else {
+		e.borrowed = hint.Agent == "" && p.has("hook_event_name")
 	}
 	if !e.atTool() {
 		return e, nil

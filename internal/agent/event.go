@@ -67,8 +67,9 @@ type Event struct {
 	StopActive bool // the agent has been sent back from this stop already
 	Compacted  bool // this Start is a compaction
 
-	native  string // the agent's name for the event, which some answers repeat
-	variant variant
+	native   string // the agent's name for the event, which some answers repeat
+	variant  variant
+	borrowed bool // it came through the settings of another agent
 }
 
 // A variant tells apart the clients that go by one agent's name.

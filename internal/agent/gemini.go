@@ -77,7 +77,7 @@ func (g gemini) setup(p *plan) setup {
 	return setup{
 		signs: []string{".gemini", own.path},
 		parts: skills(sharedSkills,
-			hookPart(file, h).probed(g.sample),
+			hookPart(file, h).strict(byteOrderMark).probed(g.sample),
 			serverPart(file, "mcpServers", `{"command":"byleave","args":["mcp"]}`),
 			own, shared),
 		steps: []string{"Gemini CLI: trust the folder, and start it in the repository's root, since from a subdirectory it runs no project hooks."},

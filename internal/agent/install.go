@@ -38,6 +38,9 @@ type part struct {
 	// Remove must still look.
 	unused bool
 
+	// chokesOn is what we would keep in a JSON file, but its agent cannot read.
+	chokesOn quirk
+
 	sample sample // set if the part registers the hook before an edit
 	runs   string // the command for that, if the file is not JSON
 }
@@ -93,6 +96,9 @@ func Install(root fs.FS, names []string) (files []File, steps []string, err erro
 				steps = append(steps, err.Error())
 			} else if err != nil {
 				return nil, nil, err
+			}
+			if problem := part.unreadable(a, p.peek(part.path)); problem != "" {
+				steps = append(steps, problem)
 			}
 		}
 		steps = append(steps, s.steps...)

@@ -40,13 +40,13 @@ func carryOut(root fstest.MapFS, files []File) fstest.MapFS {
 	return root
 }
 
-func install(t *testing.T, root fstest.MapFS, names ...string) (after fstest.MapFS, steps string) {
+func install(t *testing.T, root fstest.MapFS, names ...string) fstest.MapFS {
 	t.Helper()
-	files, todo, err := Install(root, names)
+	files, _, err := Install(root, names)
 	if err != nil {
 		t.Fatal(err)
 	}
-	after = carryOut(root, files)
+	after := carryOut(root, files)
 	if files, _, err = Install(after, names); err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func install(t *testing.T, root fstest.MapFS, names ...string) (after fstest.Map
 			t.Fatalf("a second run changes %s from\n%s\nto\n%s", f.Path, f.Old, f.New)
 		}
 	}
-	return after, strings.Join(todo, "\n")
+	return after
 }
 
 func removalRestores(t *testing.T, installed, want fstest.MapFS) {
@@ -100,7 +100,7 @@ func TestInstallFromNothing(t *testing.T) {
 
 func TestDetect(t *testing.T) {
 	for _, name := range Names() {
-		if after, _ := install(t, fstest.MapFS{}, name); !slices.Equal(Detect(after), []string{name}) {
+		if after := install(t, fstest.MapFS{}, name); !slices.Equal(Detect(after), []string{name}) {
 			t.Errorf("after installing %s, found %v", name, Detect(after))
 		}
 	}
@@ -152,7 +152,7 @@ func TestRoundTrip(t *testing.T) {
 		}
 		after := repo(before)
 		for range 2 {
-			after, _ = install(t, after, slices.DeleteFunc(Names(), func(string) bool { return r.IntN(2) == 0 })...)
+			after = install(t, after, slices.DeleteFunc(Names(), func(string) bool { return r.IntN(2) == 0 })...)
 		}
 		removalRestores(t, after, repo(before))
 	}
@@ -172,7 +172,7 @@ func TestUsersSettingsAreKept(t *testing.T) {
 }
 `
 	before := repo(map[string]string{file: own})
-	after, _ := install(t, before, "claude")
+	after := install(t, before, "claude")
 	golden(t, "merged.golden", text(after, file))
 	removalRestores(t, after, before)
 
@@ -219,7 +219,7 @@ func TestRuleFiles(t *testing.T) {
 		"link as a file": {files{"AGENTS.md": "a\n", "CLAUDE.md": "AGENTS.md"}, "AGENTS.md", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			after, _ := install(t, repo(c.before), "claude")
+			after := install(t, repo(c.before), "claude")
 			var holders, all string
 			for name, f := range after {
 				holders += strings.Repeat(name, bytes.Count(f.Data, []byte(asset("rules.md"))))
@@ -228,7 +228,7 @@ func TestRuleFiles(t *testing.T) {
 			if imports := strings.Contains(all, "@AGENTS.md"); holders != c.holders || imports != c.imports {
 				t.Errorf("the rules are in %q, and import is %t", holders, imports)
 			}
-			after, _ = install(t, after, Names()...)
+			after = install(t, after, Names()...)
 			removalRestores(t, after, repo(c.before))
 		})
 	}
@@ -265,7 +265,7 @@ func TestOtherPeoplesFilesAreLeftAlone(t *testing.T) {
 
 func TestLinkedSkillFoldersAreWrittenOnce(t *testing.T) {
 	before := repo(map[string]string{".claude/skills": "-> ../.agents/skills"})
-	after, _ := install(t, before, "claude", "codex")
+	after := install(t, before, "claude", "codex")
 	if after[".claude/skills/byleave-safe-edit/SKILL.md"] != nil || after[".agents/skills/byleave-safe-edit/SKILL.md"] == nil {
 		t.Errorf("planned %v", slices.Sorted(maps.Keys(after)))
 	}
@@ -275,7 +275,7 @@ func TestLinkedSkillFoldersAreWrittenOnce(t *testing.T) {
 // Each installed command runs in a real shell, with a byleave that refuses, one
 // that crashes, and none.
 func TestProbes(t *testing.T) {
-	root, _ := install(t, fstest.MapFS{}, Names()...)
+	root := install(t, fstest.MapFS{}, Names()...)
 	const target = `/re "po/infra/a.tf`
 	probes, err := Probes(root, `/re "po`, target)
 	if err != nil || len(probes) != len(Names())+1 { // Windsurf has two agents
@@ -320,4 +320,34 @@ func TestProbes(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestSettingsThatTheAgentCannotRead(t *testing.T) {
+	for _, c := range []struct{ agent, path, content, cause string }{
+		{"claude", ".claude/settings.json", "{ // mine\n}", "comments"},
+		{"claude", ".claude/settings.json", bom + "{}", ""},
+		{"codex", ".codex/hooks.json", bom + "{}", "byte-order mark"},
+		{"gemini", ".gemini/settings.json", "{ // mine\n}", ""},
+	} {
+		root := repo(map[string]string{c.path: c.content})
+		_, steps, _ := Install(root, []string{c.agent})
+		probes, err := Probes(install(t, root, c.agent), "/repo", "/repo/a")
+		if err != nil || len(probes) != 1 {
+			t.Fatalf("%s: got %v, %v", c.path, probes, err)
+		}
+		if got := probes[0].Problem; !strings.Contains(got, c.cause) || slices.Contains(steps, got) != (c.cause != "") || c.cause == "" && got != "" {
+			t.Errorf("%s with %q: the problem is %q, and the steps are %q", c.path, c.content, got, steps)
+		}
+	}
+}
+
+func TestDoubled(t *testing.T) {
+	alone, both := install(t, fstest.MapFS{}, "claude"), install(t, fstest.MapFS{}, "claude", "copilot")
+	payloads(t, func(name string, data []byte, hint Hint) {
+		e, _ := Read(bytes.NewReader(data), hint)
+		want := strings.Contains(name, "via-claude-settings")
+		if e.Moment != Other && (e.Doubled(alone) || e.Doubled(both) != want) {
+			t.Errorf("%s: doubled is %t without Copilot's own hook, and %t with it", name, e.Doubled(alone), e.Doubled(both))
+		}
+	})
 }

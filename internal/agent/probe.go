@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/byleave/byleave/internal/agent/jsonedit"
@@ -25,6 +26,9 @@ type Probe struct {
 	File    string // where the command was found
 	Command string
 	Payload []byte
+	// Problem, if not empty, says why the agent never gets as far as running
+	// the command, and what to do about it.
+	Problem string
 }
 
 // A sample makes an agent's payload for a write of probeText to path. The
@@ -49,7 +53,7 @@ func Probes(root fs.FS, dir, editPath string) (probes []Probe, err error) {
 			}
 			payload := part.sample(encode(ProbeSession), encode(dir), encode(editPath), encode(probeText))
 			for _, command := range commands {
-				probes = append(probes, Probe{name, part.path, command, []byte(payload)})
+				probes = append(probes, Probe{name, part.path, command, []byte(payload), part.unreadable(a, file)})
 			}
 		}
 	}
@@ -114,4 +118,22 @@ func matches(want, got json.RawMessage) bool {
 		}
 	}
 	return true
+}
+
+// Doubled reports whether the event came by way of Claude Code's settings from
+// an agent that has a hook of its own in the repository, and calls both. The
+// hook can then leave it to the other call, and not say everything twice.
+func (e Event) Doubled(root fs.FS) bool {
+	if !e.borrowed {
+		return false
+	}
+	p := &plan{root: root}
+	a, _ := named(e.Agent)
+	return slices.ContainsFunc(a.setup(p).parts, func(part part) bool {
+		if part.sample == nil {
+			return false
+		}
+		commands, _ := part.commands(p.peek(part.path)) // a broken file runs none
+		return len(commands) > 0
+	})
 }

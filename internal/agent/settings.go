@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -201,4 +202,31 @@ func (s settings) remove(file []byte) ([]byte, error) {
 		err = cmp.Or(doc.Delete(s.stampKey), s.take(doc))
 	}
 	return doc.Bytes(), err
+}
+
+// A quirk is something in a JSON file that not every reader accepts.
+type quirk int
+
+const (
+	comments quirk = 1 << iota // or trailing commas
+	byteOrderMark
+)
+
+func (p part) strict(about quirk) part {
+	p.chokesOn = about
+	return p
+}
+
+// unreadable says why the agent would not load the file, or returns "".
+func (p part) unreadable(a agent, file []byte) string {
+	var cause string
+	switch body, marked := bytes.CutPrefix(file, []byte(bom)); {
+	case p.chokesOn&comments != 0 && file != nil && !json.Valid(body):
+		cause = "comments or trailing commas"
+	case p.chokesOn&byteOrderMark != 0 && marked:
+		cause = "byte-order mark"
+	default:
+		return ""
+	}
+	return fmt.Sprintf("%s cannot read %s, and so gets no %s from it, until you take out its %s.", a.name(), p.path, p.what, cause)
 }
