@@ -114,3 +114,41 @@ func (t *Tree) Gap(harmless func(err Node) bool) string {
 	}
 	return ""
 }
+
+// IsSlip reports whether the error n is a few bytes within a line, which open
+// and close nothing and do not end the file.
+func (n Node) IsSlip() bool {
+	const longest, delimiters = 40, "{}`\n"
+	if !n.IsError() {
+		return true // a hidden token, such as the end of a statement, is missing
+	}
+	text := n.Text()
+	return len(text) <= longest && n.Kind() != "}" && n.End() < n.tree.Root().Last().End() &&
+		!strings.ContainsAny(text, delimiters) && !strings.Contains(text, "/*") && !strings.Contains(text, `"""`) && !strings.Contains(text, "'''")
+}
+
+// Declarations are those of one file, in source order, for a language that
+// names each after the one around it. The zero value is empty.
+type Declarations struct {
+	List []Declaration
+	// Index finds a declaration in List by its Ident.
+	Index map[Node]int
+}
+
+// A Place is where a declaration is made. The zero Place is the top of the file.
+type Place struct {
+	depth, parent int
+}
+
+// Add lists d, whose Name is a plain one, and returns the place inside it.
+func (ds *Declarations) Add(in Place, d Declaration) Place {
+	if d.Parent = -1; in.depth > 0 {
+		d.Name, d.Parent = ds.List[in.parent].Name+"."+d.Name, in.parent
+	}
+	if ds.Index == nil {
+		ds.Index = map[Node]int{}
+	}
+	ds.Index[d.Ident] = len(ds.List)
+	ds.List = append(ds.List, d)
+	return Place{in.depth + 1, len(ds.List) - 1}
+}

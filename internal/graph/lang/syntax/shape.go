@@ -26,6 +26,9 @@ const (
 	Grouped
 	// Dropped leaves the node out, as for an optional semicolon.
 	Dropped
+	// Reflowed takes prose, in which a line break and the indentation around
+	// it are one space.
+	Reflowed
 )
 
 // Shapes returns the declarations with their tokens.
@@ -103,6 +106,17 @@ func (w *shaper) write(n Node, out *tokens) {
 	case Plain:
 		if !n.IsExtra() {
 			w.writeChildren(n, out)
+		}
+	case Reflowed:
+		lines := strings.Split(n.Text(), "\n")
+		for i, line := range lines {
+			if i > 0 {
+				line = strings.TrimLeft(line, " \t")
+			}
+			if i < len(lines)-1 {
+				line = strings.TrimRight(line, " \t\r")
+			}
+			out.add(line)
 		}
 	case Dropped:
 	}

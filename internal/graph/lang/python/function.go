@@ -1,0 +1,213 @@
+//go:build cgo
+
+package python
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/script"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
+)
+
+// A class is a class statement as its methods see it.
+type class struct {
+	expr, self, super *expr
+	scope             *script.Scope
+}
+
+// enclosing returns the scope that a function defined here would see.
+func (c *context) enclosing() *script.Scope {
+	if c.outer != nil {
+		return c.outer
+	}
+	return c.scope
+}
+
+func (t *translator) classDefinition(n syntax.Node) {
+	c := &class{super: t.New(script.Object)}
+	c.expr, c.self = t.NewClass()
+	around := t.context
+	t.scope = &script.Scope{Parent: t.scope}
+	t.generics(n.Field("type_parameters"), c.expr)
+	for base := range n.Field("superclasses").Children() {
+		if base.Kind() == "keyword_argument" {
+			t.walk(base)
+			continue
+		}
+		t.addTypeVars(base, c.expr)
+		if name := lastName(base.First()); name != "Generic" && name != "Protocol" && base.Text() != "object" {
+			part := t.New(script.Base, t.typeAs(base, lang.Extends))
+			c.expr.Add(part)
+			c.super.Add(part)
+		}
+	}
+	t.outer, t.scope.Parent = t.scope, around.enclosing()
+	c.scope = &script.Scope{Parent: t.outer}
+	t.scope, t.holder, t.class, t.self = c.scope, c.expr, c, nil
+	t.walk(n.Field("body"))
+	t.restore(around)
+	t.define(n.Field("name"), c.expr)
+}
+
+func (t *translator) function(n syntax.Node) {
+	ident, marks := n.Field("name"), decoratorsOf(n)
+	f := t.New(script.Func)
+	for p := range n.Field("parameters").Children() {
+		t.walk(p.Field("value"))
+	}
+	value := f
+	if marks&property != 0 {
+		value = t.Apply(script.Call, f)
+	} else if marks&accessor != 0 {
+		value = nil
+	}
+	defined := t.define(ident, value)
+	if t.outer != nil {
+		t.method(ident, defined)
+	}
+	t.later(func() {
+		t.functionBody(n, f, marks)
+		if marks&fixture != 0 {
+			t.offerFixture(ident.Text(), defined)
+		}
+	})
+}
+
+// method notes what a method overrides, and the operator that it serves.
+func (t *translator) method(ident syntax.Node, defined *expr) {
+	serve := func(name string, value *expr) { t.class.expr.Add(t.Entry(script.Static, name, value)) }
+	switch ident.Text() {
+	case "__init__":
+		serve(script.Init, defined)
+		return // it replaces nothing for those who call the base's
+	case "__call__":
+		serve(script.Invoke, t.Value(defined))
+	case "__getitem__":
+		serve(script.Index, t.Apply(script.Call, defined))
+	case "__next__", "__anext__":
+		serve(script.Item, t.Apply(script.Call, defined))
+	case "__iter__", "__aiter__":
+		serve(script.Item, t.Value(t.Member(t.Apply(script.Call, defined), script.Item)))
+	}
+	for _, base := range t.class.super.Args {
+		t.Match(base.Args[0], ident.Text(), lang.Implements, ident.Start())
+	}
+}
+
+func (t *translator) functionBody(n syntax.Node, f *expr, marks decorators) {
+	name := n.Field("name").Text()
+	var receiver *expr
+	if t.outer != nil && marks&staticMethod == 0 {
+		if receiver = t.class.self; marks&classMethod != 0 || name == "__new__" || name == "__init_subclass__" {
+			receiver = t.Apply(script.ClassOf, receiver)
+		}
+	}
+	// Annotations see a class's names; the body does not.
+	locals := &script.Scope{Parent: t.enclosing()}
+	if list := n.Field("type_parameters"); list.Exists() {
+		t.scope = &script.Scope{Parent: t.scope}
+		t.generics(list, f)
+	}
+	annotation := n.Field("return_type")
+	declared := t.typ(annotation)
+	for p := range n.Field("parameters").Children() {
+		ident, value := t.parameter(p, f, receiver != nil)
+		if !ident.Exists() {
+			continue
+		}
+		binding := t.Declare(locals, ident.Text())
+		switch {
+		case receiver != nil:
+			t.self, value, receiver = binding, receiver, nil
+		case marks&fixture != 0 || strings.HasPrefix(name, "test"):
+			if supplied := t.useFixture(ident, name); p.Kind() == "identifier" {
+				value = supplied
+			}
+		}
+		if t.Assign(binding, value); p.Field("type").Exists() && value != nil {
+			binding.N |= script.Typed
+		}
+	}
+	t.scope, t.holder, t.outer, t.body = locals, nil, nil, n.Field("body")
+	t.result, t.yields = t.New(script.Union), t.New(script.Union)
+	t.walk(t.body)
+	switch {
+	case annotation.Exists():
+		t.result = declared
+	case len(t.yields.Args) > 0:
+		t.result = t.builtin("Iterator", t.yields)
+	}
+	if marks&fixture != 0 && len(t.yields.Args) > 0 {
+		t.result = t.Member(t.result, script.Item)
+	}
+	f.Add(t.New(script.Result, t.result))
+}
+
+// parameter adds p to f, and returns its name and the value that it has inside.
+func (t *translator) parameter(p syntax.Node, f *expr, isReceiver bool) (ident syntax.Node, value *expr) {
+	ident = p
+	switch p.Kind() {
+	case "typed_parameter", "default_parameter", "typed_default_parameter":
+		ident = p.First()
+	}
+	typ := t.typ(p.Field("type"))
+	switch ident.Kind() {
+	case "list_splat_pattern":
+		value = t.builtin("list", typ)
+		f.Add(t.New(script.Rest, value))
+		return ident.First(), value
+	case "dictionary_splat_pattern":
+		return ident.First(), t.builtin("dict", t.Foreign, typ)
+	case "identifier":
+		if !isReceiver {
+			f.Add(t.New(script.Param, typ))
+		}
+		return ident, typ
+	}
+	return syntax.Node{}, nil
+}
+
+func (t *translator) lambda(n syntax.Node) *expr {
+	f := t.New(script.Func)
+	for p := range n.Field("parameters").Children() {
+		t.walk(p.Field("value"))
+	}
+	t.later(func() {
+		t.scope, t.holder, t.outer = &script.Scope{Parent: t.enclosing()}, nil, nil
+		for p := range n.Field("parameters").Children() {
+			if ident, value := t.parameter(p, f, false); ident.Exists() {
+				t.bind(ident, value)
+			}
+		}
+		f.Add(t.New(script.Result, t.walk(n.Field("body"))))
+	})
+	return f
+}
+
+// pytest passes a test the fixtures that its parameters name. A module exports
+// each of its fixtures under this prefix, which no Python name can have.
+const fixturePrefix = "fixture "
+
+func (t *translator) offerFixture(name string, defined *expr) {
+	t.Exports.Add(t.Entry(script.Field, fixturePrefix+name, defined))
+}
+
+// useFixture returns the value of the fixture that a parameter names, from this
+// module or the nearest conftest.py. A fixture may extend one of its own name.
+func (t *translator) useFixture(parameter syntax.Node, function string) *expr {
+	const conftests = 4
+	if t.fixtures[0] == nil {
+		outer := t.New(script.Object)
+		for i := range conftests {
+			outer.Add(t.New(script.Base, t.Import(conftestPrefix+strconv.Itoa(i))))
+		}
+		t.fixtures = [2]*expr{t.New(script.Object, t.New(script.Base, t.Exports), t.New(script.Base, outer)), outer}
+	}
+	from := t.fixtures[0]
+	if parameter.Text() == function {
+		from = t.fixtures[1]
+	}
+	return t.Apply(script.Call, t.Match(from, fixturePrefix+parameter.Text(), lang.Uses, parameter.Start()))
+}

@@ -1,0 +1,97 @@
+//go:build cgo
+
+package python
+
+import (
+	"strings"
+	"sync"
+
+	grammars "github.com/tree-sitter/tree-sitter-python/bindings/go"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/script"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
+)
+
+// Language is the [lang.Language] of Python.
+type Language struct{}
+
+var grammar = syntax.Grammar{Language: grammars.Language}
+
+// Outline implements [lang.Language].
+func (Language) Outline(_ string, src []byte) lang.Outline {
+	tree, err := grammar.Parse(src)
+	if err != nil {
+		return lang.Outline{Broken: true}
+	}
+	return lang.Outline{
+		Shapes: syntax.Style(treatment).Shapes(findDeclarations(tree.Root()).List),
+		Broken: gap(tree) != "",
+	}
+}
+
+// Parse implements [lang.Language].
+func (Language) Parse(_ string, src []byte) lang.Unit {
+	tree, err := grammar.Parse(src)
+	if err != nil {
+		return lang.Unit{Gap: err.Error()}
+	}
+	return translate(tree.Root()).Unit(gap(tree))
+}
+
+// Link implements [lang.Language].
+func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
+	l := newLayout(p)
+	script.Link(p, script.Dialect{
+		Resolve:   l.resolve,
+		Submodule: l.submodule,
+		Hidden:    func(name string) bool { return strings.HasPrefix(name, "_") },
+		Prelude:   sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.py", []byte(prelude)) }),
+		Common:    commonMembers,
+	}, dirty, emit)
+}
+
+// gap describes the first syntax error that is more than a slip in a statement.
+func gap(tree *syntax.Tree) string {
+	return tree.Gap(func(err syntax.Node) bool {
+		switch err.Parent().Kind() {
+		case "", "module", "class_definition", "function_definition", "decorated_definition":
+			return false
+		}
+		return err.IsSlip() && !inClassBody(err) && !strings.ContainsAny(err.Text()+err.Kind(), "()[]")
+	})
+}
+
+func inClassBody(n syntax.Node) bool {
+	return n.Parent().Kind() == "block" && n.Parent().Parent().Kind() == "class_definition"
+}
+
+// treatment is the [syntax.Style] of the language. A docstring is a value that
+// the program can read, and so it counts.
+func treatment(n syntax.Node) syntax.Treatment {
+	switch n.Kind() {
+	case "string":
+		return syntax.Verbatim
+	case "block":
+		return syntax.Grouped
+	case "expression_statement":
+		if n.Parent().Kind() != "module" && !inClassBody(n) {
+			return syntax.Grouped
+		}
+	case "comment":
+		switch tool, _, _ := strings.Cut(strings.TrimLeft(n.Text(), "# "), ":"); tool {
+		case "type", "mypy", "pyright", "cython":
+			return syntax.Verbatim
+		}
+	case ";":
+		return syntax.Dropped
+	case ",":
+		switch n.Parent().Kind() {
+		case "argument_list", "parameters", "list", "set", "dictionary", "import_from_statement":
+			if !n.Next().Exists() {
+				return syntax.Dropped
+			}
+		}
+	}
+	return syntax.Plain
+}

@@ -1,0 +1,268 @@
+package script
+
+import (
+	"sort"
+	"strconv"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// A Builder collects the [Expr]s of one file and the uses that it makes of them.
+type Builder struct {
+	// Exports is the file's [Module].
+	Exports *Expr
+	// Globals is an [Object] of the names that every other file has in scope.
+	Globals *Expr
+	// Foreign is the file's one [Foreign].
+	Foreign *Expr
+
+	decls  []lang.Decl
+	uses   []use
+	used   map[use]struct{}
+	shared map[sharedKey]*Expr
+	exprs  []Expr // unused, allocated in bulk
+	args   []*Expr
+}
+
+// A use says that the declaration from depends on whatever expr names.
+type use struct {
+	expr     *Expr
+	from     int32
+	relation lang.Relation
+	guess    bool // if expr is a member of an unknown receiver, go by its name
+}
+
+type sharedKey struct {
+	op   Op
+	arg  *Expr
+	name string
+}
+
+// NewBuilder returns a Builder for a file with the given declarations, which
+// are in source order.
+func NewBuilder(decls []lang.Decl) *Builder {
+	b := &Builder{decls: decls, used: map[use]struct{}{}, shared: map[sharedKey]*Expr{}}
+	b.Exports, b.Globals, b.Foreign = b.New(Module), b.New(Object), b.New(Foreign)
+	return b
+}
+
+// New returns a new Expr.
+func (b *Builder) New(op Op, args ...*Expr) *Expr {
+	const bulk = 128
+	if len(b.exprs) == 0 {
+		b.exprs = make([]Expr, bulk)
+	}
+	if len(b.args) < len(args) {
+		b.args = make([]*Expr, bulk+len(args))
+	}
+	e, n := &b.exprs[0], copy(b.args, args)
+	e.Op, e.Args = op, b.args[:n:n]
+	b.exprs, b.args = b.exprs[1:], b.args[n:]
+	return e
+}
+
+// Numbered returns a new Expr with N set.
+func (b *Builder) Numbered(op Op, n int, args ...*Expr) *Expr {
+	e := b.New(op, args...)
+	e.N = int32(n)
+	return e
+}
+
+// Entry returns a new Expr with a Name.
+func (b *Builder) Entry(op Op, name string, arg *Expr) *Expr {
+	e := b.New(op, arg)
+	e.Name = name
+	return e
+}
+
+// share returns one Expr for equal questions, so that each is stored and
+// answered once.
+func (b *Builder) share(op Op, name string, arg *Expr) *Expr {
+	key := sharedKey{op, arg, name}
+	e := b.shared[key]
+	if e == nil {
+		e = b.Entry(op, name, arg)
+		b.shared[key] = e
+	}
+	return e
+}
+
+// Import returns the module that spec names.
+func (b *Builder) Import(spec string) *Expr { return b.share(Import, spec, nil) }
+
+// Global returns a name that the file does not bind. Within, if not nil, is
+// searched first.
+func (b *Builder) Global(name string, within *Expr) *Expr { return b.share(Global, name, within) }
+
+// Member returns a member of object.
+func (b *Builder) Member(object *Expr, name string) *Expr {
+	if object == b.Foreign {
+		return object
+	}
+	return b.share(Member, name, object)
+}
+
+// Element returns the element at position i of a sequence.
+func (b *Builder) Element(sequence *Expr, i int) *Expr { return b.Member(sequence, strconv.Itoa(i)) }
+
+// Apply returns op applied to subject and args, or just subject if that is
+// unknown or foreign, as the result would be.
+func (b *Builder) Apply(op Op, subject *Expr, args ...*Expr) *Expr {
+	if subject == nil || subject == b.Foreign {
+		return subject
+	}
+	if len(args) == 0 {
+		return b.share(op, "", subject)
+	}
+	return b.New(op, append([]*Expr{subject}, args...)...)
+}
+
+// Parameter returns the type of a function's parameter i.
+func (b *Builder) Parameter(function *Expr, i int) *Expr {
+	if function == nil || function == b.Foreign {
+		return nil
+	}
+	e := b.share(Parameter, strconv.Itoa(i), function)
+	e.N = int32(i)
+	return e
+}
+
+// Either returns the union of two values.
+func (b *Builder) Either(x, y *Expr) *Expr {
+	switch {
+	case x == nil || x == y:
+		return y
+	case y == nil:
+		return x
+	}
+	return b.New(Union, x, y)
+}
+
+// Value hides what e names, and leaves its value: a use of the variable in
+// "x = f" is no use of f.
+func (b *Builder) Value(e *Expr) *Expr {
+	if e == nil || e.Op > Member {
+		return e
+	}
+	return b.New(Union, e)
+}
+
+// Tuple returns a sequence with the given elements, which inherits from the
+// generic type list.
+func (b *Builder) Tuple(list *Expr, elements []*Expr) *Expr {
+	tuple := b.New(Object, b.New(Base, b.Apply(Instance, list, b.New(Union, elements...))))
+	for i, e := range elements {
+		tuple.Add(b.Entry(Field, strconv.Itoa(i), b.Value(e)))
+	}
+	return tuple
+}
+
+// NewClass returns an empty class, and the receiver of its methods.
+func (b *Builder) NewClass() (class, self *Expr) {
+	class = b.New(Class)
+	self = b.New(TypeVar, b.New(Instance, class))
+	class.Add(b.New(Self, self))
+	return class, self
+}
+
+// Link binds a name to a declaration or an import.
+func (b *Builder) Link(binding, target *Expr) {
+	binding.N |= Linked
+	binding.Add(target)
+}
+
+// Assign adds a value to those of a name, unless its type is declared.
+func (b *Builder) Assign(binding, value *Expr) {
+	if binding != nil && value != nil && binding.N&Typed == 0 {
+		binding.Add(b.Value(value))
+	}
+}
+
+// Narrow notes that a local name is tested for being an instance of class.
+func (b *Builder) Narrow(binding, class *Expr) {
+	if binding.is(Binding) && binding.N&TopLevel == 0 {
+		binding.Add(b.Apply(Instance, class))
+	}
+}
+
+// Use records that the code at a byte offset depends on what e names. A member
+// of an unknown receiver is guessed at by its name.
+func (b *Builder) Use(e *Expr, relation lang.Relation, offset int) {
+	b.record(use{expr: e, relation: relation, guess: true}, offset)
+}
+
+// Match is [Builder.Use] for a member that need not exist, and so is never
+// guessed at: one that a method overrides, or that a literal's key fills in.
+func (b *Builder) Match(object *Expr, name string, relation lang.Relation, offset int) *Expr {
+	if object == nil {
+		return nil
+	}
+	member := b.Member(object, name)
+	b.record(use{expr: member, relation: relation}, offset)
+	return member
+}
+
+func (b *Builder) record(u use, offset int) {
+	if e := u.expr; e == nil || e.Op > Member || e.Op == Binding && e.N&(Linked|TopLevel) == 0 {
+		return
+	}
+	for i := b.declAt(offset); ; i-- {
+		u.from = int32(i)
+		if _, ok := b.used[u]; !ok {
+			b.used[u] = struct{}{}
+			b.uses = append(b.uses, u)
+		}
+		// The names in a destructuring share their text, and so their uses.
+		if i <= 0 || b.decls[i-1].Start != b.decls[i].Start || b.decls[i].Parent == i-1 {
+			return
+		}
+	}
+}
+
+// declAt returns the innermost declaration around offset, or [lang.WholeFile].
+func (b *Builder) declAt(offset int) int {
+	i := sort.Search(len(b.decls), func(i int) bool { return b.decls[i].Start > offset }) - 1
+	for i >= 0 && b.decls[i].End <= offset {
+		i = b.decls[i].Parent
+	}
+	return i
+}
+
+// A Scope maps names to [Binding]s.
+type Scope struct {
+	Parent *Scope
+	names  map[string]*Expr
+}
+
+// Own returns the binding of name in s itself, or nil.
+func (s *Scope) Own(name string) *Expr { return s.names[name] }
+
+// Lookup returns the binding of name in s or around it, or nil.
+func (s *Scope) Lookup(name string) *Expr {
+	for ; s != nil; s = s.Parent {
+		if e := s.names[name]; e != nil {
+			return e
+		}
+	}
+	return nil
+}
+
+// Set binds name in s.
+func (s *Scope) Set(name string, e *Expr) {
+	if s.names == nil {
+		s.names = map[string]*Expr{}
+	}
+	s.names[name] = e
+}
+
+// Declare returns the binding of name in s itself, which it makes if need be.
+func (b *Builder) Declare(s *Scope, name string) *Expr {
+	e := s.Own(name)
+	if e == nil {
+		if e = b.New(Binding); s.Parent == nil {
+			e.N = TopLevel
+		}
+		s.Set(name, e)
+	}
+	return e
+}

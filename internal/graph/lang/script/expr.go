@@ -1,0 +1,147 @@
+// Package script resolves names for TypeScript, JavaScript and Python, in which
+// modules, classes and functions are all values.
+//
+// A language's Parse translates a file with a [Builder] into a graph of [Expr]s.
+// Lexical scope is settled there and then, so what remains are questions that
+// need other files: "the member run of whatever make() from ./tasks returns".
+// A type is written as the value that has it. [Link] answers the questions by
+// evaluating the graph abstractly, lazily and without regard to control flow: a
+// variable holds all that is ever assigned to it.
+//
+// The part of the graph that a file's exports reach is all that other files can
+// see, so its digest is the file's Surface, and it is all that they decode.
+//
+// Built-in containers are described by a prelude, a few lines in the language
+// itself, so the evaluator knows nothing of arrays, promises or dictionaries.
+package script
+
+// An Expr describes what some code may evaluate to. Nil means that nothing is
+// known. Exprs may form cycles.
+type Expr struct {
+	Op   Op
+	N    int32
+	Name string
+	Args []*Expr
+
+	id   int32 // its number in the encoding
+	file *file // set by decoding
+}
+
+// An Op is a form of [Expr]. Each says what it keeps in the other fields.
+type Op uint8
+
+// These forms name something, so a use of one refers to a declaration.
+const (
+	// Binding is a name in scope. Args are all that it is bound to; N has flags.
+	Binding Op = iota
+	// Decl is the file's declaration N, whose value is any of Args.
+	Decl
+	// Import is the module with the specifier Name.
+	Import
+	// Global is a Name that the file does not bind. It is sought in Args[0],
+	// in the prelude, and then among the project's global declarations.
+	Global
+	// Member is the member Name of Args[0].
+	Member
+)
+
+// These forms compute a value.
+const (
+	// Foreign is something from outside the project, such as a number.
+	Foreign Op = iota + Member + 1
+	// Union is any of Args.
+	Union
+	// Call is the result of calling or constructing Args[0] with the rest,
+	// of which the first N are type arguments.
+	Call
+	// Await is what the promise Args[0] settles to, or else Args[0].
+	Await
+	// Parameter is the type of parameter N of the function Args[0].
+	Parameter
+	// Instance is a value of the type Args[0], with the rest as type arguments.
+	Instance
+	// ClassOf is the class of the instance Args[0].
+	ClassOf
+	// TypeVar is a type parameter. Where it is not bound it is Args[0].
+	TypeVar
+)
+
+// These forms are values in themselves. Their Args are made of parts.
+const (
+	// Func is a function of parts Result, Param, Rest and Generic, which takes
+	// at least N arguments.
+	Func Op = iota + TypeVar + 1
+	// Class is a class or interface of parts Self, Generic, Base and entries.
+	Class
+	// Object is a literal or a namespace, of parts Base and entries.
+	Object
+	// Module is a file's exports: entries, and a Base for each star import.
+	Module
+	// Alias is a named type, of parts Result and Generic.
+	Alias
+)
+
+// These are the parts. Each holds one Expr. The last three are entries: they
+// give the member Name.
+const (
+	Result Op = iota + Alias + 1
+	Param
+	Rest
+	Generic  // a TypeVar, in the order of declaration
+	Self     // the TypeVar that stands for the receiver
+	Base     // an instance or module whose members are inherited
+	Field    // a member of an instance
+	Static   // a member of a class, which its instances see too
+	Assigned // a member that a method sets, which hides no inherited one
+)
+
+// The flags of a [Binding].
+const (
+	// Linked marks a name that may stand for a declaration or an import.
+	Linked = 1 << iota
+	// TopLevel marks a name whose value depends on no type parameter.
+	TopLevel
+	// Typed marks a name with a declared type, which assignments do not change.
+	Typed
+)
+
+// Names of members that the evaluator gives a meaning.
+const (
+	Invoke  = "()"          // the function that calling an instance runs
+	Init    = "new()"       // a class's constructor
+	Whole   = "="           // what a module is as a whole: module.exports
+	Starred = "*"           // an Object that lists all that a star import takes
+	AnyName = ".*"          // every member that is not declared
+	Index   = "__index__"   // what a subscript gives; by default Item
+	Item    = "__item__"    // what iteration gives
+	Awaited = "__awaited__" // what awaiting gives
+)
+
+// TypeName returns the name under which a type is exported, in a language where
+// a type and a value may share one.
+func TypeName(name string) string { return ":" + name }
+
+// Add appends a part to e.
+func (e *Expr) Add(part *Expr) { e.Args = append(e.Args, part) }
+
+// Part returns what e's first part of the given form holds.
+func (e *Expr) Part(op Op) *Expr {
+	for _, p := range e.Args {
+		if p.is(op) {
+			return p.arg(0)
+		}
+	}
+	return nil
+}
+
+func (e *Expr) is(op Op) bool { return e != nil && e.Op == op }
+
+func (e *Expr) arg(i int) *Expr {
+	if i >= len(e.Args) {
+		return nil
+	}
+	return e.Args[i]
+}
+
+// rest returns the Args after the first.
+func (e *Expr) rest() []*Expr { return e.Args[min(1, len(e.Args)):] }

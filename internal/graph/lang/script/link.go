@@ -1,0 +1,200 @@
+package script
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// A Dialect is what [Link] must know of a language and a project's layout. Its
+// functions are called from several goroutines at once.
+type Dialect struct {
+	// Resolve returns the path of the module that a file imports as spec,
+	// [PreludePath], or "" for one outside the project. A path that is not a
+	// source file stands for a module without content.
+	Resolve func(from, spec string) string
+	// Submodule, if not nil, returns the path of a module that is a member of
+	// another by where it lies, or "".
+	Submodule func(parent, name string) string
+	// Hidden reports whether a star import leaves a name out.
+	Hidden func(name string) bool
+	// Prelude returns the parsed declarations of the built-in types.
+	Prelude func() lang.Unit
+	// Common lists the members of built-in types, separated by white space.
+	// These names are never guessed at.
+	Common string
+	// HasGlobals says that a file may declare names for all others.
+	HasGlobals bool
+}
+
+// PreludePath is the path of the prelude.
+const PreludePath = "/prelude"
+
+// maxCandidates is the most declarations that a member may be guessed to be.
+// Past that a name says too little.
+const maxCandidates = 5
+
+// Link implements the method of that name in [lang.Language].
+func Link(p lang.Project, d Dialect, dirty []int, emit func(file int, refs []lang.Ref)) {
+	l := &linker{Dialect: d, project: p, paths: p.Files()}
+	l.byName = sync.OnceValue(l.indexNames)
+	evaluators := sync.Pool{New: func() any { return newEvaluator(l) }}
+	lang.Each(len(dirty), func(i int) {
+		ev := evaluators.Get().(*evaluator)
+		defer evaluators.Put(ev)
+		emit(dirty[i], ev.link(l.open(l.paths[dirty[i]])))
+	})
+}
+
+// A linker holds what all files of one call to Link share. None of it depends
+// on the order in which they are linked.
+type linker struct {
+	Dialect
+	project lang.Project
+	paths   []string
+	files   sync.Map // path → *file
+	imports sync.Map // *Expr → *file
+	byName  func() nameIndex
+}
+
+// A file is a module with its public Exprs decoded.
+type file struct {
+	path             string
+	index            int // in the project, or -1
+	once             sync.Once
+	exports, globals *Expr
+	rest             reader
+}
+
+func (l *linker) open(path string) *file {
+	known, ok := l.files.Load(path)
+	if !ok {
+		known, _ = l.files.LoadOrStore(path, &file{path: path, index: -1})
+	}
+	f := known.(*file)
+	f.once.Do(func() {
+		var facts string
+		if i, ok := slices.BinarySearch(l.paths, path); ok {
+			f.index, facts = i, l.project.Unit(i).Facts
+		} else if path == PreludePath {
+			facts = l.Prelude().Facts
+		}
+		f.rest = reader{Decoder: *cache.NewDecoder(facts), file: f, limit: len(facts)}
+		f.rest.table(&f.rest.public)
+		f.exports, f.globals = &Expr{Op: Module, file: f}, &Expr{Op: Object, file: f}
+		if public := f.rest.public; len(public) >= 2 {
+			f.exports, f.globals = &public[0], &public[1]
+		}
+	})
+	return f
+}
+
+// imported returns the file that an Import names, or nil if it is foreign.
+func (l *linker) imported(e *Expr) *file {
+	if f, ok := l.imports.Load(e); ok {
+		return f.(*file)
+	}
+	var f *file
+	if path := l.Resolve(e.file.path, e.Name); path != "" {
+		f = l.open(path)
+	}
+	l.imports.Store(e, f)
+	return f
+}
+
+// A nameIndex finds declarations by name alone. It takes every unit's Decls, so
+// it is built only when a file has a name that nothing else explains.
+type nameIndex struct {
+	members  map[string][]candidate
+	topLevel map[string][]int // files
+}
+
+type candidate struct {
+	file, decl int
+	method     bool
+}
+
+func (l *linker) indexNames() nameIndex {
+	index := nameIndex{map[string][]candidate{}, map[string][]int{}}
+	for f := range l.paths {
+		decls := l.project.Unit(f).Decls
+		for i, d := range decls {
+			dot := strings.LastIndexByte(d.Name, '.')
+			if dot < 0 {
+				index.topLevel[d.Name] = append(index.topLevel[d.Name], f)
+				continue
+			}
+			name := d.Name[dot+1:]
+			same := index.members[name]
+			overload := func(c candidate) bool { return c.file == f && decls[c.decl].Name == d.Name }
+			if len(same) <= maxCandidates && !slices.ContainsFunc(same, overload) {
+				index.members[name] = append(same, candidate{f, i, d.Kind == lang.Method})
+			}
+		}
+	}
+	for name := range strings.FieldsSeq(l.Common) {
+		delete(index.members, name)
+	}
+	return index
+}
+
+// link returns the references of one file. It starts afresh, because what an
+// evaluation that met a cycle or a limit leaves behind depends on where it began.
+func (ev *evaluator) link(f *file) []lang.Ref {
+	ev.reset()
+	var refs []lang.Ref
+	for _, u := range f.rest.uses() {
+		ev.steps = maxSteps
+		found := ev.resolve(u.expr, nil)
+		refs = appendRefs(refs, u, found.targets)
+		switch {
+		case len(found.targets) == 0 && u.guess && u.expr.is(Member):
+			refs = ev.appendGuesses(refs, u, found.doubt)
+		case u.relation == lang.Calls:
+			for _, t := range ev.eval(u.expr, nil) {
+				if t.static {
+					refs = appendRefs(refs, u, ev.member(t, Init).targets)
+				}
+			}
+		}
+	}
+	return refs
+}
+
+func appendRefs(refs []lang.Ref, u use, targets []target) []lang.Ref {
+	for _, t := range targets {
+		if !t.expr.is(Decl) && !t.expr.is(Module) || t.expr.file.index < 0 {
+			continue
+		}
+		ref := lang.Ref{From: int(u.from), File: t.expr.file.index, To: int(t.expr.N), Relation: u.relation, Confidence: lang.Confirmed}
+		if t.expr.Op == Module {
+			if ref.To = lang.WholeFile; u.relation != lang.Imports {
+				continue // the import has said so, and the member will say more
+			}
+		}
+		refs = append(refs, ref)
+	}
+	return refs
+}
+
+// appendGuesses adds the declarations that a member may be, going by its name.
+func (ev *evaluator) appendGuesses(refs []lang.Ref, u use, doubt doubt) []lang.Ref {
+	if doubt == settled {
+		return refs
+	}
+	candidates := ev.byName().members[u.expr.Name]
+	if len(candidates) > maxCandidates {
+		return refs
+	}
+	for _, c := range candidates {
+		ref := lang.Ref{From: int(u.from), File: c.file, To: c.decl, Relation: u.relation, Confidence: lang.Potential}
+		if len(candidates) == 1 && doubt == open && c.method && u.relation == lang.Calls {
+			ref.Confidence = lang.Likely
+		}
+		refs = append(refs, ref)
+	}
+	return refs
+}

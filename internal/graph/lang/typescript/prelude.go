@@ -1,0 +1,57 @@
+//go:build cgo
+
+package typescript
+
+// prelude describes how values pass through the built-in containers. What it
+// leaves out is taken to be foreign. The names in double underscores are those
+// of package script.
+const prelude = `
+type Visit<T, R = void> = (item: T, index: number) => R
+interface Array<T> {
+	__item__: T
+	at(): T; pop(): T; shift(): T; push(...items: T[]): number
+	find(f: Visit<T>): T; findLast(f: Visit<T>): T; findIndex(f: Visit<T>): number
+	filter(f: Visit<T>): T[]; some(f: Visit<T>): boolean; every(f: Visit<T>): boolean; forEach(f: Visit<T>): void
+	map<U>(f: (item: T, index: number) => U): U[]; flatMap<U>(f: (item: T, index: number) => U): U
+	reduce<U>(f: (sum: U, item: T) => U, initial: U): U
+	sort(f: (a: T, b: T) => number): T[]; toSorted(f: (a: T, b: T) => number): T[]
+	slice(): T[]; splice(): T[]; concat(): T[]; reverse(): T[]; values(): T[]; entries(): [number, T][]
+}
+interface Promise<T> {
+	__awaited__: T
+	then<U>(f: (value: T) => U): Promise<Awaited<U>>; catch(): Promise<T>; finally(): Promise<T>
+}
+class Map<K, V> {
+	__item__: [K, V]
+	get(): V; set(key: K, value: V): this; keys(): K[]; values(): V[]; entries(): [K, V][]
+	forEach(f: (value: V, key: K) => void): void
+}
+class Set<T> { constructor(items: T[]); __item__: T; values(): T[]; forEach(f: Visit<T>): void }
+class WeakRef<T> { constructor(target: T); deref(): T }
+interface Record<K, V> { [key: string]: V }
+declare const Array: { from<T>(items: T[]): T[] }
+declare const Promise: { resolve<T>(value: T): Promise<Awaited<T>> }
+declare const Object: {
+	freeze<T>(value: T): T; assign<T, U>(to: T, from: U): T & U
+	values<T>(value: T): T[string][]; entries<T>(value: T): [string, T[string]][]
+}
+export {
+	Array, Array as ReadonlyArray, Array as Iterable, Array as IterableIterator, Array as Generator,
+	Array as AsyncIterable, Array as AsyncIterableIterator, Array as AsyncGenerator,
+	Promise, Promise as PromiseLike, Map, Map as ReadonlyMap, Map as WeakMap, Set, Set as ReadonlySet, WeakRef, Record, Object,
+}
+`
+
+// commonMembers are members of the standard library, the web platform and Node.
+const commonMembers = `
+abort add addEventListener all any append appendChild apply assign at arrayBuffer bind blob blur body buffer call cancel
+catch charAt charCodeAt children clear click clone close code concat constructor contains create data debug decode delete
+destroy dispatchEvent emit encode end endsWith entries error every exec fetch fill filter finally find findIndex flat
+flatMap flush focus forEach format formData from get getAll getAttribute getItem getReader getTime has hasOwnProperty
+headers id includes indexOf info join json key keys lastIndexOf length listen log map match matchAll max message method
+min name next now off on once open padEnd padStart parse pipe pop preventDefault push querySelector read reduce reject
+remove removeChild removeEventListener removeItem repeat replace replaceAll resolve return reverse search send set
+setAttribute setItem shift size slice some sort splice split stack start startsWith status stop stringify substring
+test text then throw toFixed toISOString toJSON toLowerCase toString toUpperCase trim type unshift update url value
+valueOf values warn write
+`

@@ -1,0 +1,178 @@
+//go:build cgo
+
+package typescript
+
+import (
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/script"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
+)
+
+// typ records the uses in a type, and returns a value of that type.
+func (t *translator) typ(n syntax.Node) *expr {
+	switch n.Kind() {
+	case "":
+		return nil
+	case "type_identifier", "nested_type_identifier", "generic_type", "member_expression":
+		return t.typeAs(n, lang.Uses)
+	case "predefined_type", "literal_type":
+		switch n.Text() {
+		case "any", "unknown", "object", "void", "never", "null", "undefined":
+			return nil
+		}
+		return t.Foreign
+	case "this_type":
+		return t.this
+	case "type_annotation", "opting_type_annotation", "omitting_type_annotation", "adding_type_annotation",
+		"parenthesized_type", "readonly_type", "optional_type", "constraint", "default_type":
+		return t.typ(n.First())
+	case "required_parameter", "optional_parameter":
+		return t.typ(n.Field("type"))
+	case "union_type", "intersection_type":
+		return t.Either(t.typ(n.First()), t.typ(n.First().Next()))
+	case "array_type":
+		return t.builtin("Array", t.typ(n.First()))
+	case "tuple_type":
+		return t.Tuple(t.Global(script.TypeName("Array"), nil), t.typeArguments(nil, n))
+	case "rest_type":
+		return t.Member(t.typ(n.First()), script.Item)
+	case "function_type", "constructor_type":
+		return t.function(n, nil)
+	case "object_type":
+		object := t.New(script.Object)
+		t.members(n, object, nil)
+		return object
+	case "type_query":
+		return t.Value(t.walk(n.First(), nil))
+	case "lookup_type":
+		return t.lookupType(n)
+	case "conditional_type":
+		return t.conditional(n)
+	case "infer_type":
+		return t.declareTypeVar(n.First(), t.typ(n.First().Next()))
+	}
+	for c := range n.Children() {
+		t.typ(c)
+	}
+	return t.Foreign
+}
+
+// typeAs is typ for a named type that stands in a particular relation.
+func (t *translator) typeAs(n syntax.Node, relation lang.Relation) *expr {
+	var args []*expr
+	if n.Kind() == "generic_type" {
+		n, args = n.Field("name"), t.typeArguments(nil, n.Field("type_arguments"))
+	}
+	if len(args) > 0 && t.types.Lookup(n.Text()) == nil {
+		switch n.Text() {
+		case "Partial", "Required", "Readonly", "NonNullable", "NoInfer", "Pick", "Omit", "Exclude", "Extract":
+			return args[0]
+		case "ReturnType", "InstanceType":
+			return t.Apply(script.Call, args[0])
+		case "Awaited":
+			return t.Apply(script.Await, args[0])
+		}
+	}
+	named := t.qualified(n, typeSpace)
+	if named != nil && named.Op == script.TypeVar {
+		return named
+	}
+	t.Use(named, relation, n.Start())
+	return t.Apply(script.Instance, named, args...)
+}
+
+// qualified returns what a dotted name stands for, and records the uses of the
+// namespaces on the way.
+func (t *translator) qualified(n syntax.Node, in space) *expr {
+	switch n.Kind() {
+	case "identifier", "type_identifier":
+		if in == valueSpace {
+			return t.valueNamed(n.Text())
+		}
+		return t.typeNamed(n.Text())
+	case "nested_type_identifier", "nested_identifier", "member_expression":
+		namespace, name := t.qualified(n.First(), in), n.Last().Text()
+		t.Use(namespace, lang.Uses, n.Start())
+		if in == typeSpace {
+			name = script.TypeName(name)
+		}
+		return t.Member(namespace, name)
+	case "call_expression":
+		return t.module(n.Field("arguments").First())
+	}
+	return t.typ(n)
+}
+
+func (t *translator) typeArguments(args []*expr, list syntax.Node) []*expr {
+	for c := range list.Children() {
+		args = append(args, t.typ(c))
+	}
+	return args
+}
+
+func (t *translator) declareTypeVar(ident syntax.Node, bound *expr) *expr {
+	v := t.New(script.TypeVar, bound)
+	t.types.Set(ident.Text(), v)
+	return v
+}
+
+// generics declares type parameters in the current scope and adds them to owner.
+func (t *translator) generics(list syntax.Node, owner *expr) {
+	for p := range list.Children() {
+		owner.Add(t.New(script.Generic, t.declareTypeVar(p.Field("name"), nil)))
+	}
+	for p := range list.Children() {
+		bound, fallback := t.typ(p.Field("constraint")), t.typ(p.Field("value"))
+		if bound == nil {
+			bound = fallback
+		}
+		t.types.Own(p.Field("name").Text()).Args[0] = bound
+	}
+}
+
+func (t *translator) alias(n syntax.Node) *expr {
+	defer t.restore(t.context)
+	t.pushScope()
+	alias := t.New(script.Alias)
+	t.generics(n.Field("type_parameters"), alias)
+	alias.Add(t.New(script.Result, t.typ(n.Field("value"))))
+	return alias
+}
+
+func (t *translator) lookupType(n syntax.Node) *expr {
+	object, key := t.typ(n.First()), n.Last()
+	if literal := key.First(); key.Kind() == "literal_type" {
+		return t.Value(t.Match(object, keyName(literal), lang.Uses, key.Start()))
+	}
+	t.typ(key)
+	return t.Member(object, script.Index)
+}
+
+// conditional returns both branches, as the test is not evaluated.
+func (t *translator) conditional(n syntax.Node) *expr {
+	defer t.restore(t.context)
+	t.pushScope()
+	t.typ(n.Field("left"))
+	t.typ(n.Field("right"))
+	return t.Either(t.typ(n.Field("consequence")), t.typ(n.Field("alternative")))
+}
+
+// indexSignature walks "[key: string]: T", or the mapped type "[K in Keys]: T".
+func (t *translator) indexSignature(n syntax.Node, holder *expr) {
+	defer t.restore(t.context)
+	t.typ(n.Field("index_type"))
+	if mapped := n.Child("mapped_type_clause"); mapped.Exists() {
+		t.pushScope()
+		keys := mapped.Field("type")
+		if keys.Kind() == "index_type_query" { // it has the members of the type that it maps
+			holder.Add(t.New(script.Base, t.typ(keys.First())))
+		} else {
+			t.typ(keys)
+		}
+		t.declareTypeVar(mapped.Field("name"), t.Foreign)
+		t.typ(mapped.Field("alias"))
+	}
+	value := t.Value(t.typ(n.Field("type")))
+	holder.Add(t.Entry(script.Field, script.Index, value))
+	holder.Add(t.Entry(script.Field, script.AnyName, value))
+}
