@@ -146,7 +146,7 @@ func encodeSettings(s Settings, files []string) string {
 	e.Bool(s.AutoFetch)
 	e.Text(s.Target)
 	e.Text(s.Remote)
-	cache.PutList(&e, s.remotes, (*cache.Encoder).Text)
+	e.Texts(s.remotes)
 	e.Bool(s.partial)
 	e.Bool(s.reftable)
 	cache.PutList(&e, files, func(e *cache.Encoder, file string) {
@@ -158,7 +158,10 @@ func encodeSettings(s Settings, files []string) string {
 
 func (r *Repo) decodeSettings(value string) (fresh bool) {
 	d := cache.NewDecoder(value)
-	r.settings = Settings{d.Bool(), d.Bool(), d.Text(), d.Text(), cache.GetList(d, (*cache.Decoder).Text), d.Bool(), d.Bool()}
-	same := cache.GetList(d, func(d *cache.Decoder) bool { return cache.FileStamp(d.Text()) == d.Text() })
+	r.settings = Settings{d.Bool(), d.Bool(), d.Text(), d.Text(), d.Texts(), d.Bool(), d.Bool()}
+	same := cache.GetList(d, func(d *cache.Decoder) bool {
+		file, stamp := d.Text(), d.Text()
+		return cache.FileStamp(file) == stamp
+	})
 	return d.Err() == nil && !slices.Contains(same, false)
 }

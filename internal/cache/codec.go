@@ -27,6 +27,9 @@ func (e *Encoder) Text(s string) {
 	e.buf = append(e.buf, s...)
 }
 
+// Texts appends a list of strings.
+func (e *Encoder) Texts(list []string) { PutList(e, list, (*Encoder).Text) }
+
 // Time appends t.
 func (e *Encoder) Time(t time.Time) {
 	e.Int(int(t.Unix()))
@@ -76,6 +79,9 @@ func (d *Decoder) Text() string {
 	d.rest = d.rest[n:]
 	return s
 }
+
+// Texts reads a list of strings.
+func (d *Decoder) Texts() []string { return GetList(d, (*Decoder).Text) }
 
 // Time reads a time, in UTC.
 func (d *Decoder) Time() time.Time {

@@ -1,0 +1,178 @@
+// Package grants makes and verifies byleave's signed permissions.
+//
+// A grant is a JSON [Statement] with a detached armored signature. Its id is the
+// SHA-256 of the statement's bytes, and it is stored as ID.json and ID.sig in one
+// commit of the log refs/byleave/grants/TARGET. Stock tools can check it: gpg
+// --verify, or ssh-keygen -Y verify -n byleave.
+//
+// A scope grant comes before the work, and belongs to whoever names its task or
+// branch. A pinned grant comes after the work, and is for exactly that content.
+// A [Revocation] ends either. It is signed for attribution only, and holds even
+// if its signature cannot be checked, because hiding one is the dangerous failure.
+//
+// Anyone who can push can put anything in a log, so what is read from one is an
+// [Entry], which permits nothing. Only [Trust.Verify] yields a [Grant].
+//
+// The exported names and the stored formats are a promise: later releases keep
+// them working.
+package grants
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/byleave/byleave/internal/ledger"
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/refs"
+	"github.com/byleave/byleave/signing"
+)
+
+// The types of record in a grant log.
+const (
+	grantType      = "grant"
+	revocationType = "revocation"
+)
+
+// A Statement is what an approver signs.
+type Statement struct {
+	Type    string    `json:"type"`    // set by Sign
+	Version int       `json:"version"` // set by Sign
+	Policy  string    `json:"policy"`  // the id in the target's config
+	Target  string    `json:"target"`
+	Task    string    `json:"task,omitempty"`
+	Title   string    `json:"title,omitempty"`
+	Reason  string    `json:"reason,omitempty"`
+	Branch  string    `json:"branch,omitempty"` // the source branch, if known
+	Scope   []string  `json:"scope,omitempty"`  // of a scope grant, from the repository's root
+	Pin     *Pin      `json:"pin,omitempty"`    // of a pinned grant
+	Issued  time.Time `json:"issued"`
+	Expires time.Time `json:"expires"`
+	Nonce   string    `json:"nonce"` // set by Sign
+}
+
+// A Pin is the content that a pinned grant is for.
+type Pin struct {
+	Commit refs.ID      `json:"commit"` // the target's tip when it was signed
+	Files  []PinnedFile `json:"files"`
+}
+
+// A PinnedFile is a path as the target has it and as it would land.
+type PinnedFile struct {
+	Path   string  `json:"path"`
+	Before Content `json:"before,omitzero"`
+	After  Content `json:"after,omitzero"`
+}
+
+// Content is what a tree holds at a path. The zero Content is nothing.
+type Content struct {
+	Mode refs.Mode `json:"mode"`
+	ID   refs.ID   `json:"blob"`
+}
+
+// A Revocation ends a grant for good.
+type Revocation struct {
+	Type    string    `json:"type"`    // set by Revoke
+	Version int       `json:"version"` // set by Revoke
+	Policy  string    `json:"policy"`
+	Target  string    `json:"target"`
+	Grant   string    `json:"grant"`
+	Reason  string    `json:"reason,omitempty"`
+	Issued  time.Time `json:"issued"`
+}
+
+// LogName returns the name of a target branch's grant log.
+func LogName(target string) string {
+	return "grants/" + strings.ReplaceAll(strings.ReplaceAll(target, "%", "%25"), "/", "%2F")
+}
+
+// Sign signs a statement with the user's key. The entry is not yet stored.
+func Sign(ctx context.Context, signer signing.Settings, s Statement) (*Entry, error) {
+	s.Type, s.Version, s.Nonce = grantType, ledger.Version, ledger.RandomID()+ledger.RandomID()
+	s.Issued, s.Expires = s.Issued.UTC().Truncate(time.Second), s.Expires.UTC().Truncate(time.Second)
+	record, err := ledger.New(s)
+	if err != nil {
+		return nil, err
+	}
+	// What is checked and returned is what the bytes say, not what s held.
+	e := &Entry{ID: record.ID, data: record.Data}
+	if err := e.parse(); err != nil {
+		return nil, err
+	}
+	signature, err := signer.Sign(ctx, record.Data)
+	if err != nil {
+		return nil, err
+	}
+	e.signatures = []string{string(signature)}
+	return e, nil
+}
+
+// Store appends signed entries to this clone's log for target.
+func Store(repo *refs.Repo, target string, now time.Time, entries ...*Entry) error {
+	var batches []refs.Batch
+	for _, e := range entries {
+		for _, signature := range e.signatures {
+			batches = append(batches, ledger.Batch(ledger.Record{ID: e.ID, Data: e.data, Signature: []byte(signature)}))
+		}
+	}
+	return repo.Append(LogName(target), now, batches...)
+}
+
+// Revoke signs a revocation and appends it to this clone's log.
+func Revoke(ctx context.Context, repo *refs.Repo, signer signing.Settings, r Revocation) error {
+	r.Type, r.Version, r.Issued = revocationType, ledger.Version, r.Issued.UTC().Truncate(time.Second)
+	record, err := ledger.New(r)
+	if err != nil {
+		return err
+	}
+	if record.Signature, err = signer.Sign(ctx, record.Data); err != nil {
+		return err
+	}
+	return repo.Append(LogName(r.Target), r.Issued, ledger.Batch(record))
+}
+
+// parse reads the entry's statement. An unknown field could be a restriction,
+// so it is refused.
+func (e *Entry) parse() error {
+	decoder := json.NewDecoder(bytes.NewReader(e.data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&e.Statement); err != nil {
+		return err
+	}
+	s := e.Statement
+	switch {
+	case s.Type != grantType || s.Version != ledger.Version:
+		return errors.New("it is not a grant")
+	case s.Policy == "" || s.Target == "" || s.Issued.IsZero() || s.Expires.IsZero():
+		return errors.New("a grant states its policy, its target and its times")
+	case (s.Pin == nil) == (len(s.Scope) == 0):
+		return errors.New("a grant has either a scope or a pin")
+	case s.Pin == nil && s.Task == "" && s.Branch == "":
+		return errors.New("a scope grant names a task or a branch")
+	case s.Pin != nil && (!ledger.IsID(string(s.Pin.Commit), 40) || len(s.Pin.Files) == 0):
+		return errors.New("a pin names a commit and at least one file")
+	}
+	e.items = make([]scope.Item, len(s.Scope))
+	for i, written := range s.Scope {
+		var err error
+		if e.items[i], err = scope.Parse(written); err != nil {
+			return fmt.Errorf("in its %w", err)
+		}
+	}
+	return nil
+}
+
+// File returns what the pin says of path.
+func (p *Pin) File(path string) (PinnedFile, bool) {
+	if p != nil {
+		if i := slices.IndexFunc(p.Files, func(f PinnedFile) bool { return f.Path == path }); i >= 0 {
+			return p.Files[i], true
+		}
+	}
+	return PinnedFile{}, false
+}

@@ -1,0 +1,101 @@
+// Package change describes what happens to a file: its state before and after,
+// the lines that are added, and the symbols that are touched.
+//
+// An edit in memory and a merge in CI both become a list of [File], which is
+// what lets one judge serve both. Content is read only if a guard asks for it.
+package change
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+// A State is a path at one moment. The zero State is a path with nothing there.
+type State struct {
+	refs.Entry // the id is known only for what git has stored
+	read       func() ([]byte, error)
+}
+
+// Of returns the state of an ordinary file with this content.
+func Of(content []byte) State {
+	return Lazy(refs.Regular, func() ([]byte, error) { return content, nil })
+}
+
+// Lazy returns a state whose content is read at most once, when it is needed.
+func Lazy(mode refs.Mode, read func() ([]byte, error)) State {
+	return State{refs.Entry{Mode: mode}, sync.OnceValues(read)}
+}
+
+// Stored returns the state of an entry in a tree.
+func Stored(repo *refs.Repo, e refs.Entry) State {
+	s := Lazy(e.Mode, func() ([]byte, error) { return repo.Blob(e.ID) })
+	s.ID = e.ID
+	return s
+}
+
+// Exists reports whether anything is at the path.
+func (s State) Exists() bool { return s.Mode != "" }
+
+// Content returns a file's bytes, or where a symlink points. It is empty for
+// anything else.
+func (s State) Content() ([]byte, error) {
+	if !s.Exists() || s.Mode == refs.Submodule {
+		return nil, nil
+	}
+	return s.read()
+}
+
+// Same reports whether git would see no difference between two states, given
+// that it may convert line endings. Content that cannot be read differs.
+func (s State) Same(other State) bool {
+	if s.Mode != other.Mode {
+		return false
+	}
+	if s.Mode == refs.Submodule {
+		return s.ID != "" && s.ID == other.ID
+	}
+	a, errA := s.Content()
+	b, errB := other.Content()
+	return errA == nil && errB == nil && unix(a) == unix(b)
+}
+
+// A File is one path of a change.
+type File struct {
+	Path          string
+	Before, After State
+	// Vague is set when all that is known of the new content is some text that it
+	// gains, as with sed -i. After then holds the old content followed by that.
+	Vague bool
+
+	outlines *outlines
+}
+
+// FromDeltas returns the files of a difference between two trees.
+func FromDeltas(repo *refs.Repo, deltas []refs.Delta) []*File {
+	files := make([]*File, len(deltas))
+	for i, d := range deltas {
+		files[i] = &File{Path: d.Path, Before: Stored(repo, d.Before), After: Stored(repo, d.After)}
+	}
+	return files
+}
+
+// Created reports whether the change brings the file into being.
+func (f *File) Created() bool { return !f.Before.Exists() && f.After.Exists() }
+
+// texts returns the file's text before and after. Only ordinary files have any.
+func (f *File) texts() (before, after string, err error) {
+	var both [2]string
+	for i, s := range []State{f.Before, f.After} {
+		if s.Mode.IsFile() {
+			content, err := s.Content()
+			if err != nil {
+				return "", "", fmt.Errorf("%s: %w", f.Path, err)
+			}
+			both[i] = text.Clean(content)
+		}
+	}
+	return both[0], both[1], nil
+}

@@ -1,0 +1,208 @@
+package change
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// How is what a change does to a symbol.
+type How string
+
+// The ways to touch a symbol.
+const (
+	Signature How = "signature"
+	Body      How = "body"
+	Deletion  How = "deletion"
+	Addition  How = "addition"
+	Unparsed  How = "unparsed" // the file no longer parses, so nobody can say
+)
+
+// A Symbol is a declaration's name and kind within its file.
+type Symbol struct {
+	Name string
+	Kind lang.Kind
+}
+
+// A Touch is a symbol that a change alters. Comments and layout alter none.
+type Touch struct {
+	Symbol
+	How    How
+	Line   int      // in the new file; for a deletion, in the old one
+	Within []Symbol // the symbol itself, then those that enclose it
+	// Remote marks a symbol that is touched only in that the file stopped parsing,
+	// somewhere else.
+	Remote bool
+}
+
+type side struct {
+	source string
+	lang.Outline
+}
+
+type outlines struct {
+	before, after side
+	err           error
+}
+
+func (f *File) outline() (*outlines, error) {
+	if f.outlines == nil {
+		o := new(outlines)
+		f.outlines = o
+		if o.before.source, o.after.source, o.err = f.texts(); o.err != nil {
+			return nil, o.err
+		}
+		// The hook waits for both parses, so they run side by side.
+		done := make(chan error, 1)
+		go func() { done <- o.after.parse(f.Path, f.After) }()
+		o.err = cmp.Or(o.before.parse(f.Path, f.Before), <-done)
+	}
+	return f.outlines, f.outlines.err
+}
+
+func (s *side) parse(path string, state State) (err error) {
+	if state.Mode.IsFile() {
+		s.Outline, err = graph.Outline(path, []byte(s.source))
+	}
+	return err
+}
+
+// Touched returns the symbols that the change alters, old ones first. A file in
+// no known language has none, and neither has a vague change.
+func (f *File) Touched() ([]Touch, error) {
+	if language, _ := graph.LanguageOf(f.Path); language == "" || f.Vague {
+		return nil, nil
+	}
+	o, err := f.outline()
+	if err != nil || o.before.source == o.after.source {
+		return nil, err
+	}
+	before, after := o.before.symbols(), o.after.symbols()
+	head, tail := window(o.before.source, o.after.source)
+	var touches []Touch
+	for i, shape := range o.before.Shapes {
+		t := o.before.touch(i)
+		old, current := before[t.Symbol], after[t.Symbol]
+		if old.first != i {
+			continue
+		}
+		if current != nil {
+			t.Line = o.after.Shapes[current.first].Line
+		}
+		switch {
+		case o.after.Broken && (!o.before.Broken || current == nil):
+			t.How, t.Remote = Unparsed, shape.End <= head || shape.Start >= len(o.before.source)-tail
+		case current == nil:
+			t.How = Deletion
+		case !slices.Equal(old.signatures, current.signatures):
+			t.How = Signature
+		case !slices.Equal(old.bodies, current.bodies):
+			t.How = Body
+		default:
+			continue
+		}
+		touches = append(touches, t)
+	}
+	for i := range o.after.Shapes {
+		if t := o.after.touch(i); before[t.Symbol] == nil && after[t.Symbol].first == i {
+			t.How = Addition
+			touches = append(touches, t)
+		}
+	}
+	return touches, nil
+}
+
+// Hides reports whether the change could touch a symbol without its being seen,
+// because the file does not parse and the name is not among what can be read.
+func (f *File) Hides(name string) bool {
+	if f.Vague {
+		return false
+	}
+	o, err := f.outline()
+	return err == nil && o.after.Broken && o.before.source != o.after.source &&
+		!slices.ContainsFunc(o.before.Shapes, func(s lang.Shape) bool { return s.Name == name })
+}
+
+// tokens gathers a symbol's declarations: overloads are one symbol.
+type tokens struct {
+	first              int
+	signatures, bodies []string
+}
+
+func (s *side) symbols() map[Symbol]*tokens {
+	all := make(map[Symbol]*tokens, len(s.Shapes))
+	for i, shape := range s.Shapes {
+		key := Symbol{shape.Name, shape.Kind}
+		if all[key] == nil {
+			all[key] = &tokens{first: i}
+		}
+		t := all[key]
+		t.signatures, t.bodies = append(t.signatures, shape.Signature), append(t.bodies, shape.Body)
+	}
+	return all
+}
+
+func (s *side) touch(i int) Touch {
+	t := Touch{Symbol: Symbol{s.Shapes[i].Name, s.Shapes[i].Kind}, Line: s.Shapes[i].Line}
+	for ; i >= 0; i = s.Shapes[i].Parent {
+		t.Within = append(t.Within, Symbol{s.Shapes[i].Name, s.Shapes[i].Kind})
+	}
+	return t
+}
+
+// Confined reports whether every difference in the file, down to a comment,
+// lies within the symbols that allowed accepts.
+func (f *File) Confined(allowed func(Symbol) bool) (bool, error) {
+	if f.Vague || !f.Before.Mode.IsFile() || f.Before.Mode != f.After.Mode {
+		return false, nil
+	}
+	o, err := f.outline()
+	if errors.Is(err, graph.ErrUnsupported) {
+		return false, nil
+	}
+	if err != nil || o.after.Broken {
+		return false, err
+	}
+	// A span may hold more than its own symbol, as in "var a, b = f()".
+	touches, err := f.Touched()
+	for _, t := range touches {
+		if !slices.ContainsFunc(t.Within, allowed) {
+			return false, nil
+		}
+	}
+	return o.before.source != o.after.source &&
+		o.before.without(allowed) == o.after.without(allowed), err
+}
+
+// without returns the source less some symbols and the blank lines around them.
+func (s *side) without(cut func(Symbol) bool) string {
+	var kept strings.Builder
+	keep := func(text string) {
+		if text = strings.Trim(strings.TrimRight(text, " \t"), "\n"); text != "" {
+			kept.WriteString(text + "\n")
+		}
+	}
+	at := 0
+	for _, shape := range s.Shapes {
+		if shape.End > at && cut(Symbol{shape.Name, shape.Kind}) {
+			keep(s.source[at:max(at, shape.Start)])
+			at = shape.End
+		}
+	}
+	keep(s.source[at:])
+	return dropBlankLines(kept.String())
+}
+
+func dropBlankLines(s string) string {
+	var b strings.Builder
+	for line := range strings.Lines(s) {
+		if line != "\n" {
+			b.WriteString(line)
+		}
+	}
+	return b.String()
+}

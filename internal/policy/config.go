@@ -1,0 +1,149 @@
+package policy
+
+import (
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+// The time limits of an advise command.
+const (
+	defaultAdviceTime = 5 * time.Second
+	MaxAdviceTime     = 20 * time.Second
+)
+
+// readConfig takes the config whole or not at all: half of one could protect
+// less than either its author or its reviewer meant.
+func (p *Policy) readConfig(data []byte) error {
+	var r reader
+	c, version, gate, gateOn := Default(), 0, Default().Gates[0], true
+	doc := r.document(text.Clean(data))
+	r.mapping(doc,
+		key{"version", func(n *yaml.Node) {
+			if version = r.number(n); version > 1 {
+				r.fail(n, "version %d is newer than this byleave knows; upgrade byleave", version)
+			}
+		}},
+		key{"id", func(n *yaml.Node) { c.ID = strings.TrimSpace(r.text(n)) }},
+		key{"protect", func(n *yaml.Node) {
+			r.list(n, func(n *yaml.Node) { c.Protect = append(c.Protect, r.entry(n)) })
+		}},
+		key{"gate", func(n *yaml.Node) {
+			r.mapping(n,
+				key{"enabled", func(n *yaml.Node) { gateOn = r.flag(n) }},
+				key{"sensitivity", func(n *yaml.Node) { gate.Sensitivity = oneOf(&r, n, graph.Strict, graph.Balanced, graph.Lenient) }},
+				key{"level", func(n *yaml.Node) { gate.Level = oneOf(&r, n, Nudge, Block) }})
+		}},
+		key{"scope", func(n *yaml.Node) {
+			r.mapping(n, key{"level", func(n *yaml.Node) { c.ScopeLevel = oneOf(&r, n, Nudge, Advisory, Off) }})
+		}},
+		key{"advise", func(n *yaml.Node) {
+			r.list(n, func(n *yaml.Node) { c.Advise = append(c.Advise, r.advice(n)) })
+		}},
+		key{"grants", func(n *yaml.Node) {
+			r.mapping(n,
+				key{"max_ttl", func(n *yaml.Node) { c.MaxTTL = r.duration(n) }},
+				key{"revoked", func(n *yaml.Node) {
+					r.list(n, func(n *yaml.Node) { c.Revoked = append(c.Revoked, r.grantID(n)) })
+				}})
+		}},
+		key{"remote_refs", func(n *yaml.Node) { c.RemoteRefs = r.remoteRefs(n) }},
+	)
+	if version == 0 {
+		r.fail(doc, `the key "version" is missing; add the line version: 1`)
+	}
+	if c.ID == "" {
+		r.fail(doc, `the key "id" is missing; add one with 16 random hexadecimal digits, as byleave init does`)
+	}
+	if r.err != nil {
+		return r.err
+	}
+	if c.Gates = nil; gateOn {
+		c.Gates = []Gate{gate}
+	}
+	p.takeConfig(c)
+	return nil
+}
+
+// takeConfig copies all that config.yaml sets.
+func (p *Policy) takeConfig(c *Policy) {
+	p.ID, p.Protect, p.Gates, p.ScopeLevel, p.Advise = c.ID, c.Protect, c.Gates, c.ScopeLevel, c.Advise
+	p.MaxTTL, p.Revoked, p.RemoteRefs = c.MaxTTL, c.Revoked, c.RemoteRefs
+}
+
+func (r *reader) entry(n *yaml.Node) Entry {
+	e := Entry{Threshold: 1, Line: n.Line}
+	r.mapping(n,
+		key{"paths", func(n *yaml.Node) { e.Paths = r.patterns(n) }},
+		key{"symbols", func(n *yaml.Node) {
+			r.list(n, func(n *yaml.Node) { e.Symbols = append(e.Symbols, r.symbol(n)) })
+		}},
+		key{"reason", func(n *yaml.Node) { e.Reason = strings.TrimSpace(r.text(n)) }},
+		key{"approvers", func(n *yaml.Node) {
+			if e.Approvers = r.texts(n); len(e.Approvers) == 0 {
+				r.fail(n, "approvers is empty; name some, or leave the key out to allow every approver")
+			}
+		}},
+		key{"threshold", func(n *yaml.Node) { e.Threshold = r.number(n) }},
+		key{"pin", func(n *yaml.Node) { e.Pin = r.flag(n) }},
+	)
+	if len(e.Paths)+len(e.Symbols) == 0 {
+		r.fail(n, "this entry protects nothing; give it paths or symbols")
+	}
+	return e
+}
+
+func (r *reader) symbol(n *yaml.Node) scope.Item {
+	it, err := scope.Parse(strings.TrimPrefix(strings.TrimSpace(r.text(n)), "/"))
+	if r.check(n, err); it.Symbol == "" {
+		r.fail(n, "%q is not a symbol; write it as FILE::Name", n.Value)
+	}
+	if language, _ := graph.LanguageOf(it.Path); language == "" {
+		r.fail(n, "byleave reads no symbols in files like %s; protect it by its path", it.Path)
+	}
+	return it
+}
+
+func (r *reader) advice(n *yaml.Node) Advice {
+	a := Advice{Timeout: defaultAdviceTime}
+	r.mapping(n,
+		key{"when", func(n *yaml.Node) { a.When = oneOf(r, n, AtStart, AtEdit, AtRequest, AtDecision) }},
+		key{"paths", func(n *yaml.Node) { a.Paths = r.patterns(n) }},
+		key{"run", func(n *yaml.Node) { a.Run = r.texts(n) }},
+		key{"timeout", func(n *yaml.Node) {
+			if a.Timeout = r.duration(n); a.Timeout > MaxAdviceTime {
+				r.fail(n, "the longest timeout is %s", MaxAdviceTime)
+			}
+		}},
+	)
+	switch {
+	case a.When == "" || len(a.Run) == 0 || a.Run[0] == "":
+		r.fail(n, "an advise entry needs when and run, such as {when: start, run: [make, setup]}")
+	case a.When != AtEdit && len(a.Paths) > 0:
+		r.fail(n, "paths has a meaning only with when: edit")
+	}
+	return a
+}
+
+func (r *reader) grantID(n *yaml.Node) string {
+	id := strings.ToLower(strings.TrimSpace(r.text(n)))
+	if len(id) < 4 || len(id) > 64 || strings.Trim(id, "0123456789abcdef") != "" {
+		r.fail(n, "%q is not a grant id; give at least 4 of its hexadecimal digits", n.Value)
+	}
+	return id
+}
+
+func (r *reader) remoteRefs(n *yaml.Node) string {
+	prefix := strings.TrimSuffix(strings.TrimSpace(r.text(n)), "/")
+	rest, ok := strings.CutPrefix(prefix, "refs/")
+	if !ok || refs.CheckBranch(rest) != nil || rest == "heads" || rest == "tags" || strings.HasPrefix(rest, "byleave-local") {
+		r.fail(n, "%q cannot hold the logs; use refs/byleave or refs/heads/byleave", prefix)
+	}
+	return prefix
+}

@@ -1,0 +1,204 @@
+// Package policy reads the reviewed files under .byleave: the config, the
+// approvers' keys and the rule catalogue.
+//
+// [Parse] never gives up on the whole for the sake of a part. It returns what it
+// could read together with a [Problem] for the rest, because the two doors treat
+// problems differently: the hook carries on without the broken part, and the
+// check stops.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+// Where the policy lives, from the repository's root.
+const (
+	Dir        = ".byleave"
+	ConfigPath = Dir + "/config.yaml"
+	KeysDir    = Dir + "/keys"
+	RulesDir   = Dir + "/rules"
+)
+
+// MaxFile is the size of the largest config, key or rule file.
+const MaxFile = 1 << 20
+
+// A Level is how hard a finding pushes back.
+type Level string
+
+// The levels.
+const (
+	Block    Level = "block"    // refuses every time
+	Nudge    Level = "nudge"    // refuses once
+	Advisory Level = "advisory" // never interrupts
+	Off      Level = "off"
+)
+
+// A Policy is all that a team has written down for byleave.
+type Policy struct {
+	ID         string // empty if the config could not be read
+	Protect    []Entry
+	Gates      []Gate // none if disabled; two if the work tree's differs from a target's that blocks
+	ScopeLevel Level
+	Advise     []Advice
+	MaxTTL     time.Duration
+	Revoked    []string // grant ids, or prefixes of them
+	RemoteRefs string
+
+	KeyFiles []File
+	Rules    []*Rule
+	Problems []Problem
+
+	keyring keyring
+}
+
+// An Entry protects paths and symbols.
+type Entry struct {
+	Paths     scope.Patterns
+	Symbols   []scope.Item
+	Reason    string
+	Approvers []string // empty: every key
+	Threshold int
+	Pin       bool
+	Line      int
+}
+
+// Equal reports whether two entries say the same, wherever they stand.
+func (e Entry) Equal(o Entry) bool {
+	return slices.Equal(e.Paths, o.Paths) && slices.Equal(e.Symbols, o.Symbols) && e.Reason == o.Reason &&
+		slices.Equal(e.Approvers, o.Approvers) && e.Threshold == o.Threshold && e.Pin == o.Pin
+}
+
+// Entries returns the protect entries, after the one that every policy has for itself.
+func (p *Policy) Entries() []Entry {
+	own := Entry{Paths: scope.Patterns{"/.[bB][yY][lL][eE][aA][vV][eE]/"}, Reason: "the policy itself", Threshold: 1, Pin: true}
+	return append([]Entry{own}, p.Protect...)
+}
+
+// Holds reports whether the file at p is part of the policy.
+func Holds(p string) bool {
+	first, _, _ := strings.Cut(p, "/")
+	return strings.EqualFold(first, Dir)
+}
+
+// A Gate stops edits to high-impact symbols.
+type Gate struct {
+	Sensitivity graph.Sensitivity
+	Level       Level
+}
+
+// Sensitivity returns the gate's sensitivity, or the default if it is off.
+func (p *Policy) Sensitivity() graph.Sensitivity {
+	if len(p.Gates) == 0 {
+		return graph.Balanced
+	}
+	return p.Gates[len(p.Gates)-1].Sensitivity
+}
+
+// A Moment is when an advise command runs.
+type Moment string
+
+// The moments.
+const (
+	AtStart    Moment = "start"
+	AtEdit     Moment = "edit"
+	AtRequest  Moment = "request"
+	AtDecision Moment = "decision"
+)
+
+// Advice is a command that runs without a shell and never changes a verdict.
+type Advice struct {
+	When    Moment
+	Paths   scope.Patterns // for AtEdit; empty: every file
+	Run     []string
+	Timeout time.Duration
+}
+
+// A File is one file of the policy, by its path from the repository's root.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// A Problem is a part of the policy that cannot be used.
+type Problem struct {
+	Path    string
+	Line    int
+	Message string
+}
+
+func (p Problem) Error() string {
+	return fmt.Sprintf("%s:%d: %s", p.Path, max(p.Line, 1), p.Message)
+}
+
+// Default returns the policy of a config that says only what it must.
+func Default() *Policy {
+	return &Policy{
+		Gates:      []Gate{{graph.Balanced, Nudge}},
+		ScopeLevel: Advisory,
+		MaxTTL:     30 * text.Day,
+		RemoteRefs: refs.LogPrefix,
+	}
+}
+
+// Parse reads the files under [Dir]. It returns nil if there are none.
+func Parse(files []File) *Policy {
+	if len(files) == 0 {
+		return nil
+	}
+	p := Default()
+	if !slices.ContainsFunc(files, func(f File) bool { return f.Path == ConfigPath }) {
+		p.problem(ConfigPath, errors.New("the file is missing; give the config exactly this name, or run byleave init"))
+	}
+	for _, f := range files {
+		p.problem(f.Path, p.read(f))
+	}
+	p.checkApprovers()
+	return p
+}
+
+func (p *Policy) read(f File) error {
+	name := strings.ToLower(path.Base(f.Path))
+	lower := strings.ToLower(f.Path)
+	isKey, isRule := strings.HasPrefix(lower, KeysDir+"/"), strings.HasPrefix(lower, RulesDir+"/")
+	switch {
+	case f.Path != ConfigPath && !isKey && !isRule,
+		name == "readme.md", strings.HasPrefix(name, "."), strings.HasSuffix(name, "~"):
+		return nil
+	case len(f.Data) > MaxFile:
+		return fmt.Errorf("the file is larger than %d bytes", MaxFile)
+	case isKey:
+		return p.readKey(f)
+	case isRule:
+		return p.readRule(f)
+	}
+	return p.readConfig(f.Data)
+}
+
+func (p *Policy) problem(path string, err error) {
+	if err == nil {
+		return
+	}
+	problem := Problem{Message: err.Error()}
+	errors.As(err, &problem)
+	problem.Path = path
+	p.Problems = append(p.Problems, problem)
+}
+
+// Err returns all the policy's problems as one error, or nil.
+func (p *Policy) Err() error {
+	errs := make([]error, len(p.Problems))
+	for i, problem := range p.Problems {
+		errs[i] = problem
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,188 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// A reader walks a YAML document and keeps its first problem, so that a schema
+// reads as a list of keys. Whatever could be misread is a problem with a line.
+type reader struct {
+	err    error
+	visits int
+}
+
+// maxVisits bounds what aliases can multiply a small document into.
+const maxVisits = 200_000
+
+// A key is one key that a mapping may have, and what to do with its value.
+type key struct {
+	name string
+	read func(value *yaml.Node)
+}
+
+// document parses source, which must be one YAML document.
+func (r *reader) document(source string) *yaml.Node {
+	var doc, extra yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(source))
+	err := decoder.Decode(&doc)
+	if errors.Is(err, io.EOF) {
+		return &yaml.Node{Kind: yaml.MappingNode}
+	}
+	for err == nil {
+		if err = decoder.Decode(&extra); err == nil && !isNull(extra.Content[0]) {
+			r.fail(&extra, "a second YAML document starts here; remove the --- line")
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		problem := Problem{Message: strings.TrimPrefix(err.Error(), "yaml: ")}
+		if _, scanErr := fmt.Sscanf(problem.Message, "line %d:", &problem.Line); scanErr == nil {
+			_, problem.Message, _ = strings.Cut(problem.Message, ": ")
+		}
+		problem.Message = "not valid YAML: " + problem.Message + "; indent with spaces, and quote values that start with * or !"
+		r.err = problem
+		return &yaml.Node{Kind: yaml.MappingNode}
+	}
+	return doc.Content[0]
+}
+
+func (r *reader) fail(n *yaml.Node, format string, args ...any) {
+	if r.err == nil {
+		r.err = Problem{Line: n.Line, Message: fmt.Sprintf(format, args...)}
+	}
+}
+
+func (r *reader) check(n *yaml.Node, err error) {
+	if err != nil {
+		r.fail(n, "%v", err)
+	}
+}
+
+// visit resolves an alias, and reports whether there is any point in going on.
+func (r *reader) visit(n *yaml.Node) (*yaml.Node, bool) {
+	if n.Kind == yaml.AliasNode {
+		n = n.Alias
+	}
+	if r.visits++; r.visits > maxVisits {
+		r.fail(n, "more than %d values", maxVisits)
+	}
+	if n.Style&yaml.TaggedStyle != 0 {
+		r.fail(n, "YAML reads %s as a tag; put it in quotes", n.Tag)
+	}
+	return n, r.err == nil
+}
+
+func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+
+func (r *reader) mapping(n *yaml.Node, keys ...key) {
+	n, ok := r.visit(n)
+	if !ok || isNull(n) {
+		return
+	}
+	names := make([]string, len(keys))
+	for i, k := range keys {
+		names[i] = k.name
+	}
+	if n.Kind != yaml.MappingNode {
+		r.fail(n, "expected lines of the form key: value, with the keys %s", text.List(names, "or"))
+		return
+	}
+	seen := make([]bool, len(keys))
+	for pair := range slices.Chunk(n.Content, 2) {
+		switch i := slices.Index(names, pair[0].Value); {
+		case i < 0:
+			r.fail(pair[0], "unknown key %q; the keys here are %s", pair[0].Value, text.List(names, "and"))
+		case seen[i]:
+			r.fail(pair[0], "key %q is given twice; keep one", pair[0].Value)
+		default:
+			seen[i] = true
+			keys[i].read(pair[1])
+		}
+	}
+}
+
+// list calls each for the elements of a sequence. One value counts as a list of one.
+func (r *reader) list(n *yaml.Node, each func(*yaml.Node)) {
+	n, ok := r.visit(n)
+	switch {
+	case !ok || isNull(n):
+	case n.Kind == yaml.SequenceNode:
+		for _, element := range n.Content {
+			each(element)
+		}
+	case n.Kind == yaml.ScalarNode && strings.ContainsAny(n.Value, ", \n"):
+		r.fail(n, "expected a list; write it as [a, b], with quotes around a value that has a space or comma")
+	default:
+		each(n)
+	}
+}
+
+func (r *reader) text(n *yaml.Node) string {
+	n, ok := r.visit(n)
+	if ok && n.Kind != yaml.ScalarNode {
+		r.fail(n, "expected one value; put it in quotes if it has brackets or a colon")
+	}
+	if r.err != nil || isNull(n) {
+		return ""
+	}
+	return n.Value
+}
+
+func (r *reader) texts(n *yaml.Node) (list []string) {
+	r.list(n, func(n *yaml.Node) { list = append(list, r.text(n)) })
+	return list
+}
+
+func (r *reader) patterns(n *yaml.Node) (list scope.Patterns) {
+	r.list(n, func(n *yaml.Node) {
+		list = append(list, r.text(n))
+		r.check(n, scope.CheckPattern(list[len(list)-1]))
+	})
+	if len(list) > 0 && len(list.Samples()) == 0 {
+		r.fail(n, `the patterns only make exceptions; put "**" first to start from every file`)
+	}
+	return list
+}
+
+func (r *reader) number(n *yaml.Node) int {
+	v, err := strconv.Atoi(r.text(n))
+	if err != nil || v < 1 {
+		r.fail(n, "expected a whole number from 1 up, not %q", n.Value)
+	}
+	return v
+}
+
+func (r *reader) flag(n *yaml.Node) bool {
+	return slices.Contains([]string{"true", "yes", "on"}, oneOf(r, n, "true", "false", "yes", "no", "on", "off"))
+}
+
+func (r *reader) duration(n *yaml.Node) time.Duration {
+	d, err := text.ParseDuration(r.text(n))
+	if r.check(n, err); d == 0 {
+		r.fail(n, "the duration must be longer than zero")
+	}
+	return d
+}
+
+// oneOf reads one of a few words, in any letter case.
+func oneOf[T ~string](r *reader, n *yaml.Node, choices ...T) T {
+	word := strings.TrimSpace(r.text(n))
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if names[i] = string(choice); strings.EqualFold(word, names[i]) {
+			return choice
+		}
+	}
+	r.fail(n, "%q is not one of %s", word, text.List(names, "or"))
+	return ""
+}
