@@ -53,7 +53,7 @@ type Summary struct {
 const (
 	// summaryBudget is how many edges a summary follows. Direct dependents are
 	// counted in full even so.
-	summaryBudget = 20000
+	summaryBudget = 5000
 	nearestTests  = 3
 )
 

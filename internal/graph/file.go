@@ -21,6 +21,7 @@ type file struct {
 	manifest bool
 	absent   bool
 	size     int64
+	src      []byte // the content, if it was kept for linking
 	// moved is set if a second read found other content than the first.
 	moved atomic.Bool
 
@@ -36,6 +37,9 @@ type file struct {
 
 func (f *file) edited() bool { return f.key != f.was.key }
 func (f *file) gap() string  { return cmp.Or(f.parseGap, f.linkGap) }
+
+// maxKept is how many bytes of source are kept to spare a second read.
+const maxKept = 16 << 20
 
 var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
 
@@ -78,6 +82,9 @@ func (x *indexer) examine(f *file) {
 	if f.manifest {
 		return
 	}
+	if f.language.rereads && x.kept.Add(int64(len(src))) <= maxKept {
+		f.src = src
+	}
 	f.load.Do(func() {
 		u, ok := x.store.get(key)
 		if !ok {
@@ -94,6 +101,9 @@ func (x *indexer) examine(f *file) {
 // reread reads a file again. If it was saved in the meantime, the index may mix
 // both versions, so the next update is made to start afresh.
 func (x *indexer) reread(f *file) (src []byte, key string, err error) {
+	if f.src != nil && x.ctx.Err() == nil {
+		return f.src, f.key, nil
+	}
 	src, key, err = x.content(f)
 	if key != f.key {
 		f.moved.Store(true)

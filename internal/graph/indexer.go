@@ -20,6 +20,7 @@ type indexer struct {
 	store    store
 	progress progress
 	parsed   atomic.Int64
+	kept     atomic.Int64 // see maxKept
 
 	old     *Graph // the last index, or nil
 	records []record
@@ -41,6 +42,9 @@ func newIndexer(ctx context.Context, paths []string, read func(string) ([]byte, 
 	return x
 }
 
+// tiny is a number of files so small that the garbage collector needs no help.
+const tiny = 32
+
 // run returns the graph of x.files, which is x.old if that is still good.
 func (x *indexer) run() (*Graph, error) {
 	var suspects []*file
@@ -53,7 +57,7 @@ func (x *indexer) run() (*Graph, error) {
 			suspects = append(suspects, f)
 		}
 	}
-	if len(suspects) > 0 {
+	if len(suspects) > 0 && len(x.files) > tiny {
 		// Parsing makes much garbage and keeps little. Untouched, this costs no
 		// memory, but it spaces out the collections while the heap is small.
 		defer runtime.KeepAlive(make([]byte, 48<<20))
@@ -131,6 +135,9 @@ func (x *indexer) link(l *language, renumber []int32) {
 		} else {
 			p.sources, p.paths = append(p.sources, f), append(p.paths, f.path)
 		}
+	}
+	if count == 0 {
+		return
 	}
 	all = all || count != x.recorded(l)
 

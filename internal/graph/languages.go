@@ -15,6 +15,7 @@ type language struct {
 	manifests  []string // patterns for a file's name
 	testFiles  []string // patterns for a file's name, less its extension
 	testDirs   []string // patterns for the name of any folder above a file
+	rereads    bool     // its Link reads the dirty files
 }
 
 var languages = [...]language{
@@ -23,6 +24,7 @@ var languages = [...]language{
 		extensions: []string{".go"},
 		manifests:  []string{"go.mod", "go.work"},
 		testFiles:  []string{"*_test"},
+		rereads:    true,
 	},
 	{
 		name:       "typescript",

@@ -72,10 +72,13 @@ type status struct {
 	modified, changed time.Time
 }
 
+// clockTick is more than the step of the clock that stamps files.
+const clockTick = 50 * time.Millisecond
+
 // stamp returns a text that differs once the file is written again, or "" if the
 // last write is so recent that another could get the same coarse time.
 func (s status) stamp(now time.Time) string {
-	tick := 50 * time.Millisecond
+	tick := clockTick
 	if s.changed.Nanosecond() == 0 {
 		tick = 2 * time.Second
 	}

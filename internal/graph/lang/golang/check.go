@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -18,6 +17,7 @@ type checked struct {
 	folder    *folder
 	types     *types.Package
 	targets   map[token.Pos]target // by the position of the declared name
+	members   map[string][]target  // by their own names; made on first use
 	underTest *checked             // the package that this one tests, if not its skeleton
 }
 
@@ -38,29 +38,24 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 	var syntax []*ast.File
 	size := 0
 	for _, f := range files {
-		var text []byte
+		var t tree
 		if full(f) {
-			// If the file has just gone, its skeleton serves until the next update.
-			text, _ = c.linker.project.Read(f.path)
-			size += len(text)
-		}
-		if text == nil {
-			text = []byte(f.skeleton)
-		}
-		t := c.add(f, text)
-		if syntax = append(syntax, t.syntax); full(f) {
+			s := c.linker.parseWhole(f)
+			loosenAssertions(s)
+			t, size = c.add(f, s.File), size+len(s.text)
 			whole = append(whole, t)
+		} else {
+			t = c.add(f, c.linker.parse([]byte(f.skeleton)).File)
 		}
+		syntax = append(syntax, t.syntax)
 	}
 
 	// The checker is built for code that compiles, and this code need not.
 	defer func() {
 		if r := recover(); r != nil {
 			c.types.MarkComplete()
-			if reporter, ok := c.linker.project.(lang.GapReporter); ok {
-				for _, t := range whole {
-					reporter.ReportGap(t.file.index, fmt.Sprint("the type checker failed: ", r))
-				}
+			for _, t := range whole {
+				c.linker.reportGap(t.file, fmt.Sprint("the type checker failed: ", r))
 			}
 		}
 	}()
@@ -75,13 +70,45 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 	}
 	_ = types.NewChecker(config, c.linker.fset, c.types, info).Files(syntax) // errors are expected
 	for _, t := range whole {
-		c.collect(t, info.Uses)
+		c.collect(t, info)
 	}
 }
 
-// add parses one file and notes where it declares what.
-func (c *checked) add(f *file, text []byte) tree {
-	t := tree{file: f, syntax: parse(c.linker.fset, text, 0).File}
+func (l *linker) parse(text []byte) source { return parse(l.fset, hollow{text: text}, 0) }
+
+// parseWhole parses a file with its bodies. Any that has a syntax error is left
+// out, lest it swallow declarations that the skeleton has.
+func (l *linker) parseWhole(f *file) source {
+	text, err := l.project.Read(f.path)
+	if err != nil { // it has just gone, and its skeleton serves until the next update
+		text = []byte(f.skeleton)
+	}
+	s := l.parse(text)
+	if s.gap == "" || f.broken {
+		return s
+	}
+	l.reportGap(f, s.gap)
+	faulty := slices.DeleteFunc(bodies(text), func(b extent) bool {
+		parses := func(prefix string) bool {
+			return l.parse(slices.Concat([]byte(prefix), text[b.start:b.end+1])).gap == ""
+		}
+		return parses("package p; func f() {") || parses("package p; var v = T{")
+	})
+	if s = l.parse(hollowOut(text, faulty).text); s.gap != "" {
+		return l.parse([]byte(f.skeleton))
+	}
+	return s
+}
+
+func (l *linker) reportGap(f *file, reason string) {
+	if reporter, ok := l.project.(lang.GapReporter); ok {
+		reporter.ReportGap(f.index, reason)
+	}
+}
+
+// add notes where one file declares what.
+func (c *checked) add(f *file, syntax *ast.File) tree {
+	t := tree{file: f, syntax: syntax}
 	t.decls = declarations(t.syntax)
 	t.index = make([]int, len(t.decls))
 	for i, d := range t.decls {
@@ -112,23 +139,4 @@ func (c *checked) target(obj types.Object) (target, bool) {
 	}
 	t, ok := owner.targets[obj.Pos()]
 	return t, ok
-}
-
-// An importer returns the project's package at an import path, or nil.
-type importer func(importPath string) *types.Package
-
-var errForeign = errors.New("not in this repository")
-
-// Import implements [types.Importer]. Given a package along with an error, the
-// checker takes its name and is silent about all that is missing from it.
-func (find importer) Import(importPath string) (*types.Package, error) {
-	if importPath == "unsafe" {
-		return types.Unsafe, nil
-	}
-	if pkg := find(importPath); pkg != nil {
-		return pkg, nil
-	}
-	pkg := types.NewPackage(importPath, likelyName(importPath))
-	pkg.MarkComplete()
-	return pkg, errForeign
 }

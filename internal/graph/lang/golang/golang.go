@@ -23,21 +23,24 @@ import (
 // Language is the Go programming language.
 type Language struct{}
 
-// Parse implements [lang.Language].
+// Parse implements [lang.Language]. Syntax errors inside bodies are left for Link
+// to report.
 func (Language) Parse(_ string, src []byte) lang.Unit {
-	s := parse(token.NewFileSet(), src, parser.ParseComments)
-	f := facts{name: s.Name.Name, constraint: s.buildLine(), generated: lang.Generated(src)}
-	unit := lang.Unit{Gap: s.gap}
-	for _, d := range declarations(s.File) {
-		unit.Decls = append(unit.Decls, s.describe(d))
-	}
-	if s.gap == "" {
-		f.skeleton, f.imports = s.skeleton()
-	} else {
+	s := parse(token.NewFileSet(), hollowOut(src, bodies(src)), parser.ParseComments)
+	f := facts{generated: lang.Generated(src), broken: s.gap != ""}
+	if f.broken {
 		// Where the bodies end is in doubt, so none can be left out.
+		s = parse(token.NewFileSet(), hollow{text: src}, parser.ParseComments)
 		f.skeleton, f.imports = string(src), importPaths(s.Imports)
+	} else {
+		f.skeleton, f.imports = s.skeleton()
 	}
-	unit.Facts = f.encode()
+	f.name, f.constraint = s.Name.Name, s.buildLine()
+	decls := declarations(s.File)
+	unit := lang.Unit{Decls: make([]lang.Decl, len(decls)), Facts: f.encode(), Gap: s.gap}
+	for i, d := range decls {
+		unit.Decls[i] = s.describe(d)
+	}
 	unit.Surface = digest(unit.Facts)
 	return unit
 }
@@ -45,40 +48,45 @@ func (Language) Parse(_ string, src []byte) lang.Unit {
 // A source is a parsed file with its text.
 type source struct {
 	*ast.File
+	hollow
 	positions *token.File
-	text      []byte
 	gap       string // the first syntax error
 }
 
-func parse(fset *token.FileSet, text []byte, mode parser.Mode) source {
+func parse(fset *token.FileSet, h hollow, mode parser.Mode) source {
 	// Short of AllErrors, the parser gives up after ten and returns nothing.
-	file, err := parser.ParseFile(fset, "", text, mode|parser.SkipObjectResolution|parser.AllErrors)
-	s := source{File: file, positions: fset.File(file.FileStart), text: text}
+	file, err := parser.ParseFile(fset, "", h.text, mode|parser.SkipObjectResolution|parser.AllErrors)
+	s := source{File: file, hollow: h, positions: fset.File(file.FileStart)}
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		s.gap = fmt.Sprintf("syntax error on line %d: %s", list[0].Pos.Line, list[0].Msg)
 	}
 	return s
 }
 
+// offset returns the place of p in s.text.
 func (s source) offset(p token.Pos) int { return s.positions.Offset(p) }
 
-// line disregards //line directives.
-func (s source) line(p token.Pos) int { return s.positions.PositionFor(p, false).Line }
+// locate returns the place of p in the whole file, disregarding //line directives.
+func (s source) locate(p token.Pos) (offset, line int) {
+	at := s.positions.PositionFor(p, false)
+	missing := s.missing(at.Offset)
+	return at.Offset + missing.bytes, at.Line + missing.lines
+}
 
 func (s source) describe(d declaration) lang.Decl {
+	decl := lang.Decl{Name: d.name, Kind: d.kind, Parent: d.parent}
 	start, end := d.outer.Pos(), d.outer.End()
 	if end < start { // the parser met the end of the file
 		end = s.FileEnd
 	}
-	endLine := s.line(end)
 	if d.doc != nil {
 		start = d.doc.Pos()
 	}
+	decl.Start, _ = s.locate(start)
+	_, decl.Line = s.locate(d.ident.Pos())
+	decl.End, decl.EndLine = s.locate(end)
 	if d.comment != nil {
-		end = d.comment.End()
+		decl.End, _ = s.locate(d.comment.End())
 	}
-	return lang.Decl{
-		Name: d.name, Kind: d.kind, Parent: d.parent,
-		Start: s.offset(start), End: s.offset(end), Line: s.line(d.ident.Pos()), EndLine: endLine,
-	}
+	return decl
 }

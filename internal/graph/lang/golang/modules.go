@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/modfile"
-
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
@@ -70,7 +68,7 @@ func (ms modules) addWorkspace(dir string, directives [][]string) {
 }
 
 func addReplacement(local map[string]string, dir string, directive []string) {
-	if to := directive[len(directive)-1]; modfile.IsDirectoryPath(to) {
+	if to := directive[len(directive)-1]; strings.HasPrefix(to, ".") {
 		local[directive[1]] = path.Join(dir, strings.ReplaceAll(to, `\`, "/"))
 	}
 }
@@ -84,7 +82,7 @@ func directives(p lang.Project, manifest string) [][]string {
 	var block []string
 	for line := range strings.Lines(string(text)) {
 		line, _, _ = strings.Cut(line, "//")
-		fields := strings.Fields(strings.NewReplacer(`"`, "", "(", " ( ").Replace(line))
+		fields := strings.Fields(strings.Replace(strings.ReplaceAll(line, `"`, ""), "(", " (", 1))
 		switch {
 		case len(fields) == 2 && fields[1] == "(":
 			block = fields[:1]

@@ -15,7 +15,7 @@ import (
 
 // Outline implements [lang.Language].
 func (Language) Outline(_ string, src []byte) lang.Outline {
-	o := outliner{source: parse(token.NewFileSet(), src, parser.ParseComments), imports: map[string]string{}}
+	o := outliner{source: parse(token.NewFileSet(), hollow{text: src}, parser.ParseComments), imports: map[string]string{}}
 	for _, spec := range o.Imports {
 		o.imports[importName(spec)] = spec.Path.Value
 	}

@@ -7,6 +7,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,7 @@ type facts struct {
 	name       string // of its package
 	constraint string // its //go:build line
 	generated  bool
+	broken     bool     // its skeleton is the whole file
 	imports    []string // those of the skeleton
 	skeleton   string
 }
@@ -27,6 +29,7 @@ func (f facts) encode() string {
 	e.Text(f.name)
 	e.Text(f.constraint)
 	e.Bool(f.generated)
+	e.Bool(f.broken)
 	cache.PutList(&e, f.imports, (*cache.Encoder).Text)
 	e.Text(f.skeleton)
 	return e.String()
@@ -34,7 +37,7 @@ func (f facts) encode() string {
 
 func decodeFacts(data string) facts {
 	d := cache.NewDecoder(data)
-	return facts{d.Text(), d.Text(), d.Bool(), cache.GetList(d, (*cache.Decoder).Text), d.Text()}
+	return facts{d.Text(), d.Text(), d.Bool(), d.Bool(), cache.GetList(d, (*cache.Decoder).Text), d.Text()}
 }
 
 func digest(s string) string {
@@ -63,73 +66,36 @@ func (s source) buildLine() string {
 	return strings.Join(legacy, " && ")
 }
 
-// skeleton returns the tokens of the file without all that no other file can
-// see: function bodies, the elements of literals, and the imports that only those
-// need. It also returns the imports that are left.
+// skeleton returns the tokens of a hollow file, less the imports that only its
+// bodies need. It also returns the imports that are left.
 func (s source) skeleton() (text string, imports []string) {
-	var kept []byte
-	qualifiers := map[string]bool{}
-	for _, top := range s.Decls {
-		if g, ok := top.(*ast.GenDecl); ok && g.Tok == token.IMPORT {
-			continue
-		}
-		from := top.Pos()
-		cut := func(start, end token.Pos) {
-			kept = append(kept, s.text[s.offset(from):s.offset(start)]...)
-			from = end
-		}
-		var visit func(ast.Node) bool
-		visit = func(n ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.SelectorExpr:
-				if id, ok := n.X.(*ast.Ident); ok {
-					qualifiers[id.Name] = true
-				}
-			case *ast.BlockStmt:
-				if _, ok := top.(*ast.FuncDecl); ok && n.End() == top.End() {
-					cut(n.Pos(), n.End())
-				} else {
-					cut(n.Lbrace+1, n.Rbrace)
-				}
-				return false
-			case *ast.CompositeLit:
-				if n.Type != nil && !sizedByElements(n.Type) {
-					ast.Inspect(n.Type, visit)
-					cut(n.Lbrace+1, n.Rbrace)
-					return false
-				}
-			}
-			return true
-		}
-		ast.Inspect(top, visit)
-		cut(top.End(), top.End())
-		kept = append(kept, '\n')
+	first := slices.IndexFunc(s.Decls, func(top ast.Decl) bool {
+		g, ok := top.(*ast.GenDecl)
+		return !ok || g.Tok != token.IMPORT
+	})
+	var rest []byte
+	if first >= 0 {
+		rest = s.text[s.offset(s.Decls[first].Pos()):]
 	}
+	tokens := make([]byte, 0, len(rest))
+	qualifiers, previous := map[string]bool{}, ""
+	scan(rest, 0, func(_ int, tok token.Token, text string) {
+		if tok == token.PERIOD {
+			qualifiers[previous] = true
+		}
+		tokens, previous = append(append(tokens, text...), ' '), text
+	})
 
-	var b strings.Builder
-	b.Grow(len(kept))
-	b.WriteString("package " + s.Name.Name + ";")
+	head := "package " + s.Name.Name + ";"
 	specs := neededImports(s.Imports, qualifiers)
 	for _, spec := range specs {
-		b.WriteString("import ")
+		head += "import "
 		if spec.Name != nil {
-			b.WriteString(spec.Name.Name)
+			head += spec.Name.Name
 		}
-		b.WriteString(spec.Path.Value + ";")
+		head += spec.Path.Value + ";"
 	}
-	scan(kept, 0, func(_ int, _ token.Token, text string) {
-		b.WriteString(text)
-		b.WriteByte(' ')
-	})
-	return b.String(), importPaths(specs)
-}
-
-func sizedByElements(t ast.Expr) bool {
-	array, ok := t.(*ast.ArrayType)
-	if ok {
-		_, ok = array.Len.(*ast.Ellipsis)
-	}
-	return ok
+	return head + string(tokens), importPaths(specs)
 }
 
 // neededImports returns the imports that the qualifiers may refer to. A package's

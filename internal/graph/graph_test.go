@@ -1,0 +1,222 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// files is a repository: content by path.
+type files map[string]string
+
+func (f files) paths() []string { return slices.Collect(maps.Keys(f)) }
+
+func (f files) read(path string) ([]byte, error) {
+	text, ok := f[path]
+	if !ok {
+		return nil, fs.ErrNotExist
+	}
+	return []byte(text), nil
+}
+
+func (f files) build(t testing.TB) (*Graph, Report) {
+	t.Helper()
+	g, report, err := Build(t.Context(), f.paths(), f.read)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g, report
+}
+
+func one(t testing.TB, g *Graph, text string) Symbol {
+	t.Helper()
+	exact, _ := g.Find(text)
+	if len(exact) != 1 {
+		t.Fatalf("Find(%q) = %v, want one symbol", text, exact)
+	}
+	return exact[0]
+}
+
+func expect[T comparable](t testing.TB, what string, got []T, want ...T) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("%s:\n got %#v\nwant %#v", what, got, want)
+	}
+}
+
+func names(symbols []Symbol) []string {
+	var list []string
+	for _, s := range symbols {
+		list = append(list, s.String())
+	}
+	return list
+}
+
+func TestQueries(t *testing.T) {
+	g, report := files{
+		"a.go":      "package p\n\n// Token is one.\ntype Token struct {\n\tID int\n}\n\nfunc (t Token) Verify() {}\n",
+		"b.go":      "package p\nfunc Check(t Token) { t.Verify() }\nfunc init() {}\nfunc init() {}\n",
+		"b_test.go": "package p\nfunc TestCheck() { Check(Token{}) }\n",
+		"notes.txt": "no source",
+	}.build(t)
+	if report.Files != 3 || report.Parsed != 3 || report.Symbols != 6 || report.Edges != 5 {
+		t.Errorf("report = %+v", report)
+	}
+	expect(t, "File", names(g.File("a.go")), "a.go", "a.go::Token", "a.go::Token.ID", "a.go::Token.Verify")
+	expect(t, "File of an unknown path", g.File("c.go"))
+	expect(t, "Lookup of a repeated name", names(g.Lookup("b.go", "init")), "b.go::init")
+	if s := one(t, g, "Token"); s.Kind != lang.Type || s.Line != 4 || s.EndLine != 6 || s.Test {
+		t.Errorf("Token = %+v", s)
+	}
+	if !one(t, g, "TestCheck").Test {
+		t.Error("TestCheck is not marked as a test")
+	}
+	var edges []string
+	for e := range g.Edges() {
+		edges = append(edges, fmt.Sprint(e.From.Name, " ", e.Relation, " ", e.To.Name))
+	}
+	expect(t, "Edges", edges,
+		"Token.Verify uses Token", "Check uses Token", "Check calls Token.Verify", "TestCheck uses Token", "TestCheck calls Check")
+}
+
+func TestFind(t *testing.T) {
+	g, _ := files{
+		"a/a.go": "package a\ntype Token int\nfunc (Token) Verify() {}\nfunc Open() {}\nfunc buildGraph() { Open() }",
+		"b/b.go": "package b\ntype Door int\nfunc (Door) Open() {}\nfunc Open() {}",
+	}.build(t)
+	for text, want := range map[string]string{
+		"a/a.go::Open":           "a/a.go::Open |",
+		"a/a.go::Open::function": "a/a.go::Open |",
+		"a/a.go::Verify":         "a/a.go::Token.Verify |",
+		"a/a.go":                 "a/a.go |",
+		"Token.Verify":           "a/a.go::Token.Verify |",
+		"Verify":                 "a/a.go::Token.Verify |",
+		"Open":                   "a/a.go::Open b/b.go::Open |",
+		"biuldGraph":             "| a/a.go::buildGraph",
+		"BUILDGRAPH":             "| a/a.go::buildGraph",
+		"graph":                  "| a/a.go::buildGraph",
+		"b/b.go::buildGraph":     "| a/a.go::buildGraph",
+		"Door.Verify":            "| a/a.go::Token.Verify",
+		"a/a.go::Token::class":   "| a/a.go::Token a/a.go::Token.Verify",
+		"Nothing":                "|",
+		"":                       "|",
+	} {
+		exact, candidates := g.Find(text)
+		if got := strings.Join(slices.Concat(names(exact), []string{"|"}, names(candidates)), " "); got != want {
+			t.Errorf("Find(%q) = %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestGapsLeaveTheRestIndexed(t *testing.T) {
+	g, report := files{
+		"ok.go":     "package p\nfunc Asm(int) int\nfunc Used() {}\nfunc User() { Used(); Asm(1); Late() }",
+		"body.go":   "package p\nfunc Typo() {\n\tif ( {}\n}\nfunc Late() { Used() }",
+		"brace.go":  "package p\nfunc Open() { Used()",
+		"binary.go": "\x00\xff\xfe",
+		"huge.go":   "package p\n" + strings.Repeat(" ", MaxFileSize),
+	}.build(t)
+	var gaps []string
+	for _, gap := range report.Gaps {
+		reason, _, _ := strings.Cut(gap.Reason, ":")
+		gaps = append(gaps, gap.Path+": "+reason)
+	}
+	expect(t, "gaps", gaps, "binary.go: syntax error on line 1", "body.go: syntax error on line 3",
+		"brace.go: syntax error on line 2", "huge.go: larger than the limit of 4 MiB")
+	expect(t, "Used", dependents(g, one(t, g, "Used")), "Late 1 confirmed", "Open 1 confirmed", "User 1 confirmed")
+	expect(t, "a function without a body", dependents(g, one(t, g, "Asm")), "User 1 confirmed")
+	if b := g.Blast(one(t, g, "User")); b.Risk == Low || b.LowerBound != "4 files could not be read in full" {
+		t.Errorf("with gaps, no dependents gave %+v", b)
+	}
+}
+
+func TestSkipsVendoredAndGenerated(t *testing.T) {
+	g, report := files{
+		"a.go":          "package p\ntype T struct{}\nfunc (T) M() {}\nfunc F() { Made().M() }",
+		"made.go":       "// Code generated by hand-me-down. DO NOT EDIT.\n\npackage p\nfunc Made() T { F(); return T{} }",
+		"generator.go":  "package p\nconst header = `\n// Code generated by us. DO NOT EDIT.\n`",
+		"vendor/x/x.go": "package x\nfunc X() {}",
+	}.build(t)
+	expect(t, "symbols", names(slices.Collect(g.Symbols())),
+		"a.go", "a.go::T", "a.go::T.M", "a.go::F", "generator.go", "generator.go::header")
+	expect(t, "through a generated function's result", dependents(g, one(t, g, "T.M")), "F 1 confirmed")
+	expect(t, "from generated code", dependents(g, one(t, g, "F")))
+	if report.Files != 2 {
+		t.Errorf("Files = %d, want 2", report.Files)
+	}
+}
+
+func TestBuildFailsIfReadDoes(t *testing.T) {
+	lost := errors.New("object missing")
+	_, _, err := Build(t.Context(), []string{"a.go"}, func(string) ([]byte, error) { return nil, lost })
+	if !errors.Is(err, lost) || !strings.Contains(err.Error(), "a.go") {
+		t.Errorf("err = %v", err)
+	}
+}
+
+func TestPaths(t *testing.T) {
+	for path, want := range map[string]string{
+		"a.go": "go wanted", "a_test.go": "go wanted test", "test/a.go": "go wanted", "sub/go.mod": " wanted",
+		"x/testdata/a.go": "go", "vendor/a/go.mod": "", "vendors/a.go": "go wanted", "README.md": "",
+		"a.TSX": "typescript wanted", "a.spec.ts": "typescript wanted test", "__tests__/a.js": "typescript wanted test",
+		"a.min.js": "typescript", "node_modules/a/i.js": "typescript", "tsconfig.base.json": " wanted",
+		"test_a.py": "python wanted test", "contest.py": "python wanted", "conftest.py": "python wanted test",
+		"src/test/java/A.java": "java wanted test", "Latest.java": "java wanted",
+		"App.Tests/A.cs": "csharp wanted test", "App/App.csproj": " wanted",
+		"tests/a.rs": "rust wanted test", "src/lib.rs": "rust wanted",
+	} {
+		got, _ := LanguageOf(path)
+		if Wanted(path) {
+			got += " wanted"
+		}
+		if IsTest(path) {
+			got += " test"
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestLanguagesThatAreOff(t *testing.T) {
+	g, report := files{"a.go": "package p\nfunc F() {}", "a.rs": "fn f() {}"}.build(t)
+	_, on := LanguageOf("a.rs")
+	_, err := Outline("a.rs", nil)
+	_, refused := errors.AsType[*OffError](err)
+	for what, off := range map[string]bool{
+		"Off":        slices.Contains(Off(), "rust"),
+		"Report.Off": slices.Equal(report.Off, []string{"rust"}),
+		"Outline":    refused,
+		"LowerBound": g.Blast(one(t, g, "a.go::F")).LowerBound == "this build cannot read rust",
+	} {
+		if off == on {
+			t.Errorf("%s disagrees with LanguageOf, which says on=%v", what, on)
+		}
+	}
+}
+
+func TestOutline(t *testing.T) {
+	const src = "package p\n\n// F is.\nfunc F() string {\n\treturn `a\nb`\n}\n"
+	saved := "\uFEFF" + strings.ReplaceAll(src, "\n", "\r\n")
+	clean, _ := Outline("a.go", []byte(src))
+	other, _ := Outline("a.go", []byte(saved))
+	a, b := clean.Shapes[0], other.Shapes[0]
+	if other.Broken || a.Signature != b.Signature || a.Body != b.Body || a.Line != b.Line {
+		t.Errorf("with a BOM and CRLF %+v, without %+v", b, a)
+	}
+	if text := saved[b.Start:b.End]; !strings.HasPrefix(text, "// F is.") || !strings.HasSuffix(text, "}") {
+		t.Errorf("the offsets span %q", text)
+	}
+	if _, err := Outline("a.txt", nil); !errors.Is(err, ErrUnsupported) {
+		t.Errorf("a text file gave %v", err)
+	}
+	if o, _ := Outline("a.go", []byte(src+strings.Repeat("\n", MaxFileSize))); !o.Broken {
+		t.Error("a file over the limit is not Broken")
+	}
+}
