@@ -4,8 +4,11 @@ package graph
 
 import (
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/csharp"
 	"github.com/byleave/byleave/internal/graph/lang/golang"
+	"github.com/byleave/byleave/internal/graph/lang/java"
 	"github.com/byleave/byleave/internal/graph/lang/python"
+	"github.com/byleave/byleave/internal/graph/lang/rust"
 	"github.com/byleave/byleave/internal/graph/lang/typescript"
 )
 
@@ -18,6 +21,12 @@ func parser(name string) lang.Language {
 		return typescript.Language{}
 	case "python":
 		return python.Language{}
+	case "java":
+		return java.New()
+	case "csharp":
+		return csharp.New()
+	case "rust":
+		return rust.New()
 	}
 	return nil
 }

@@ -1,0 +1,135 @@
+//go:build cgo
+
+package nominal
+
+import (
+	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// An encoder writes a file's Defs and Exprs, which refer to each other by
+// number. Zero is nil. Those of the header are numbered first, so that no edit
+// to a body changes it.
+type encoder struct {
+	defs  map[*Def]int
+	exprs map[*Expr]int
+}
+
+// encode returns the two parts of the file that b describes.
+func encode(b *Builder) (header, body string) {
+	enc := encoder{make(map[*Def]int, len(b.defs)), make(map[*Expr]int, len(b.exprs))}
+	var outer, inner []*Def
+	var declared, rest []*Expr
+	var reach func(...*Expr)
+	reach = func(list ...*Expr) {
+		for _, e := range list {
+			if e != nil && enc.exprs[e] == 0 {
+				declared = append(declared, e)
+				enc.exprs[e] = len(declared)
+				reach(e.X)
+				reach(e.Args...)
+				reach(e.TypeArgs...)
+			}
+		}
+	}
+	for _, d := range b.defs {
+		if d.is(local) {
+			inner = append(inner, d)
+			continue
+		}
+		outer = append(outer, d)
+		reach(d.Type)
+		reach(d.Supers...)
+		reach(d.Params...)
+	}
+	for _, e := range b.exprs {
+		if enc.exprs[e] == 0 {
+			rest = append(rest, e)
+			enc.exprs[e] = len(declared) + len(rest)
+		}
+	}
+	return enc.part(outer, declared), enc.part(inner, rest)
+}
+
+func (enc encoder) part(defs []*Def, exprs []*Expr) string {
+	var out cache.Encoder
+	ref := func(out *cache.Encoder, e *Expr) { out.Int(enc.exprs[e]) }
+	out.Int(len(defs))
+	out.Int(len(exprs))
+	for _, d := range defs {
+		enc.defs[d] = len(enc.defs) + 1
+		out.Int(int(d.Sort))
+		out.Int(int(d.Flags))
+		out.Text(d.Name)
+		out.Int(enc.defs[d.Parent])
+		out.Int(d.decl)
+		out.Int(d.Optional)
+		ref(&out, d.Type)
+		cache.PutList(&out, d.Supers, ref)
+		cache.PutList(&out, d.Params, ref)
+	}
+	for _, e := range exprs {
+		out.Int(int(e.Op) | int(e.Mode)<<4 | int(e.Relation)<<8 | int(e.Sorts)<<11)
+		out.Text(e.Name)
+		out.Int(enc.defs[e.scope])
+		out.Int(e.from)
+		ref(&out, e.X)
+		cache.PutList(&out, e.Args, ref)
+		cache.PutList(&out, e.TypeArgs, ref)
+	}
+	return out.String()
+}
+
+// decode adds one part to the file, and returns its Defs.
+func (f *File) decode(part string) []*Def {
+	in := cache.NewDecoder(part)
+	first := len(f.defs)
+	defs, exprs := make([]Def, in.Int()), make([]Expr, in.Int())
+	f.defs, f.exprs = appendPointers(f.defs, defs), appendPointers(f.exprs, exprs)
+	ref := func(in *cache.Decoder) *Expr { return numbered(f.exprs, in.Int()) }
+	for i := range defs {
+		d := &defs[i]
+		d.Sort, d.Flags, d.Name = Sort(in.Int()), Flags(in.Int()), in.Text()
+		d.Parent, d.decl, d.Optional = numbered(f.defs, in.Int()), in.Int(), in.Int()
+		d.Type, d.Supers, d.Params = ref(in), cache.GetList(in, ref), cache.GetList(in, ref)
+		d.file, d.Whole = f, d
+		d.joinParent()
+	}
+	for i := range exprs {
+		e, bits := &exprs[i], in.Int()
+		e.Op, e.Mode, e.Relation, e.Sorts = Op(bits&15), Mode(bits>>4&15), lang.Relation(bits>>8&7), Sort(bits>>11)
+		e.Name, e.scope, e.from = in.Text(), numbered(f.defs, in.Int()), in.Int()
+		e.X, e.Args, e.TypeArgs = ref(in), cache.GetList(in, ref), cache.GetList(in, ref)
+		if e.scope == nil {
+			e.scope = f.defs[0]
+		}
+	}
+	return f.defs[first:]
+}
+
+func (d *Def) joinParent() {
+	switch p := d.Parent; {
+	case p == nil || d.Sort == Block:
+	case d.Sort == TypeParam:
+		p.typeParams = append(p.typeParams, d)
+	case d.Sort == Glob:
+		p.globs = append(p.globs, d)
+	default:
+		p.Children = append(p.Children, d)
+	}
+}
+
+func appendPointers[T any](list []*T, values []T) []*T {
+	all := append(make([]*T, 0, len(list)+len(values)), list...)
+	for i := range values {
+		all = append(all, &values[i])
+	}
+	return all
+}
+
+func numbered[T any](list []*T, n int) *T {
+	if n < 1 || n > len(list) {
+		return nil
+	}
+	return list[n-1]
+}

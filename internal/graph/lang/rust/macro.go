@@ -1,0 +1,195 @@
+//go:build cgo
+
+package rust
+
+import (
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/nominal"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
+)
+
+// tokens is the inside of a token tree.
+type tokens []syntax.Node
+
+func tokensOf(tree syntax.Node) (t tokens) {
+	for n := range tree.All() {
+		if !n.IsExtra() {
+			t = append(t, n)
+		}
+	}
+	if len(t) < 2 {
+		return nil
+	}
+	return t[1 : len(t)-1]
+}
+
+func (t tokens) node(i int) syntax.Node {
+	if i < 0 || i >= len(t) {
+		return syntax.Node{}
+	}
+	return t[i]
+}
+
+func (t tokens) at(i int) string   { return t.node(i).Text() }
+func (t tokens) kind(i int) string { return t.node(i).Kind() }
+
+// parenthesized reports whether token i is a list of arguments.
+func (t tokens) parenthesized(i int) bool {
+	return t.kind(i) == "token_tree" && strings.HasPrefix(t.at(i), "(")
+}
+
+// pastTurbofish returns the index after the ::<…> at i, if there is one.
+func (t tokens) pastTurbofish(i int) int {
+	if t.at(i) != "::" || t.at(i+1) != "<" {
+		return i
+	}
+	for j, depth := i+1, 0; j < min(len(t), i+64); j++ {
+		if !t[j].Named() && t.at(j) != "->" {
+			if depth += strings.Count(t.at(j), "<") - strings.Count(t.at(j), ">"); depth <= 0 {
+				return j + 1
+			}
+		}
+	}
+	return i
+}
+
+func (w *walker) macroDefinition(n syntax.Node) {
+	var flags nominal.Flags
+	if w.findAttribute("macro_export").Exists() {
+		flags = nominal.Global
+	}
+	w.declare(nominal.Macro, flags, lang.Function, n, syntax.Node{})
+	for rule := range n.Children() {
+		if !w.Outlining {
+			w.cratePaths(rule.Field("right"))
+		}
+	}
+}
+
+// cratePaths finds the paths from $crate in a macro's definition. Any other name
+// there gets its meaning where the macro is used.
+func (w *walker) cratePaths(tree syntax.Node) {
+	t := tokensOf(tree)
+	for i, n := range t {
+		if n.Kind() == "token_tree" || n.Kind() == "token_repetition" {
+			w.cratePaths(n)
+		} else if (n.Text() == "$crate" || n.Text() == "crate") && t.at(i+1) == "::" {
+			x, name, end := w.tokenPath(t, i)
+			if t.at(end) == "!" {
+				w.Name(x, name, nominal.Macro)
+			} else {
+				w.Name(x, name, operand)
+			}
+		}
+	}
+}
+
+// macroValue walks a macro's arguments, and returns the type of its result if
+// it is one of the well-known.
+func (w *walker) macroValue(name string, args syntax.Node) *nominal.Expr {
+	switch x := w.scan(args); name {
+	case "ready":
+		return w.Implied(x, "Ready")
+	case "pin", "dbg":
+		return x
+	case "vec":
+		return w.Builtin("Vec", x)
+	case "format":
+		return w.Builtin("String")
+	}
+	return nil
+}
+
+// scan picks the paths and calls out of a token tree, and returns the first.
+func (w *walker) scan(tree syntax.Node) (first *nominal.Expr) {
+	defer w.Leave(w.Here())
+	t, variable := tokensOf(tree), ""
+	for i := 0; i < len(t); {
+		if t.kind(i) == "identifier" && t.at(i+1) == "=" {
+			variable, i = t.at(i), i+2
+			if before := t.at(i - 3); before != "let" && before != "mut" {
+				variable = ""
+			}
+			continue
+		}
+		x, end := w.operand(t, i)
+		if x, end = w.suffixes(t, end, x); x != nil && variable != "" {
+			w.Bind(variable, x)
+			variable = ""
+		}
+		if first == nil {
+			first = x
+		}
+		i = end
+	}
+	return first
+}
+
+// operand reads the start of an expression, and returns the index after it.
+func (w *walker) operand(t tokens, i int) (x *nominal.Expr, end int) {
+	switch t.kind(i) {
+	case "token_tree":
+		return w.scan(t[i]), i + 1
+	case "string_literal":
+		return w.Builtin("str"), i + 1
+	case "identifier", "self", "crate", "super":
+	default:
+		return nil, i + 1
+	}
+	x, name, end := w.tokenPath(t, i)
+	switch v := w.Variable(name); {
+	case t.at(i-1) == "fn" || t.at(end) == ":":
+		return nil, end
+	case t.at(end) == "!" && t.kind(end+1) == "token_tree":
+		w.Name(x, name, nominal.Macro)
+		return w.macroValue(name, t[end+1]), end + 2
+	case x == nil && v != nil:
+		return v, end
+	case t.parenthesized(end):
+		w.scan(t[end])
+		return w.pathCall(x, name, nominal.Expr{Mode: nominal.AnyArgs}), end + 1
+	case x == nil && isBinding(name):
+		return nil, end
+	}
+	return w.Name(x, name, operand), end
+}
+
+// tokenPath reads a path, and returns its qualifier and last name.
+func (w *walker) tokenPath(t tokens, i int) (x *nominal.Expr, name string, end int) {
+	for {
+		name, end = strings.TrimPrefix(ident(t[i]), "$"), t.pastTurbofish(i+1)
+		if t.at(end) != "::" || t.kind(end+1) != "identifier" && t.kind(end+1) != "super" && t.at(end+1) != "default" {
+			return x, name, end
+		}
+		if i = end + 1; name == "Self" {
+			x = w.this()
+		} else {
+			x = w.Name(x, name, nominal.Types)
+		}
+	}
+}
+
+// suffixes reads the fields, method calls, awaits and question marks that follow x.
+func (w *walker) suffixes(t tokens, i int, x *nominal.Expr) (*nominal.Expr, int) {
+	for {
+		name, args := ident(t.node(i+1)), t.pastTurbofish(i+2)
+		switch {
+		case t.at(i) == "?":
+			x, i = w.Implied(x, "Continue"), i+1
+		case x != nil && t.kind(i) == "token_tree" && strings.HasPrefix(t.at(i), "["):
+			w.scan(t[i])
+			x, i = w.Implied(x, "Element"), i+1
+		case t.at(i) != "." || name == "":
+			return x, i
+		case name == "await":
+			x, i = w.Implied(x, "Output"), i+2
+		case t.parenthesized(args):
+			w.scan(t[args])
+			x, i = w.method(x, name, nominal.Expr{Mode: nominal.AnyArgs}), args+1
+		default:
+			x, i = w.Name(w.Known(x), name, nominal.Value), i+2
+		}
+	}
+}

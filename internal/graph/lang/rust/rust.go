@@ -1,0 +1,55 @@
+//go:build cgo
+
+package rust
+
+import (
+	_ "embed"
+
+	grammar "github.com/tree-sitter/tree-sitter-rust/bindings/go"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/nominal"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
+)
+
+var parser = syntax.Grammar{Language: grammar.Language}
+
+//go:embed library.txt
+var library string
+
+const common = `abs add append args as_bytes as_fd as_raw_fd as_str build bytes capacity chars clear close cmp
+contains contains_key display end ends_with eq exists extend fetch_add fetch_sub fill finish flush fmt from hash id
+is_dir is_empty is_err is_file is_none is_ok is_ready is_some join kind len lines load metadata name open parent path
+poll push_str read_exact read_to_end read_to_string recv reserve reset resize seek send set shutdown split start
+starts_with store swap to_string to_vec trim truncate try_recv wait wake wake_by_ref waker write_all`
+
+// New returns the language.
+func New() lang.Language {
+	return &nominal.Language{
+		Tree:     parse,
+		Describe: func(b *nominal.Builder, root syntax.Node) { (&walker{Builder: b}).items(root) },
+		Style:    style,
+		Library:  library,
+		Common:   common,
+		Arrange:  arrange,
+		Modules:  true,
+		Deref:    "Target",
+	}
+}
+
+func style(n syntax.Node) syntax.Treatment {
+	switch n.Kind() {
+	case "string_literal", "raw_string_literal":
+		return syntax.Verbatim
+	}
+	return syntax.Plain
+}
+
+// A walker describes one file.
+type walker struct {
+	*nominal.Builder
+	// heading holds the tokens of the impls and macros around an item. They are
+	// no symbols, so they count towards the signature of each item inside.
+	heading []syntax.Node
+	lead    syntax.Node // the first attribute of the current item
+}
