@@ -28,9 +28,9 @@ func Open(repo *refs.Repo, target string) (*Log, error) {
 	return logOf(ledger.Open(repo, LogName(target), fold))
 }
 
-// At is [Open] for the log that ends at tip, and trusts no cache.
-func At(repo *refs.Repo, target string, tip refs.ID) (*Log, error) {
-	return logOf(ledger.At(repo, LogName(target), tip, fold))
+// At is [Open] for the copies of the log that end at tips, and trusts no cache.
+func At(repo *refs.Repo, target string, tips ...refs.ID) (*Log, error) {
+	return logOf(ledger.At(repo, LogName(target), fold, tips...))
 }
 
 func logOf(index *ledger.Index, err error) (*Log, error) {

@@ -16,7 +16,7 @@ func (r *Repo) fetch(remote string, options []string, refspecs ...string) error 
 		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
 	_, err := r.git(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
 	if err = raced(err); err != nil && !errors.Is(err, errRace) {
-		return fmt.Errorf("cannot fetch from %s: %w", remote, err)
+		return fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 	}
 	return err
 }
@@ -80,7 +80,7 @@ func (r *Repo) push(remote string, id ID, ref string) error {
 func (r *Repo) RemoteHead(remote string) (string, error) {
 	out, err := r.git("ls-remote", "--symref", "--", remote, "HEAD")
 	if err != nil {
-		return "", fmt.Errorf("cannot reach %s: %w", remote, err)
+		return "", fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 	}
 	for line := range strings.Lines(out) {
 		if rest, ok := strings.CutPrefix(line, "ref: refs/heads/"); ok && strings.HasSuffix(rest, "\tHEAD\n") {

@@ -115,11 +115,14 @@ func (r *Repo) Close() {
 // Root returns the absolute path of the work tree, with symlinks resolved.
 func (r *Repo) Root() string { return r.root }
 
+// MainWorkTree is the [Repo.Name] of the work tree that is not a linked one.
+const MainWorkTree = "main"
+
 // Name tells this work tree from the repository's others. It is safe in a file
 // name and in a ref, and stays when the work tree moves.
 func (r *Repo) Name() string {
 	if r.gitDir == r.common {
-		return "main"
+		return MainWorkTree
 	}
 	return cache.Name(filepath.Base(r.gitDir))
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/byleave/byleave/internal/cache"
 )
 
-// ErrRefused reports a remote that was reached and would not take a push.
-var ErrRefused = errors.New("the remote refused the push")
+// The ways in which talking to a remote fails.
+var (
+	ErrFetch   = errors.New("cannot fetch")
+	ErrRefused = errors.New("the remote refused the push") // it was reached, and said no
+)
 
 // A Synced says what a sync did, by the names of the logs.
 type Synced struct {
@@ -21,8 +24,8 @@ type Synced struct {
 	Repaired  []string // logs that the remote had lost records of since the last sync
 }
 
-// Pull brings in every record that the remote holds under prefix, and publishes
-// nothing. It keeps the records that only this clone has.
+// Pull brings in every record that the remote holds under prefix, and keeps
+// those that only this clone has. It pushes only to repair a log, if it can.
 func (r *Repo) Pull(remote, prefix string, now time.Time) (Synced, error) {
 	return r.sync(remote, prefix, now, false)
 }
@@ -41,8 +44,13 @@ func (r *Repo) sync(remote, prefix string, now time.Time, publish bool) (Synced,
 		seen: localPrefix + "fetched/" + cache.Name(remote, prefix) + "/"}
 	err := r.retry(patience, func() error {
 		ahead, err := s.pull()
-		if err != nil || !publish {
+		if err != nil {
 			return err
+		}
+		if !publish {
+			maps.DeleteFunc(ahead, func(log string, _ ID) bool { return !slices.Contains(s.lost, log) })
+			_ = s.publish(ahead) // a reader may have no right to push
+			return nil
 		}
 		return s.publish(ahead)
 	})

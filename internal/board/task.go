@@ -65,6 +65,9 @@ func (t *Task) Scope() []scope.Item {
 	return items
 }
 
+// Size returns how many items the task has ever declared.
+func (t *Task) Size() int { return len(t.declarations) }
+
 // Refused reports whether the last refusal came after d.
 func (t *Task) Refused(d Declaration) bool { return t.Refusal.At.After(d.At) }
 

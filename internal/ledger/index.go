@@ -60,10 +60,19 @@ func Open(repo *refs.Repo, log string, fold Fold) (*Index, error) {
 	return x, x.build(rows, refs.ID(since))
 }
 
-// At returns the index of a log at tip, from git's objects alone.
-func At(repo *refs.Repo, log string, tip refs.ID, fold Fold) (*Index, error) {
-	x := &Index{repo: repo, log: log, tip: tip, fold: fold}
-	return x, x.build(nil, "")
+// At returns the index of all that a log holds at any of tips, from git's
+// objects alone.
+func At(repo *refs.Repo, log string, fold Fold, tips ...refs.ID) (*Index, error) {
+	x := &Index{repo: repo, log: log, fold: fold}
+	var all []refs.Batch
+	for _, tip := range tips {
+		batches, _, err := repo.ReadLog(tip, "")
+		if err != nil {
+			return nil, fmt.Errorf("log %s: %w", log, err)
+		}
+		all = append(all, batches...)
+	}
+	return x, x.add(nil, all)
 }
 
 func (x *Index) build(old []cache.Row, since refs.ID) error {
@@ -74,6 +83,10 @@ func (x *Index) build(old []cache.Row, since refs.ID) error {
 	if whole {
 		old = nil
 	}
+	return x.add(old, batches)
+}
+
+func (x *Index) add(old []cache.Row, batches []refs.Batch) error {
 	records, skipped := Records(batches)
 	rows, malformed, err := x.fold(old, records)
 	if err != nil {
@@ -117,9 +130,6 @@ func (x *Index) Skipped() []string {
 	value, _ := x.Get(skippedKey) // the reads that matter meet the same error
 	return strings.FieldsFunc(value, func(r rune) bool { return r == '\n' })
 }
-
-// Tip returns the commit of the log that the index reflects.
-func (x *Index) Tip() refs.ID { return x.tip }
 
 // Close releases the index's file.
 func (x *Index) Close() { x.table.Close() }

@@ -27,6 +27,7 @@ func Put(e *cache.Encoder, p *Policy) {
 	e.Int(int(p.MaxTTL))
 	e.Texts(p.Revoked)
 	e.Text(p.RemoteRefs)
+	e.Text(p.ProposedRefs)
 	cache.PutList(e, p.KeyFiles, func(e *cache.Encoder, f File) {
 		e.Text(f.Path)
 		e.Text(string(f.Data))
@@ -49,12 +50,13 @@ func Get(d *cache.Decoder) *Policy {
 		Advise: cache.GetList(d, func(d *cache.Decoder) Advice {
 			return Advice{Moment(d.Text()), d.Texts(), d.Texts(), time.Duration(d.Int())}
 		}),
-		MaxTTL:     time.Duration(d.Int()),
-		Revoked:    d.Texts(),
-		RemoteRefs: d.Text(),
-		KeyFiles:   cache.GetList(d, func(d *cache.Decoder) File { return File{d.Text(), []byte(d.Text())} }),
-		Rules:      cache.GetList(d, getRule),
-		Problems:   cache.GetList(d, func(d *cache.Decoder) Problem { return Problem{d.Text(), d.Int(), d.Text()} }),
+		MaxTTL:       time.Duration(d.Int()),
+		Revoked:      d.Texts(),
+		RemoteRefs:   d.Text(),
+		ProposedRefs: d.Text(),
+		KeyFiles:     cache.GetList(d, func(d *cache.Decoder) File { return File{d.Text(), []byte(d.Text())} }),
+		Rules:        cache.GetList(d, getRule),
+		Problems:     cache.GetList(d, func(d *cache.Decoder) Problem { return Problem{d.Text(), d.Int(), d.Text()} }),
 	}
 }
 

@@ -29,7 +29,9 @@ type keyring struct {
 
 // CheckName reports why name cannot be an approver's.
 func CheckName(name string) error {
-	odd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@+", r) }
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@+", r)
+	}
 	if name == "" || len(name) > 100 || strings.ContainsFunc(name, odd) || strings.ContainsAny(name[:1], "-.") {
 		return fmt.Errorf("%q cannot be an approver's name; use letters, digits and - _ . @ +", name)
 	}

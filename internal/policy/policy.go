@@ -53,6 +53,9 @@ type Policy struct {
 	MaxTTL     time.Duration
 	Revoked    []string // grant ids, or prefixes of them
 	RemoteRefs string
+	// ProposedRefs is the work tree's remote_refs where it is not the target's.
+	// On a host that refuses the latter, the grant for the move can go nowhere else.
+	ProposedRefs string
 
 	KeyFiles []File
 	Rules    []*Rule
@@ -80,7 +83,8 @@ func (e Entry) Equal(o Entry) bool {
 
 // Entries returns the protect entries, after the one that every policy has for itself.
 func (p *Policy) Entries() []Entry {
-	own := Entry{Paths: scope.Patterns{"/.[bB][yY][lL][eE][aA][vV][eE]/"}, Reason: "the policy itself", Threshold: 1, Pin: true}
+	// Any letter case, since some of the team's file systems will ignore it.
+	own := Entry{Paths: scope.Patterns{"/" + Dir, "/.[bB][yY][lL][eE][aA][vV][eE]"}, Reason: "the policy itself", Threshold: 1, Pin: true}
 	return append([]Entry{own}, p.Protect...)
 }
 
@@ -94,6 +98,11 @@ func Holds(p string) bool {
 type Gate struct {
 	Sensitivity graph.Sensitivity
 	Level       Level
+}
+
+// GateBlocks reports whether high-impact symbols need a grant.
+func (p *Policy) GateBlocks() bool {
+	return slices.ContainsFunc(p.Gates, func(g Gate) bool { return g.Level == Block })
 }
 
 // Sensitivity returns the gate's sensitivity, or the default if it is off.

@@ -104,7 +104,9 @@ func Combine(target, local *Policy) *Policy {
 		p.takeConfig(target)
 	}
 	if target.ID != "" && local.ID != "" {
-		p.ScopeLevel = local.ScopeLevel
+		if p.ScopeLevel = local.ScopeLevel; local.RemoteRefs != target.RemoteRefs {
+			p.ProposedRefs = local.RemoteRefs
+		}
 		p.Protect = union(target.Protect, local.Protect, Entry.Equal)
 		blocking := slices.DeleteFunc(slices.Clone(target.Gates), func(g Gate) bool { return g.Level != Block })
 		p.Gates = union(blocking, local.Gates, func(a, b Gate) bool { return a == b })

@@ -1,0 +1,116 @@
+package checkout
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// maxAdvice is how much of a command's output is passed on, in bytes.
+const maxAdvice = 2000
+
+// Advise runs the target's commands for a moment, an edit's once for each of
+// paths that they match, and returns what they had to say. Together they get no
+// more than [policy.MaxAdviceTime].
+func (c *Checkout) Advise(when policy.Moment, stdin []byte, paths ...string) (reports []string) {
+	p, err := c.Policy()
+	if err != nil || c.ReadOnly {
+		return nil
+	}
+	// The hook's limit for git is not the limit for a formatter.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), policy.MaxAdviceTime)
+	defer cancel()
+	if when != policy.AtEdit {
+		paths = []string{""}
+	}
+	for _, a := range p.Advise {
+		for _, path := range paths {
+			if a.When != when || len(a.Paths) > 0 && !a.Paths.Match(path, c.Fold()) || ctx.Err() != nil {
+				continue
+			}
+			if report := c.advise(ctx, a, path, stdin); report != "" {
+				reports = append(reports, report)
+			}
+			if !strings.Contains(strings.Join(a.Run, " "), "{path}") {
+				break // it would do the same again
+			}
+		}
+	}
+	return reports
+}
+
+func (c *Checkout) advise(ctx context.Context, a policy.Advice, path string, stdin []byte) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path // or it would be read as an option
+	}
+	argv := make([]string, len(a.Run))
+	for i, arg := range a.Run {
+		argv[i] = strings.ReplaceAll(arg, "{path}", path)
+	}
+	ctx, cancel := context.WithTimeout(ctx, a.Timeout)
+	defer cancel()
+	var output cappedBuffer
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Repo.Root(), c.Environ, bytes.NewReader(stdin), &output, &output
+	cmd.WaitDelay = 200 * time.Millisecond
+	killAsGroup(cmd)
+	err := cmd.Run()
+	name, said := text.Line(text.Cut(strings.Join(argv, " "), 200)), text.Lines(text.Cut(strings.TrimSpace(string(output)), maxAdvice), "  ")
+	switch {
+	case ctx.Err() != nil:
+		name += " was stopped at its time limit"
+	case cmd.ProcessState == nil || !cmd.ProcessState.Success():
+		name += fmt.Sprintf(" failed (%v)", err)
+	case said == "":
+		return ""
+	}
+	if said == "" {
+		return name
+	}
+	return name + ":\n  " + said
+}
+
+// cappedBuffer keeps the start of what is written to it.
+type cappedBuffer []byte
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	*b = append(*b, p[:min(len(p), 2*maxAdvice-len(*b))]...)
+	return len(p), nil
+}
+
+// An Announcement is what a request or decision command reads on its stdin.
+type Announcement struct {
+	Event    policy.Moment `json:"event"`
+	Decision string        `json:"decision,omitempty"` // granted, refused or revoked
+	Grant    string        `json:"grant,omitempty"`
+	Task     string        `json:"task,omitempty"`
+	Title    string        `json:"title,omitempty"`
+	By       string        `json:"by"`
+	Reason   string        `json:"reason,omitempty"`
+	Target   string        `json:"target"`
+	Branch   string        `json:"branch,omitempty"`
+	Scope    []string      `json:"scope"`
+	// Approvers is who can answer a request.
+	Approvers []string `json:"approvers,omitempty"`
+	// Head and PR are the change that a pinned grant is for.
+	Head string `json:"head,omitempty"`
+	PR   int    `json:"pr,omitempty"`
+}
+
+// Announce runs the commands for a request or a decision that has been published.
+func (c *Checkout) Announce(a Announcement) {
+	if c.Offline && c.Repo.Settings().Remote != "" {
+		return // nobody could act on it yet
+	}
+	data, _ := json.Marshal(a) // strings always encode
+	for _, report := range c.Advise(a.Event, append(data, '\n')) {
+		c.Notifyf("%s", report)
+	}
+}

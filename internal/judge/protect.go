@@ -1,0 +1,153 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// protectPath demands leave for each entry that protects the file as a whole.
+func (t *trial) protectPath(f *change.File) error {
+	entries := slices.DeleteFunc(slices.Clone(t.entries), func(e policy.Entry) bool { return !e.Paths.Match(f.Path, t.Fold) })
+	if t.Landing && policy.Holds(f.Path) {
+		if refreshed(f) {
+			return nil
+		}
+		entries = append(entries, t.stakeholders(f)...)
+	}
+	// Symbol grants cover the file if the change stays within them.
+	covers := func(own []*grants.Grant) (bool, error) {
+		if slices.ContainsFunc(own, func(g *grants.Grant) bool { return g.CoversPath(f.Path) }) {
+			return true, nil
+		}
+		return f.Confined(func(s change.Symbol) bool { return slices.ContainsFunc(own, coversSymbols(f.Path, s)) })
+	}
+	for _, e := range strictest(t.Policy, entries) {
+		finding := Finding{Guard: Protection, Message: text.Line(f.Path) + " is protected" + because(e), Needs: []scope.Item{scope.ForPath(f.Path)}}
+		before := len(t.Findings)
+		if err := t.require(f, demand{e, covers}, finding); err != nil {
+			return err
+		}
+		if len(t.Findings) > before && t.Landing {
+			t.Findings[before].Line = f.FirstLine()
+		}
+	}
+	return nil
+}
+
+// strictest drops each entry that is met whenever another is, so that one file
+// is not reported twice for the same missing signature.
+func strictest(p *policy.Policy, entries []policy.Entry) (kept []policy.Entry) {
+	implies := func(a, b policy.Entry) bool {
+		outsider := func(name string) bool { return !slices.Contains(p.Eligible(b), name) }
+		return a.Pin == b.Pin && a.Threshold >= b.Threshold && !slices.ContainsFunc(p.Eligible(a), outsider)
+	}
+	for _, e := range entries {
+		if !slices.ContainsFunc(kept, func(k policy.Entry) bool { return implies(k, e) }) {
+			kept = append(slices.DeleteFunc(kept, func(k policy.Entry) bool { return implies(e, k) }), e)
+		}
+	}
+	return kept
+}
+
+// protectSymbols demands leave for each protected symbol that the change touches.
+func (t *trial) protectSymbols(f *change.File) error {
+	for _, e := range t.entries {
+		for _, protected := range e.Symbols {
+			if protected.Path != f.Path {
+				continue
+			}
+			touches, err := f.Touched()
+			if err != nil {
+				return err
+			}
+			if f.Hides(protected.Symbol) {
+				hidden := change.Symbol{Name: protected.Symbol}
+				touches = append(touches, change.Touch{Symbol: hidden, How: change.Unparsed, Within: []change.Symbol{hidden}})
+				protected.Kind = ""
+			}
+			for _, touch := range touches {
+				if !within(touch, f.Path, protected) {
+					continue
+				}
+				finding := symbolFinding(Protection, f, touch)
+				finding.Message += ". It is protected" + because(e)
+				if err := t.require(f, symbolDemand(e, f, touch), finding); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// symbolDemand is met by a grant for the symbol, for one that encloses it, or
+// for the file. Only the last will do once the file does not parse.
+func symbolDemand(e policy.Entry, f *change.File, touch change.Touch) demand {
+	if touch.Remote {
+		return demand{e, coveredByOne(func(g *grants.Grant) bool { return g.CoversPath(f.Path) })}
+	}
+	return demand{e, coveredByOne(coversSymbols(f.Path, touch.Within...))}
+}
+
+func coversSymbols(path string, symbols ...change.Symbol) func(*grants.Grant) bool {
+	return func(g *grants.Grant) bool {
+		return slices.ContainsFunc(symbols, func(s change.Symbol) bool { return g.CoversSymbol(path, s.Name, string(s.Kind)) })
+	}
+}
+
+// symbolFinding begins a finding with what the change does to a symbol.
+func symbolFinding(guard Guard, f *change.File, touch change.Touch) Finding {
+	item := scope.Item{Path: f.Path, Symbol: touch.Name}
+	finding := Finding{Guard: guard, Path: f.Path, Line: touch.Line, Symbol: item.String(), Needs: []scope.Item{item}}
+	switch touch.How {
+	case change.Deletion:
+		finding.Message = "This is a deletion of " + finding.Symbol
+	case change.Addition:
+		finding.Message = "This adds " + finding.Symbol
+	case change.Unparsed:
+		finding.Message = "This leaves the file with a syntax error, which counts as a change to " + finding.Symbol
+	default:
+		finding.Message = "This changes the " + string(touch.How) + " of " + finding.Symbol
+	}
+	if touch.Remote {
+		finding.Needs = []scope.Item{scope.ForPath(f.Path)}
+	}
+	return finding
+}
+
+func because(e policy.Entry) string {
+	if e.Reason == "" {
+		return ""
+	}
+	return " (" + e.Reason + ")"
+}
+
+// Missing reports each protected symbol that does not exist, and so protects
+// nothing. state returns what is at a path.
+func Missing(p *policy.Policy, state func(path string) (change.State, error)) ([]Finding, error) {
+	var findings []Finding
+	for _, e := range p.Protect {
+		for _, protected := range e.Symbols {
+			s, err := state(protected.Path)
+			if err != nil {
+				return nil, err
+			}
+			symbols, err := (&change.File{Path: protected.Path, After: s}).Touched()
+			if err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(symbols, func(t change.Touch) bool { return within(t, protected.Path, protected) }) {
+				findings = append(findings, Finding{
+					Level: policy.Advisory, Guard: Validity, Path: policy.ConfigPath, Line: e.Line, Symbol: protected.String(),
+					Message: "The protected symbol " + protected.String() + " does not exist. Correct its name in " + policy.ConfigPath + ", or remove it.",
+				})
+			}
+		}
+	}
+	return findings, nil
+}

@@ -1,0 +1,131 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/scope"
+)
+
+// A Petition asks what leave a declared scope would take, before any work.
+type Petition struct {
+	Policy *policy.Policy
+	Fold   bool
+	// Paths returns the sorted paths of the target's files.
+	Paths func() ([]string, error)
+	// Ranks returns the symbol graph, or nil if there is none.
+	Ranks func() (*graph.Graph, error)
+}
+
+// A Request is the answer for one scope item.
+type Request struct {
+	Protected bool
+	Reasons   []string        // why it is protected
+	Missing   int             // how many more people must sign
+	Approvers []string        // who can
+	Grants    []*grants.Grant // those that count toward it
+	Pin       bool            // merging will take pinned grants as well
+}
+
+// Request says whether an item reaches protected code, and how far the valid
+// grants go toward opening the hook for all of it.
+func (p Petition) Request(it scope.Item, valid func() ([]*grants.Grant, error)) (r Request, err error) {
+	entries, err := p.reached(it)
+	if err != nil || len(entries) == 0 || len(p.Policy.KeyFiles) == 0 {
+		return r, err
+	}
+	held, err := valid()
+	if err != nil {
+		return r, err
+	}
+	held = slices.DeleteFunc(slices.Clone(held), func(g *grants.Grant) bool { return !g.Contains(it.String()) })
+	r.Protected = true
+	for _, e := range entries {
+		var signed []*grants.Grant
+		for _, own := range byPerson(p.Policy, e, held) {
+			signed = append(signed, own[len(own)-1])
+		}
+		if missing := threshold(e, false) - len(signed); missing > 0 {
+			r.Missing, r.Approvers = max(r.Missing, missing), merge(r.Approvers, unsigned(p.Policy, e, signed)...)
+		}
+		if r.Grants, r.Pin = merge(r.Grants, signed...), r.Pin || e.Pin; e.Reason != "" {
+			r.Reasons = merge(r.Reasons, e.Reason)
+		}
+	}
+	return r, nil
+}
+
+func merge[T comparable](list []T, more ...T) []T {
+	for _, v := range more {
+		if !slices.Contains(list, v) {
+			list = append(list, v)
+		}
+	}
+	return list
+}
+
+// reached returns the entries that changing what an item names could meet.
+func (p Petition) reached(it scope.Item) (entries []policy.Entry, err error) {
+	if it.Rule != "" {
+		e := anyone()
+		e.Reason = "a waiver of the rule " + it.Rule
+		return []policy.Entry{e}, nil
+	}
+	paths, err := p.paths(it)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range p.Policy.Entries() {
+		protects := func(path string) bool { return it.Reaches(path) && e.Paths.Match(path, p.Fold) }
+		shares := func(s scope.Item) bool {
+			nested := strings.HasPrefix(it.Symbol, s.Symbol+".") || strings.HasPrefix(s.Symbol, it.Symbol+".")
+			return it.Overlaps(s) || it.Path == s.Path && nested
+		}
+		if slices.ContainsFunc(paths, protects) || slices.ContainsFunc(e.Paths.Samples(), protects) || slices.ContainsFunc(e.Symbols, shares) {
+			entries = append(entries, e)
+		}
+	}
+	if gated, err := p.gated(it, paths); gated || err != nil {
+		e := anyone()
+		e.Reason = "high-impact code"
+		return append(entries, e), err
+	}
+	return entries, nil
+}
+
+// paths returns the files that an item reaches, and one that it might.
+func (p Petition) paths(it scope.Item) ([]string, error) {
+	if it.Symbol != "" {
+		return []string{it.Path}, nil
+	}
+	all, err := p.Paths()
+	if anchor := it.Anchor(); anchor != "." {
+		from, _ := slices.BinarySearch(all, anchor)
+		to, _ := slices.BinarySearch(all, anchor+"0") // "0" follows "/"
+		all = all[from:to]
+	}
+	return append(slices.DeleteFunc(slices.Clone(all), func(path string) bool { return !it.Reaches(path) }), it.Sample()), err
+}
+
+// gated reports whether an item holds a symbol that the gate blocks.
+func (p Petition) gated(it scope.Item, paths []string) (bool, error) {
+	if !p.Policy.GateBlocks() {
+		return false, nil
+	}
+	g, err := p.Ranks()
+	if g == nil {
+		return false, err
+	}
+	for _, path := range paths {
+		for _, s := range g.File(path) {
+			named := it.Symbol == "" || s.Name == it.Symbol || strings.HasPrefix(s.Name, it.Symbol+".")
+			if named && gateLevel(p.Policy, g, s) == policy.Block {
+				return true, nil
+			}
+		}
+	}
+	return false, g.Err()
+}
