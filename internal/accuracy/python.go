@@ -15,8 +15,8 @@ func init() {
 	oracles["python"] = func(dir, _ string) (*exec.Cmd, error) {
 		// The system's interpreter is the one that sees a distribution's jedi.
 		python := cmp.Or(os.Getenv("PYTHON"), "/usr/bin/python3")
-		if err := exec.Command(python, "-I", "-c", "import jedi").Run(); err != nil {
-			return nil, fmt.Errorf("%s cannot import jedi (%w): install python3-jedi, or set PYTHON to an interpreter that has it", python, err)
+		if err := exec.Command(python, "-I", "-c", "import jedi, pytest").Run(); err != nil {
+			return nil, fmt.Errorf("%s cannot import jedi and pytest (%w): install python3-jedi and python3-pytest, or set PYTHON to an interpreter that has them", python, err)
 		}
 		return exec.Command(python, "-I", "-c", pythonOracle, dir), nil
 	}

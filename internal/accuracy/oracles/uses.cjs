@@ -5,7 +5,7 @@
 //
 // The declarations scored are the named top-level ones, and the methods of
 // top-level classes and interfaces. A name uses what its symbol, or the symbol
-// behind its aliases, declares. "new C()" also uses the constructor that it runs.
+// behind its aliases, declares. "new C()" and <C /> also use the constructor.
 'use strict'
 const fs = require('fs')
 const path = require('path')
@@ -62,10 +62,17 @@ function configFor(file) {
   return [nearest, ...referred].find((c) => c?.fileNames.includes(file)) ?? nearest
 }
 
+// A workspace may name a condition under which its packages export their source.
+// Nothing is built, so that holds for every file.
+const customConditions = all
+  .filter((f) => /^tsconfig.*\.json$/.test(path.basename(f)))
+  .flatMap((f) => readConfig(f)?.options.customConditions ?? [])
+
 const parsed = new Map()
 function createProgram(files, config) {
   const options = {
     ...config?.options,
+    customConditions,
     allowJs: true,
     noEmit: true,
     target: ts.ScriptTarget.ESNext,
@@ -138,16 +145,18 @@ function analyse(checker, file) {
   const visit = (node) => {
     const declared = nameOf(node)
     if (declared) print({ decl: user, name: declared })
-    const isKey = ts.isStringLiteral(node) && ts.isElementAccessExpression(node.parent)
-    if ((ts.isMemberName(node) || isKey) && !(node.parent.name === node && nameOf(node.parent))) {
+    const isKey = ts.isStringLiteral(node) && (ts.isElementAccessExpression(node.parent) || ts.isLiteralTypeNode(node.parent))
+    const isDeclared = node.parent.name === node && !ts.isBindingElement(node.parent) && nameOf(node.parent)
+    if ((ts.isMemberName(node) || isKey) && !isDeclared) {
       const declarations = symbolsAt(checker, node)
         .map((s) => (s && s.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(s) : s))
         .flatMap((s) => s?.declarations ?? [])
       declarations.forEach(use)
       if (declarations.length === 0) print({ unknown: node.text, user })
     }
-    if (ts.isNewExpression(node) || (ts.isCallExpression(node) && node.expression.kind === ts.SyntaxKind.SuperKeyword)) {
-      const signatures = checker.getTypeAtLocation(node.expression).getConstructSignatures()
+    const isSuper = ts.isCallExpression(node) && node.expression.kind === ts.SyntaxKind.SuperKeyword
+    if (ts.isNewExpression(node) || isSuper || ts.isJsxOpeningLikeElement(node)) {
+      const signatures = checker.getTypeAtLocation(node.expression ?? node.tagName).getConstructSignatures()
       signatures.filter((s) => s.declaration).forEach((s) => use(s.declaration))
     }
     ts.forEachChild(node, visit)

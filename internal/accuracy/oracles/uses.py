@@ -5,6 +5,7 @@ Usage: python3 uses.py DIR
 The declarations scored are the top-level functions, classes and variables, and
 the methods and properties of top-level classes. Methods such as __init__ are
 left out: Python calls them without naming them, and jedi follows only names.
+pytest must be installed for jedi to follow a test's parameters to fixtures.
 """
 
 import ast
@@ -13,9 +14,17 @@ import sys
 from pathlib import Path
 
 import jedi
+from jedi.inference.gradual import typeshed
 
 ROOT = Path(sys.argv[1])
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+# jedi ships stubs for old versions of some libraries, flask among them, and
+# prefers them to the source that is being scored.
+stub_folders = typeshed._get_typeshed_directories
+typeshed._get_typeshed_directories = lambda version: (
+    folder for folder in stub_folders(version) if not folder.is_third_party
+)
 
 
 def emit(**fact):
@@ -47,6 +56,34 @@ def declarations(tree):
                     yield name.lineno, name.id, name.id
 
 
+def mentions(tree):
+    """Yields the kind, text, line and end of each name that may be another file's.
+
+    A keyword argument, or a method that overrides, names nothing, though jedi
+    would take it to the class's member of that name.
+    """
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            kind = "store" if isinstance(node.ctx, ast.Store) else "name"
+            yield kind, node.attr, node.end_lineno, node.end_col_offset
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
+            yield "name", node.id, node.end_lineno, node.end_col_offset
+        elif isinstance(node, ast.alias) and node.name != "*":
+            yield "name", node.name, node.lineno, node.col_offset + len(node.name.encode())
+        elif isinstance(node, ast.arg):
+            yield "parameter", node.arg, node.lineno, node.col_offset + len(node.arg.encode())
+
+
+def resolve(script, kind, name, line, column):
+    if kind == "store":  # goto would stay at the assignment
+        members = [c for c in script.complete(line, column) if c.name == name]
+        return [definition for c in members for definition in c.goto(follow_imports=True)]
+    found = script.goto(line, column - 1, follow_imports=True)
+    if kind == "parameter":  # it counts only where it names a pytest fixture
+        return [d for d in found if d.type == "param" or d.parent().type == "module"]
+    return found
+
+
 def main():
     scored, files = {}, []
     for path in sorted(ROOT.rglob("*.py")):
@@ -57,7 +94,7 @@ def main():
             tree = ast.parse(path.read_bytes())
         except (SyntaxError, ValueError):
             continue
-        files.append((path, relative))
+        files.append((path, relative, tree))
         emit(file=relative)
         for line, own, full in declarations(tree):
             scored[path, line, own] = relative, full
@@ -67,21 +104,30 @@ def main():
     homes = {ROOT} | {p.parent for name in ("pyproject.toml", "setup.py") for p in ROOT.rglob(name)}
     search = [str(d) for home in sorted(homes) for d in (home / "src", home) if d.is_dir()]
     environment = jedi.InterpreterEnvironment()
-    standard = [p for p in environment.get_sys_path() if "-packages" not in p]
-    project = jedi.Project(ROOT, sys_path=search + standard)
+    project = jedi.Project(ROOT, sys_path=search + environment.get_sys_path())
 
-    for path, user in files:
-        script = jedi.Script(path=path, project=project, environment=environment)
-        for name in script.get_names(all_scopes=True, references=True):
+    namesakes = {}
+    for (_, _, own), target in scored.items():
+        namesakes.setdefault(own, set()).add(target)
+
+    for path, user, tree in files:
+        used, lines = set(), path.read_bytes().splitlines()
+        for kind, name, line, end in mentions(tree):
+            if all(target[0] == user or target in used for target in namesakes.get(name, ())):
+                continue  # no answer could add a use
+            # A script remembers failures and spends allowances, so that one
+            # question would spoil the next.
+            script = jedi.Script(path=path, project=project, environment=environment)
             try:
-                found = script.goto(name.line, name.column, follow_imports=True)
+                found = resolve(script, kind, name, line, len(lines[line - 1][:end].decode()))
             except Exception:  # jedi fails on some code that it does not expect
                 found = []
             if not found:
-                emit(unknown=name.name, user=user)
+                emit(unknown=name, user=user)
             for definition in found:
                 target = scored.get((definition.module_path, definition.line, definition.name))
                 if target and target[0] != user:
+                    used.add(target)
                     emit(decl=target[0], name=target[1], user=user)
 
 

@@ -67,12 +67,10 @@ func (t *translator) function(n syntax.Node) {
 	if t.outer != nil {
 		t.method(ident, defined)
 	}
-	t.later(func() {
-		t.functionBody(n, f, marks)
-		if marks&fixture != 0 {
-			t.offerFixture(ident.Text(), defined)
-		}
-	})
+	if marks&fixture != 0 && t.holder != nil {
+		t.holder.Add(t.Entry(script.Field, fixturePrefix+ident.Text(), defined))
+	}
+	t.later(func() { t.functionBody(n, f, marks) })
 }
 
 // method notes what a method overrides, and the operator that it serves.
@@ -186,28 +184,27 @@ func (t *translator) lambda(n syntax.Node) *expr {
 	return f
 }
 
-// pytest passes a test the fixtures that its parameters name. A module exports
-// each of its fixtures under this prefix, which no Python name can have.
+// pytest passes a test the fixtures that its parameters name. A module or class
+// has each of its fixtures under this prefix, which no Python name can have.
 const fixturePrefix = "fixture "
 
-func (t *translator) offerFixture(name string, defined *expr) {
-	t.Exports.Add(t.Entry(script.Field, fixturePrefix+name, defined))
-}
-
-// useFixture returns the value of the fixture that a parameter names, from this
-// module or the nearest conftest.py. A fixture may extend one of its own name.
+// useFixture returns the value of the nearest fixture that a parameter names: in
+// the class, the module or a conftest.py. A fixture may extend one of its name.
 func (t *translator) useFixture(parameter syntax.Node, function string) *expr {
 	const conftests = 4
-	if t.fixtures[0] == nil {
-		outer := t.New(script.Object)
+	if t.conftests == nil {
+		t.conftests = t.New(script.Object)
 		for i := range conftests {
-			outer.Add(t.New(script.Base, t.Import(conftestPrefix+strconv.Itoa(i))))
+			t.conftests.Add(t.New(script.Base, t.Import(conftestPrefix+strconv.Itoa(i))))
 		}
-		t.fixtures = [2]*expr{t.New(script.Object, t.New(script.Base, t.Exports), t.New(script.Base, outer)), outer}
+		t.fixtures = t.New(script.Object, t.New(script.Base, t.Exports), t.New(script.Base, t.conftests))
 	}
-	from := t.fixtures[0]
-	if parameter.Text() == function {
-		from = t.fixtures[1]
+	from := t.fixtures
+	switch extends := parameter.Text() == function; {
+	case t.class == nil && extends:
+		from = t.conftests
+	case t.class != nil && !extends:
+		from = t.New(script.Object, t.New(script.Base, t.class.self), t.New(script.Base, from))
 	}
 	return t.Apply(script.Call, t.Match(from, fixturePrefix+parameter.Text(), lang.Uses, parameter.Start()))
 }

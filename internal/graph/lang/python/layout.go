@@ -144,7 +144,7 @@ func isStandard(name string) bool {
 func (l *layout) conftest(from, nth string) string {
 	n, _ := strconv.Atoi(nth) // the translator wrote it
 	for dir := path.Dir(from); ; dir = path.Dir(dir) {
-		if file := path.Join(dir, "conftest.py"); l.has(file) {
+		if file := path.Join(dir, "conftest.py"); file != from && l.has(file) {
 			if n--; n < 0 {
 				return file
 			}

@@ -3,6 +3,7 @@
 package python
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -24,10 +25,8 @@ func (Language) Outline(_ string, src []byte) lang.Outline {
 	if err != nil {
 		return lang.Outline{Broken: true}
 	}
-	return lang.Outline{
-		Shapes: syntax.Style(treatment).Shapes(findDeclarations(tree.Root()).List),
-		Broken: gap(tree) != "",
-	}
+	found := findDeclarations(tree.Root())
+	return lang.Outline{Shapes: syntax.Style(treatment).Shapes(found.List), Broken: gap(tree, found) != ""}
 }
 
 // Parse implements [lang.Language].
@@ -36,7 +35,8 @@ func (Language) Parse(_ string, src []byte) lang.Unit {
 	if err != nil {
 		return lang.Unit{Gap: err.Error()}
 	}
-	return translate(tree.Root()).Unit(gap(tree))
+	found := findDeclarations(tree.Root())
+	return translate(tree.Root(), found).Unit(gap(tree, found))
 }
 
 // Link implements [lang.Language].
@@ -52,7 +52,12 @@ func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
 }
 
 // gap describes the first syntax error that is more than a slip in a statement.
-func gap(tree *syntax.Tree) string {
+func gap(tree *syntax.Tree, found *declarations) string {
+	for _, d := range found.List {
+		if d.Body.Kind() == "block" && !d.Body.First().Exists() { // the grammar allows it
+			return fmt.Sprintf("%s at line %d has no body", d.Name, d.Ident.Line())
+		}
+	}
 	return tree.Gap(func(err syntax.Node) bool {
 		switch err.Parent().Kind() {
 		case "", "module", "class_definition", "function_definition", "decorated_definition":

@@ -23,8 +23,9 @@ type translator struct {
 	module   *script.Scope
 	stars    *expr           // the module, once it has a star import
 	typeVars map[*expr]*expr // for a Binding, the TypeVar that was assigned to it
-	fixtures [2]*expr        // where pytest looks for one: with this module, and without
 	waiting  []task
+	// Where pytest finds fixtures: with this module, and without.
+	fixtures, conftests *expr
 }
 
 // A context is what surrounds the code being walked. Code that changes it puts
@@ -50,8 +51,7 @@ func (t *translator) restore(c context) { t.context = c }
 
 func (t *translator) later(run func()) { t.waiting = append(t.waiting, task{t.context, run}) }
 
-func translate(root syntax.Node) *script.Builder {
-	found := findDeclarations(root)
+func translate(root syntax.Node, found *declarations) *script.Builder {
 	t := &translator{
 		Builder:  script.NewBuilder(syntax.Decls(found.List)),
 		index:    found.Index,

@@ -203,7 +203,8 @@ func (b *Builder) Match(object *Expr, name string, relation lang.Relation, offse
 }
 
 func (b *Builder) record(u use, offset int) {
-	if e := u.expr; e == nil || e.Op > Member || e.Op == Binding && e.N&(Linked|TopLevel) == 0 {
+	// A local names nothing, but calling one may run a constructor.
+	if e := u.expr; e == nil || e.Op > Member || e.Op == Binding && e.N&(Linked|TopLevel) == 0 && u.relation != lang.Calls {
 		return
 	}
 	for i := b.declAt(offset); ; i-- {

@@ -23,8 +23,8 @@ type Dialect struct {
 	Hidden func(name string) bool
 	// Prelude returns the parsed declarations of the built-in types.
 	Prelude func() lang.Unit
-	// Common lists the members of built-in types, separated by white space.
-	// These names are never guessed at.
+	// Common lists the names that the platform has, as members or globals,
+	// separated by white space. They are never sought by name alone.
 	Common string
 	// HasGlobals says that a file may declare names for all others.
 	HasGlobals bool
@@ -40,6 +40,10 @@ const maxCandidates = 5
 // Link implements the method of that name in [lang.Language].
 func Link(p lang.Project, d Dialect, dirty []int, emit func(file int, refs []lang.Ref)) {
 	l := &linker{Dialect: d, project: p, paths: p.Files()}
+	l.common = map[string]bool{}
+	for name := range strings.FieldsSeq(d.Common) {
+		l.common[name] = true
+	}
 	l.byName = sync.OnceValue(l.indexNames)
 	evaluators := sync.Pool{New: func() any { return newEvaluator(l) }}
 	lang.Each(len(dirty), func(i int) {
@@ -57,6 +61,7 @@ type linker struct {
 	paths   []string
 	files   sync.Map // path → *file
 	imports sync.Map // *Expr → *file
+	common  map[string]bool
 	byName  func() nameIndex
 }
 
@@ -135,9 +140,6 @@ func (l *linker) indexNames() nameIndex {
 			}
 		}
 	}
-	for name := range strings.FieldsSeq(l.Common) {
-		delete(index.members, name)
-	}
 	return index
 }
 
@@ -182,7 +184,7 @@ func appendRefs(refs []lang.Ref, u use, targets []target) []lang.Ref {
 
 // appendGuesses adds the declarations that a member may be, going by its name.
 func (ev *evaluator) appendGuesses(refs []lang.Ref, u use, doubt doubt) []lang.Ref {
-	if doubt == settled {
+	if doubt == settled || ev.common[u.expr.Name] {
 		return refs
 	}
 	candidates := ev.byName().members[u.expr.Name]

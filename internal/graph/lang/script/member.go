@@ -84,8 +84,8 @@ func (ev *evaluator) global(e *Expr) (found lookup) {
 			return found
 		}
 	}
-	if ev.HasGlobals {
-		for _, i := range ev.byName().topLevel[strings.TrimPrefix(e.Name, TypeName(""))] {
+	if name := strings.TrimPrefix(e.Name, TypeName("")); ev.HasGlobals && !ev.common[name] {
+		for _, i := range ev.byName().topLevel[name] {
 			found.merge(ev.member(thing{expr: ev.open(ev.paths[i]).globals}, e.Name))
 		}
 	}

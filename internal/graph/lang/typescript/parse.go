@@ -21,25 +21,25 @@ var (
 
 // parse returns the better tree of src as it is and as mended for the grammar.
 func parse(name string, src []byte) (*syntax.Tree, error) {
-	var grammar *syntax.Grammar
-	var first, second []byte
+	grammar, first := &jsxGrammar, src
 	switch path.Ext(name) {
 	case ".ts", ".mts", ".cts":
 		// Recovering from an error costs several parses, so the likelier text
 		// goes first. Among tags, mending is more likely to do harm.
-		grammar, first, second = &plainGrammar, mendSignatures(src), mend(src)
-	default:
-		grammar, first, second = &jsxGrammar, src, mend(src)
+		grammar, first = &plainGrammar, mendSignatures(src)
 	}
 	tree, err := grammar.ParseAs(src, first)
-	for _, text := range [][]byte{second, src} {
-		if err == nil && tree.Root().HasError() && !bytes.Equal(text, first) {
+	if err != nil || !tree.Root().HasError() {
+		return tree, err
+	}
+	for _, text := range [][]byte{mend(src), src} {
+		if tree.Root().HasError() && !bytes.Equal(text, first) {
 			if other, err := grammar.ParseAs(src, text); err == nil && damage(other) < damage(tree) {
 				tree = other
 			}
 		}
 	}
-	return tree, err
+	return tree, nil
 }
 
 func damage(tree *syntax.Tree) (size int) {

@@ -42,8 +42,16 @@ export {
 }
 `
 
-// commonMembers are members of the standard library, the web platform and Node.
-const commonMembers = `
+// commonNames are globals and members of the standard library, the web platform,
+// Node and the test runners.
+const commonNames = `
+AbortController ArrayBuffer Blob Boolean Buffer Date Element Error Event File FormData Function HTMLElement Headers
+Infinity JSON Math NaN Number Omit Parameters Partial Pick Proxy ReadableStream Readonly Reflect RegExp Request Response
+ReturnType String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array __dirname afterAll afterEach
+arguments beforeAll beforeEach clearInterval clearTimeout console crypto decodeURIComponent describe document
+encodeURIComponent expect exports global globalThis isNaN it jest module navigator parseFloat parseInt process require
+setInterval setTimeout vi window
+
 abort add addEventListener all any append appendChild apply assign at arrayBuffer bind blob blur body buffer call cancel
 catch charAt charCodeAt children clear click clone close code concat constructor contains create data debug decode delete
 destroy dispatchEvent emit encode end endsWith entries error every exec fetch fill filter finally find findIndex flat

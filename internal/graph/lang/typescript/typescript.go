@@ -42,7 +42,7 @@ func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
 		Resolve:    newLayout(p).resolve,
 		Hidden:     func(name string) bool { return strings.TrimPrefix(name, script.TypeName("")) == "default" },
 		Prelude:    sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.ts", []byte(prelude)) }),
-		Common:     commonMembers,
+		Common:     commonNames,
 		HasGlobals: true,
 	}, dirty, emit)
 }
