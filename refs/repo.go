@@ -64,10 +64,7 @@ func Open(ctx context.Context, dir string, opt Options) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{ctx: ctx, opt: opt, env: gitEnv(opt), root: root, gitDir: gitDir, common: gitDir}
-	if data, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
-		r.common = from(gitDir, strings.TrimSpace(string(data)))
-	}
+	r := &Repo{ctx: ctx, opt: opt, env: gitEnv(opt), root: root, gitDir: gitDir, common: commonDir(gitDir)}
 	if err := r.loadSettings(); err != nil {
 		return nil, err
 	}
@@ -78,6 +75,19 @@ func Open(ctx context.Context, dir string, opt Options) (*Repo, error) {
 func Root(dir string) (string, error) {
 	root, _, err := discover(dir)
 	return root, err
+}
+
+// CacheDirOf is [Repo.CacheDir] for a work tree that git may be unable to open.
+func CacheDirOf(dir string) (string, error) {
+	_, gitDir, err := discover(dir)
+	return (&Repo{common: commonDir(gitDir)}).CacheDir(), err
+}
+
+func commonDir(gitDir string) string {
+	if data, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
+		return from(gitDir, strings.TrimSpace(string(data)))
+	}
+	return gitDir
 }
 
 // discover walks up from dir to the nearest .git.

@@ -6,7 +6,11 @@
 package change
 
 import (
+	"bytes"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/byleave/byleave/internal/text"
@@ -36,6 +40,47 @@ func Stored(repo *refs.Repo, e refs.Entry) State {
 	return s
 }
 
+// OnDisk returns the state of the file at an absolute path, without following a
+// final symlink. A folder is nothing, unless it is a repository.
+func OnDisk(path string) State {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return State{}
+	case info.Mode()&fs.ModeSymlink != 0:
+		return Lazy(refs.Symlink, func() ([]byte, error) {
+			link, err := os.Readlink(path)
+			return []byte(link), err
+		})
+	case info.IsDir():
+		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
+			return State{Entry: refs.Entry{Mode: refs.Submodule}}
+		}
+	}
+	if !info.Mode().IsRegular() {
+		return State{}
+	}
+	mode := refs.Regular
+	if info.Mode()&0o100 != 0 {
+		mode = refs.Executable
+	}
+	return Lazy(mode, func() ([]byte, error) {
+		if info.Size() > refs.MaxBlob {
+			return nil, fmt.Errorf("%w: %d bytes, and the limit is %d", refs.ErrTooLarge, info.Size(), refs.MaxBlob)
+		}
+		return os.ReadFile(path)
+	})
+}
+
+// With returns the state with other content. An executable stays one.
+func (s State) With(content []byte) State {
+	next := Of(content)
+	if s.Mode == refs.Executable {
+		next.Mode = s.Mode
+	}
+	return next
+}
+
 // Exists reports whether anything is at the path.
 func (s State) Exists() bool { return s.Mode != "" }
 
@@ -48,18 +93,25 @@ func (s State) Content() ([]byte, error) {
 	return s.read()
 }
 
-// Same reports whether git would see no difference between two states, given
-// that it may convert line endings. Content that cannot be read differs.
-func (s State) Same(other State) bool {
+// Identical reports whether two states are the same to the byte. Content that
+// cannot be read differs.
+func (s State) Identical(other State) bool {
 	if s.Mode != other.Mode {
 		return false
 	}
-	if s.Mode == refs.Submodule {
-		return s.ID != "" && s.ID == other.ID
-	}
 	a, errA := s.Content()
 	b, errB := other.Content()
-	return errA == nil && errB == nil && unix(a) == unix(b)
+	return errA == nil && errB == nil && bytes.Equal(a, b)
+}
+
+// Is reports whether git would store the state as e, without reading e's blob.
+// The executable bit is left out, since not every file system has one.
+func (s State) Is(e refs.Entry) bool {
+	if !s.Exists() || s.Mode != e.Mode && (!s.Mode.IsFile() || !e.Mode.IsFile()) {
+		return s.Mode == e.Mode
+	}
+	content, err := s.Content()
+	return err == nil && (refs.BlobID(content) == e.ID || bytes.IndexByte(content, '\r') >= 0 && refs.BlobID([]byte(unix(content))) == e.ID)
 }
 
 // A File is one path of a change.

@@ -20,27 +20,28 @@ type Lapse struct {
 // maxHookLog is the size past which the log starts again.
 const maxHookLog = 256 << 10
 
-// HookLogPath returns the hook's diagnostic log: a [Lapse] in JSON on each line.
-func (c *Checkout) HookLogPath() string { return filepath.Join(c.Repo.CacheDir(), "hook.log") }
+// HookLog is the name of the hook's diagnostic log in the cache folder. Each
+// line is a [Lapse] in JSON.
+const HookLog = "hook.log"
 
-// LogLapse adds to the hook's log, if it can.
-func (c *Checkout) LogLapse(agent string, failure error) {
-	if c.ReadOnly {
-		return
-	}
-	flags := os.O_CREATE | os.O_WRONLY | os.O_APPEND
-	if info, err := os.Stat(c.HookLogPath()); err == nil && info.Size() > maxHookLog {
+// LogLapse adds to the hook's log in a cache folder, if it can. It needs no
+// Checkout, since opening one may be what failed.
+func LogLapse(dir string, l Lapse) {
+	path, flags := filepath.Join(dir, HookLog), os.O_CREATE|os.O_WRONLY|os.O_APPEND
+	if info, err := os.Stat(path); err != nil {
+		_ = os.Mkdir(dir, 0o777) // opening the log meets the same error
+	} else if info.Size() > maxHookLog {
 		flags |= os.O_TRUNC
 	}
-	if f, err := os.OpenFile(c.HookLogPath(), flags, 0o666); err == nil {
+	if f, err := os.OpenFile(path, flags, 0o666); err == nil {
 		defer f.Close()
-		_ = json.NewEncoder(f).Encode(Lapse{c.Now().UTC(), agent, failure.Error()})
+		_ = json.NewEncoder(f).Encode(l)
 	}
 }
 
 // Lapses returns what the hook's log holds, oldest first.
 func (c *Checkout) Lapses() (lapses []Lapse) {
-	data, _ := os.ReadFile(c.HookLogPath()) // no log, no lapses
+	data, _ := os.ReadFile(filepath.Join(c.Repo.CacheDir(), HookLog)) // no log, no lapses
 	for line := range strings.Lines(string(data)) {
 		var l Lapse
 		if json.Unmarshal([]byte(line), &l) == nil {

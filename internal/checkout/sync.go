@@ -43,23 +43,28 @@ func (c *Checkout) prefixes() (current, proposed string, err error) {
 	return p.RemoteRefs, p.ProposedRefs, nil
 }
 
-// Pull fetches the logs, unless all stays local.
-func (c *Checkout) Pull() error {
+// Fetch fetches the logs, unless all stays local.
+func (c *Checkout) Fetch() (done refs.Synced, err error) {
 	defer c.forget()
 	if c.Remote() == "" {
-		return nil
+		return done, nil
 	}
 	current, proposed, err := c.prefixes()
-	for _, prefix := range []string{current, proposed} {
+	for _, prefix := range []string{proposed, current} {
 		if prefix != "" && err == nil {
-			var done refs.Synced
 			done, err = c.Repo.Pull(c.Remote(), prefix, c.Now())
 			c.reportRepairs(done)
 		}
 	}
 	if errors.Is(err, refs.ErrFetch) {
-		return fmt.Errorf("%w\nCheck the remote and your credentials, or pass --offline to use this clone's copy", err)
+		err = fmt.Errorf("%w\nCheck the remote and your credentials, or pass --offline to use this clone's copy", err)
 	}
+	return done, err
+}
+
+// Pull is [Checkout.Fetch] for a command that is about to read a log.
+func (c *Checkout) Pull() error {
+	_, err := c.Fetch()
 	return err
 }
 

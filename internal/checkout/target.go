@@ -113,6 +113,26 @@ func (c *Checkout) SoundPolicy() (*policy.Policy, error) {
 	return p, p.Err()
 }
 
+// WorkPolicy returns the work tree's own copy of the policy, as its author would
+// see it, or the target's if it has none.
+func (c *Checkout) WorkPolicy() (*policy.Policy, error) {
+	if p := policy.OnDisk(c.Repo.Root()); p != nil {
+		return p, nil
+	}
+	return c.Policy()
+}
+
+// FallBack makes the work tree's copy serve as the policy, keys and all, because
+// the target's cannot be read. It returns nil if there is no such copy.
+func (c *Checkout) FallBack() *policy.Policy {
+	p := policy.OnDisk(c.Repo.Root())
+	if t, err := c.Target(); p != nil && err == nil {
+		p.Advise, c.policies[t.Name] = nil, p
+		return p
+	}
+	return nil
+}
+
 // PolicyOf returns the policy for work on any target. The work tree's copy takes
 // part only for the work tree's own target.
 func (c *Checkout) PolicyOf(t Target) (*policy.Policy, error) {
@@ -163,32 +183,4 @@ func (c *Checkout) combined(t Target) (p *policy.Policy, err error) {
 	}
 	_ = cache.Store(path, stamp, e.String()) // it can be parsed again
 	return p, nil
-}
-
-// Base returns the commit at which HEAD's work branched from the target, or HEAD
-// itself if they share none.
-func (c *Checkout) Base(t Target) (refs.ID, error) {
-	head, err := c.Repo.Ref("HEAD")
-	if err != nil || head == "" || t.Tip == "" {
-		return head, err
-	}
-	base, err := c.Repo.MergeBase(t.Tip, head)
-	return cmp.Or(base, head), err
-}
-
-// targetPaths returns the sorted paths of a target's files.
-func (c *Checkout) targetPaths(t Target) ([]string, error) {
-	if paths, ok := c.paths[t.Name]; ok || t.Tip == "" {
-		return paths, nil
-	}
-	files, err := c.Repo.Files(t.Tip)
-	if err != nil {
-		return nil, err
-	}
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.Path
-	}
-	c.paths[t.Name] = paths
-	return paths, nil
 }

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
+)
+
+func (a *app) declareCommand() *cli.Command {
+	return &cli.Command{
+		Name: "declare", Category: everyday, Usage: "say what your task will change, and ask for the grants it needs",
+		ArgsUsage: "SCOPE...",
+		Description: `A scope item is a path, a directory, a glob, a symbol (FILE::Name) or a waiver
+(rule:ID@PATH). A task is made if there is none.
+
+byleave declare infra/db.tf --reason "raise pool size" --wait 90s
+byleave declare 'src/**/*.sql' auth/token.go::Verify
+byleave declare --drop infra/db.tf`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "reason", Usage: "`TEXT` that tells the approver why"},
+			&cli.StringFlag{Name: "wait", Usage: "wait up to `DURATION` for the answer; exit 1 unless granted"},
+			&cli.BoolFlag{Name: "drop", Usage: "take the items out of the declaration"},
+		},
+		Before: arguments(1, -1),
+		Action: a.inCheckout(a.declare),
+	}
+}
+
+func (a *app) declare(cmd *cli.Context, c *checkout.Checkout) error {
+	wait, err := duration(cmd, "wait")
+	if err != nil {
+		return err
+	}
+	items, err := c.Scope(cmd.Args().Slice())
+	if err != nil {
+		return err
+	}
+	if cmd.Bool("drop") {
+		return a.drop(cmd, c, items)
+	}
+	o, unpublished := c.Request(items, cmd.String("reason"), wait)
+	if unpublished != nil && !errors.As(unpublished, new(*checkout.UnpublishedError)) {
+		return unpublished
+	}
+	denied := o.State == checkout.Refused || o.State == checkout.Pending && cmd.IsSet("wait")
+	return cmp.Or(a.say(cmd, o, "%s", o.Message), unpublished, unless(!denied))
+}
+
+func (a *app) drop(cmd *cli.Context, c *checkout.Checkout, items []scope.Item) error {
+	c.TryPull()
+	t, err := c.Drop(items)
+	if err != nil {
+		return err
+	}
+	unpublished := c.Publish()
+	s, err := c.Standing(t)
+	if err != nil {
+		return err
+	}
+	o := checkout.Outcome{Task: t.ID, State: s.State(), Scope: scope.Strings(t.Scope()),
+		Message: "dropped from task " + text.Short(t.ID) + ": " + strings.Join(scope.Strings(items), ", ")}
+	return cmp.Or(a.say(cmd, o, "%s", o.Message), unpublished)
+}

@@ -1,0 +1,92 @@
+// Command byleave makes coding agents safe to let loose in a shared repository.
+//
+// Each command is one file that turns flags into a call, and the result into
+// text or JSON. Data goes to stdout and all else to stderr. The exit code is 0
+// when all is well, 1 for a block or a refusal, and 2 for bad usage or an error.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/text"
+)
+
+func main() {
+	dir, _ := os.Getwd() // opening the repository reports a folder that is gone
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: checkout.Env{Dir: dir, Environ: os.Environ(), Now: time.Now}}
+	a.exe, _ = os.Executable() // without it, nothing is refreshed in the background
+	os.Exit(a.run(context.Background(), os.Args[1:]))
+}
+
+// The groups of commands in the help.
+const (
+	everyday   = "Everyday"
+	approving  = "Approving"
+	exploring  = "Understanding code"
+	setting    = "Setting up"
+	forProgram = "Called by agents"
+)
+
+func (a *app) commands() []*cli.Command {
+	return []*cli.Command{
+		a.statusCommand(),
+		a.declareCommand(),
+		a.boardCommand(),
+		a.taskCommand(),
+		a.syncCommand(),
+
+		a.refuseCommand(),
+
+		a.explainCommand(),
+		a.rulesCommand(),
+
+		a.hookCommand(),
+	}
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	if isHookCall(args) {
+		return a.hook(ctx, args[1:])
+	}
+	a.env.Notify = func(message string) { fmt.Fprintln(a.stderr, "byleave:", text.Lines(message, "")) }
+	root := a.root()
+	args, err := arrange(root, args)
+	if err == nil {
+		err = root.RunContext(ctx, append([]string{root.Name}, args...))
+	}
+	if err != nil && !errors.Is(err, errReported) {
+		a.env.Notify(err.Error())
+	}
+	return exitCode(err)
+}
+
+// errReported ends a command whose output already shows a block or a refusal.
+var errReported = errors.New("reported")
+
+// A refusal is an error that is a verdict and not a fault.
+type refusal struct{ error }
+
+func exitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported), errors.As(err, new(refusal)), errors.As(err, new(*checkout.UnpublishedError)):
+		return 1
+	}
+	return 2
+}
+
+// unless returns errReported if ok is false.
+func unless(ok bool) error {
+	if ok {
+		return nil
+	}
+	return errReported
+}

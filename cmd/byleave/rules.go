@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/text"
+)
+
+func (a *app) rulesCommand() *cli.Command {
+	return &cli.Command{
+		Name: "rules", Category: setting, Usage: "list the rule catalogue, or test it",
+		Description: "A rule is one file, " + policy.RulesDir + "/ID.md. Both commands read the work tree's.",
+		Subcommands: []*cli.Command{
+			{Name: "list", Usage: "list every rule, enforced or not", Action: a.inCheckout(a.rulesList)},
+			{Name: "test", Usage: "try each rule on its own examples", Action: a.inCheckout(a.rulesTest)},
+		},
+	}
+}
+
+type ruleList struct {
+	Rules []checkout.RuleView `json:"rules"`
+}
+
+func (a *app) rulesList(cmd *cli.Context, c *checkout.Checkout) error {
+	p, err := c.WorkPolicy()
+	if err != nil {
+		return err
+	}
+	list := ruleList{[]checkout.RuleView{}}
+	for _, r := range p.Rules {
+		list.Rules = append(list.Rules, checkout.ViewRule(r))
+	}
+	return cmp.Or(a.report(cmd, list, func(w io.Writer) {
+		if len(list.Rules) == 0 {
+			fmt.Fprintf(w, "No rules. Add one as %s/ID.md.\n", policy.RulesDir)
+			return
+		}
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		defer table.Flush()
+		fmt.Fprintln(table, "RULE\tLEVEL\tSTATUS\tKIND\tPATHS\tTITLE")
+		for _, r := range list.Rules {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.ID, r.Level, r.Status, r.Kind, text.Line(cmp.Or(strings.Join(r.Paths, " "), "all")), text.Line(r.Title))
+		}
+	}), p.Err())
+}
+
+type ruleTests struct {
+	OK       bool          `json:"ok"`
+	Rules    int           `json:"rules"`
+	Examples int           `json:"examples"`
+	Failures []ruleFailure `json:"failures"`
+}
+
+type ruleFailure struct {
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+}
+
+func (a *app) rulesTest(cmd *cli.Context, c *checkout.Checkout) error {
+	p, err := c.WorkPolicy()
+	if err != nil {
+		return err
+	}
+	result := ruleTests{Rules: len(p.Rules), Failures: []ruleFailure{}}
+	for _, r := range p.Rules {
+		result.Examples += len(r.Bad) + len(r.Good)
+		for _, message := range r.Test() {
+			result.Failures = append(result.Failures, ruleFailure{r.ID, message})
+		}
+	}
+	result.OK = len(result.Failures) == 0 && p.Err() == nil
+	return cmp.Or(a.report(cmd, result, func(w io.Writer) {
+		for _, f := range result.Failures {
+			fmt.Fprintf(w, "%s %s\n", f.Rule, text.Line(f.Message))
+		}
+		fmt.Fprintf(w, "%s, %s, %d wrong\n", text.Count(result.Rules, "rule"), text.Count(result.Examples, "example"), len(result.Failures))
+	}), p.Err(), unless(result.OK))
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+func (a *app) syncCommand() *cli.Command {
+	return &cli.Command{
+		Name: "sync", Category: everyday, Usage: "fetch the board and the grants, and publish this clone's records",
+		Description: "Other commands do this by themselves. Run it after working offline, or to repair\na log that was rewound or deleted on the remote.",
+		Flags:       []cli.Flag{&cli.BoolFlag{Name: "fetch", Usage: "only fetch"}},
+		Action:      a.inCheckout(a.sync),
+	}
+}
+
+type syncResult struct {
+	Remote    string   `json:"remote"`
+	Received  []string `json:"received"`
+	Published []string `json:"published"`
+	Repaired  []string `json:"repaired"`
+}
+
+func (a *app) sync(cmd *cli.Context, c *checkout.Checkout) error {
+	var done refs.Synced
+	var err error
+	if cmd.Bool("fetch") {
+		done, err = c.Fetch()
+		c.Warm()
+	} else {
+		done, err = c.Sync("")
+	}
+	if unpublished := new(checkout.UnpublishedError); errors.Is(err, refs.ErrFetch) && errors.As(err, &unpublished) {
+		return fmt.Errorf("%w\nThis clone's records are kept. Check the remote and your credentials, then run byleave sync again", unpublished.Cause)
+	} else if err != nil {
+		return err
+	}
+	r := syncResult{c.Remote(), orEmpty(done.Received), orEmpty(done.Published), orEmpty(done.Repaired)}
+	return a.report(cmd, r, func(w io.Writer) {
+		if r.Remote == "" {
+			fmt.Fprintln(w, "No remote is in use, so all stays in this clone.")
+			return
+		}
+		fmt.Fprintf(w, "In sync with %s.\n", text.Line(r.Remote))
+		for i, logs := range [][]string{r.Received, r.Published, r.Repaired} {
+			if len(logs) > 0 {
+				fmt.Fprintf(w, "  %s: %s\n", []string{"received", "published", "repaired"}[i], text.Line(strings.Join(logs, ", ")))
+			}
+		}
+	})
+}

@@ -1,0 +1,202 @@
+package hook
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/hook/internal/shell"
+	"github.com/byleave/byleave/internal/agent"
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/refs"
+)
+
+// before judges a tool call that is about to run.
+func (c *call) before() {
+	effects := c.effects()
+	if effects.Signs {
+		c.denials = append(c.denials, "byleave: blocked on purpose. Only a person may run byleave grant, revoke or refuse.\n"+
+			`Say what you need, and ask the user to answer it:  byleave declare PATH --reason "why you need it" --wait 90s`)
+		return
+	}
+	if effects.ReadOnly {
+		return
+	}
+	p := c.plan()
+	p.edits(c.env.Dir, c.Edits)
+	for _, w := range effects.Writes {
+		p.write(w)
+	}
+	for _, patch := range effects.Patches {
+		edits, _ := agent.ParsePatch(patch.Text) // apply_patch will refuse it too
+		p.edits(patch.Dir, edits)
+	}
+	var reviews []*review
+	for _, t := range c.trees {
+		if files := p.changes(t); len(files) > 0 {
+			reviews = append(reviews, c.review(t, files))
+		}
+	}
+	for _, commit := range effects.Commits {
+		if t := c.tree(commit.Dir); t != nil && !strings.Contains(strings.ToLower(commit.Message), strings.ToLower(judge.TaskTrailer)+":") && commit.Known {
+			c.attempt(t, func() error {
+				r, err := c.reviewCommit(t)
+				reviews = append(reviews, r)
+				return err
+			})
+		}
+	}
+	if c.decide(reviews); len(c.denials) > 0 {
+		return
+	}
+	if c.Shell {
+		for _, t := range c.shellTrees() {
+			c.attempt(t, c.journal(t).beforeCommand)
+		}
+	}
+	for _, r := range reviews {
+		for _, f := range r.files {
+			c.journal(r.tree).expect(f.Path, f.Before)
+		}
+	}
+}
+
+// effects returns what a shell call's syntax shows. What cannot be read shows
+// nothing, and is judged by what it turns out to have done.
+func (c *call) effects() shell.Effects {
+	if !c.Shell {
+		return shell.Effects{ReadOnly: len(c.Edits) == 0}
+	}
+	if c.Command == "" {
+		return shell.Effects{}
+	}
+	effects, _ := shell.Read(c.Command, c.env.Dir, c.env.Getenv)
+	return effects
+}
+
+// shellTrees returns the work trees that a shell command is watched in: the one
+// that it runs in, and those that it is seen to write to.
+func (c *call) shellTrees() []*tree {
+	c.placeOf(resolve(c.env.Dir, true))
+	return slices.DeleteFunc(slices.Clone(c.trees), func(t *tree) bool { return t.policy == nil })
+}
+
+// A review is the judge's word on some files of one work tree.
+type review struct {
+	tree     *tree
+	files    []*change.File
+	findings []judge.Finding
+}
+
+func (c *call) review(t *tree, files []*change.File) *review {
+	k := t.Case(t.policy)
+	k.Files = files
+	verdict := judge.Judge(k)
+	for _, failure := range verdict.Failures {
+		c.lapse(t, failure)
+	}
+	return &review{t, files, verdict.Findings}
+}
+
+// reviewCommit asks whether the work about to be committed relies on a grant
+// that CI can find only through a trailer.
+func (c *call) reviewCommit(t *tree) (*review, error) {
+	r := &review{tree: t}
+	bearer, err := t.Bearer()
+	if err != nil {
+		return r, err
+	}
+	if named, err := bearer.Named(); err != nil || len(named) == 0 {
+		return r, err
+	}
+	head, err := t.Repo.Ref("HEAD")
+	if err != nil {
+		return r, err
+	}
+	dirty, err := t.Repo.Dirty()
+	if err != nil {
+		return r, err
+	}
+	k := t.Case(t.policy)
+	k.Declared = nil
+	for _, path := range dirty {
+		before, err := t.Stored(head, path)
+		if err != nil {
+			return r, err
+		}
+		k.Files = append(k.Files, &change.File{Path: path, Before: before, After: change.OnDisk(place{t, path}.abs())})
+	}
+	f, needed := judge.NeedsTrailer(judge.Judge(k).Uses, bearer.Branch)
+	if !needed {
+		return r, nil
+	}
+	target, _ := t.Target() // the bearer took it
+	named, err := t.Trailers(target.Tip, head)
+	if !slices.ContainsFunc(named, func(id string) bool { return strings.HasPrefix(t.TaskID(), id) }) {
+		r.findings = []judge.Finding{f}
+	}
+	return r, err
+}
+
+// excuse drops the findings on a file that only gets back the content that the
+// target or the merge base has, and those of the guards that care only for what
+// can be committed, on a file that git ignores.
+func (c *call) excuse(r *review) {
+	if len(r.findings) == 0 || len(r.files) == 0 {
+		return
+	}
+	t := r.tree
+	found := func(path string) bool {
+		return slices.ContainsFunc(r.findings, func(f judge.Finding) bool { return f.Path == path })
+	}
+	c.attempt(t, func() error {
+		target, err := t.Target()
+		if err != nil {
+			return err
+		}
+		base, err := t.Base(target)
+		if err != nil {
+			return err
+		}
+		var untracked []string
+		for _, f := range r.files {
+			if !found(f.Path) {
+				continue
+			}
+			restored, known := restores(t, f, target.Tip, base)
+			if restored {
+				r.findings = slices.DeleteFunc(r.findings, func(finding judge.Finding) bool { return finding.Path == f.Path })
+			} else if !known {
+				untracked = append(untracked, f.Path)
+			}
+		}
+		ignorable := func(f judge.Finding) bool { return f.Guard != judge.Protection && slices.Contains(untracked, f.Path) }
+		if !slices.ContainsFunc(r.findings, ignorable) {
+			return nil
+		}
+		ignored, _ := t.Repo.Ignored(untracked) // git refuses a path inside a submodule
+		r.findings = slices.DeleteFunc(r.findings, func(f judge.Finding) bool { return ignorable(f) && slices.Contains(ignored, f.Path) })
+		return nil
+	})
+}
+
+// restores reports whether a file ends up as one of commits has it, and whether
+// any of them has it at all.
+func restores(t *tree, f *change.File, commits ...refs.ID) (restored, known bool) {
+	for _, commit := range slices.Compact(commits) {
+		e, err := t.EntryAt(commit, f.Path)
+		if commit == "" || err != nil {
+			continue
+		}
+		if known = known || e.Mode != ""; !f.Vague && f.After.Is(e) {
+			return true, known
+		}
+	}
+	return false, known
+}
+
+// blocks returns the findings that refuse every time.
+func (r *review) blocks() []judge.Finding {
+	return slices.DeleteFunc(slices.Clone(r.findings), func(f judge.Finding) bool { return f.Level != policy.Block })
+}

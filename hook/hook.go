@@ -1,0 +1,204 @@
+// Package hook is byleave's write-time door. It reads one event of a coding
+// agent, has the judge look at what the agent is about to do or has just done,
+// and answers in the agent's dialect.
+//
+// The hook fails open: its own failure costs its protection and never the
+// agent's work. It never waits for the network or for an index build, and it
+// never answers "allow", which would take away the user's own approval prompt.
+//
+// The exported names are a promise: later releases keep them working.
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/byleave/byleave/internal/agent"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+// Options is what the hook knows besides the event.
+type Options struct {
+	Agent, Event string // for payloads that do not tell
+	Dir          string // where the hook runs; used if the event names no folder
+	Environ      []string
+	Now          func() time.Time // time.Now if nil
+	// Executable is the byleave that fetches the logs and refreshes the index in
+	// the background. If it is empty, neither is done.
+	Executable string
+}
+
+// patience is how long git gets, in all, before the hook gives up on it.
+const patience = 4 * time.Second
+
+// Run answers the event on stdin and returns the exit code. That is 0, except
+// for an agent that understands a refusal in no other way.
+func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, o Options) int {
+	env := checkout.Env{Dir: o.Dir, Environ: o.Environ, Now: o.Now, Offline: true}
+	if env.Now == nil {
+		env.Now = time.Now
+	}
+	event, err := agent.Read(stdin, agent.Hint{Agent: o.Agent, Event: o.Event, Getenv: env.Getenv})
+	if event.Dir != "" {
+		env.Dir = event.Dir
+	}
+	env.ReadOnly = event.Session == agent.ProbeSession
+
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	c := &call{ctx: ctx, Event: event, env: env, exe: o.Executable}
+	answered := make(chan agent.Answer, 1)
+	go func() { answered <- c.answer(err) }()
+	limit := patience + 2*time.Second
+	if event.Moment == agent.Start || event.Moment == agent.After {
+		limit += policy.MaxAdviceTime
+	}
+	select {
+	case answer := <-answered:
+		return event.Reply(answer, stdout, stderr)
+	case <-time.After(limit):
+		return 0
+	}
+}
+
+// A call is one run of the hook.
+type call struct {
+	agent.Event
+	ctx   context.Context
+	env   checkout.Env
+	exe   string
+	trees []*tree // every work tree that the call has looked at
+
+	denials, advice, notices []string
+}
+
+// answer handles the event. Whatever goes wrong, it returns.
+func (c *call) answer(unreadable error) agent.Answer {
+	c.attempt(nil, func() error {
+		switch {
+		case unreadable != nil:
+			return fmt.Errorf("cannot read the event: %w", unreadable)
+		case c.Moment == agent.Start:
+			c.start()
+		case c.Moment == agent.Before:
+			c.before()
+		case c.Moment == agent.After:
+			c.after()
+		case c.Moment == agent.Stop:
+			c.stop()
+		}
+		return nil
+	})
+	for _, t := range c.trees {
+		if t.Checkout != nil {
+			t.Close()
+		}
+	}
+	return agent.Answer{Deny: strings.Join(c.denials, "\n\n"), Advice: strings.Join(c.advice, "\n\n"), Notice: strings.Join(c.notices, "\n")}
+}
+
+// attempt runs one part of the hook's work, and lets the rest go on if it fails.
+func (c *call) attempt(t *tree, part func() error) {
+	defer func() {
+		if p := recover(); p != nil {
+			c.lapse(t, fmt.Errorf("internal error: %v", p))
+		}
+	}()
+	if err := part(); err != nil {
+		c.lapse(t, err)
+	}
+}
+
+// lapse logs a failure, and tells the user unless this session already has.
+func (c *call) lapse(t *tree, failure error) {
+	root := ""
+	if t != nil {
+		root = t.root
+	} else if root, _ = refs.Root(c.env.Dir); root == "" {
+		return
+	}
+	dir, err := refs.CacheDirOf(root)
+	if err != nil {
+		return
+	}
+	if !c.env.ReadOnly {
+		checkout.LogLapse(dir, checkout.Lapse{At: c.env.Now().UTC(), Agent: c.Agent, Error: failure.Error()})
+	}
+	if c.Moment != agent.Other && c.firstTime(dir, failure.Error()) {
+		c.notices = append(c.notices, "byleave: failing open: "+text.Line(text.Cut(failure.Error(), 600))+". CI still checks the change. Run byleave doctor.")
+	}
+}
+
+// A tree is a work tree that the call touches.
+type tree struct {
+	root string
+	*checkout.Checkout
+	policy *policy.Policy // nil where byleave is not set up, or failed to start
+}
+
+// tree returns the work tree that holds dir, or nil if it has no policy.
+func (c *call) tree(dir string) *tree {
+	root, err := refs.Root(dir)
+	if err != nil {
+		return nil
+	}
+	var t *tree
+	for _, known := range c.trees {
+		if known.root == root {
+			t = known
+		}
+	}
+	if t == nil {
+		t = &tree{root: root}
+		c.trees = append(c.trees, t)
+		c.attempt(t, func() error { return c.open(t) })
+	}
+	if t.policy == nil {
+		return nil
+	}
+	return t
+}
+
+func (c *call) open(t *tree) (err error) {
+	if c.Doubled(os.DirFS(t.root)) {
+		return nil
+	}
+	env := c.env
+	env.Dir = t.root
+	if t.Checkout, err = checkout.Open(c.ctx, env); err != nil {
+		return err
+	}
+	t.policy, err = t.Policy()
+	if errors.Is(err, checkout.ErrNoPolicy) {
+		return nil
+	}
+	t.NoteCall(c.Agent)
+	if err != nil {
+		// A partial clone may lack the target's copy. Guard by the work tree's, and
+		// have the other fetched.
+		if c.firstTime(t.Repo.CacheDir(), "fetch the policy") {
+			c.fetch(t)
+		}
+		t.policy = t.FallBack()
+		return err
+	}
+	for _, problem := range t.policy.Problems {
+		c.lapse(t, problem)
+	}
+	return nil
+}
+
+// fetch starts a fetch of the logs, so that a grant is here by the next attempt.
+func (c *call) fetch(t *tree) {
+	if settings := t.Repo.Settings(); settings.AutoFetch && settings.Remote != "" {
+		t.Background(c.exe, "sync", "--fetch")
+	}
+}

@@ -1,0 +1,208 @@
+package hook
+
+import (
+	"bytes"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/hook/internal/shell"
+	"github.com/byleave/byleave/internal/agent"
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/refs"
+)
+
+// A plan is what a tool call would do to files, worked out in memory. Each step
+// sees the ones before it, so a file that is written and then moved is judged
+// with its new content in its new place.
+type plan struct {
+	*call
+	order   []place
+	files   map[place]*change.File
+	outside map[string]change.State // by absolute path; only ever a source to copy from
+}
+
+func (c *call) plan() *plan {
+	return &plan{call: c, files: map[place]*change.File{}, outside: map[string]change.State{}}
+}
+
+// changes returns the files that end up different, by work tree.
+func (p *plan) changes(t *tree) (files []*change.File) {
+	for _, at := range p.order {
+		if f := p.files[at]; at.tree == t && (f.Vague || !f.Before.Identical(f.After)) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func (p *plan) file(at place) *change.File {
+	if p.files[at] == nil {
+		now := change.OnDisk(at.abs())
+		p.files[at], p.order = &change.File{Path: at.path, Before: now, After: now}, append(p.order, at)
+	}
+	return p.files[at]
+}
+
+// update applies a step to the file that a write to name lands on.
+func (p *plan) update(dir, name string, follow bool, step func(*change.File)) {
+	places := p.locate(dir, name, follow)
+	for _, at := range places {
+		step(p.file(at))
+	}
+	if abs := resolve(join(dir, name), follow); len(places) == 0 {
+		f := change.File{After: p.current(abs)}
+		step(&f)
+		p.outside[abs] = f.After
+	}
+}
+
+func join(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return dir + "/" + name
+}
+
+// current returns what is at a resolved path after the steps so far.
+func (p *plan) current(abs string) change.State {
+	if at, ok := p.placeOf(abs); ok && p.files[at] != nil {
+		return p.files[at].After
+	}
+	if s, ok := p.outside[abs]; ok {
+		return s
+	}
+	return change.OnDisk(abs)
+}
+
+// rewrite gives a file the content that edit makes of it. If the old content
+// cannot be read, all that is known is that the file changes.
+func rewrite(f *change.File, edit func(old []byte) []byte) {
+	old, err := f.After.Content()
+	if err != nil {
+		f.Vague = true
+		return
+	}
+	if f.After.Exists() && old == nil {
+		old = []byte{}
+	}
+	f.After = f.After.With(edit(old))
+}
+
+func (p *plan) edits(dir string, edits []agent.Edit) {
+	for _, e := range edits {
+		if e.Delete {
+			p.remove(dir, e.Path)
+			continue
+		}
+		apply := func(f *change.File) {
+			rewrite(f, func(old []byte) []byte {
+				content, exact := e.Apply(old)
+				f.Vague = f.Vague || !exact && bytes.Equal(content, old)
+				return content
+			})
+		}
+		if e.MoveTo == "" {
+			p.update(dir, e.Path, true, apply)
+			continue
+		}
+		moved := change.File{After: p.current(resolve(join(dir, filepath.FromSlash(strings.ReplaceAll(e.Path, `\`, "/"))), true))}
+		apply(&moved)
+		p.remove(dir, e.Path)
+		p.update(dir, e.MoveTo, true, func(f *change.File) { f.After = moved.After })
+	}
+}
+
+func (p *plan) write(w shell.Write) {
+	gain := func(f *change.File, separator string) {
+		rewrite(f, func(old []byte) []byte { return slices.Concat(old, []byte(separator), w.Text) })
+	}
+	switch w.Op {
+	case shell.Replace:
+		p.update("", w.Path, true, func(f *change.File) { f.After, f.Vague = f.After.With(w.Text), false })
+	case shell.Append:
+		p.update("", w.Path, true, func(f *change.File) { gain(f, "") })
+	case shell.Modify:
+		p.update("", w.Path, true, func(f *change.File) { gain(f, "\n"); f.Vague = true })
+	case shell.Touch:
+		p.update("", w.Path, true, func(f *change.File) {
+			if !f.After.Exists() {
+				f.After = change.Of(nil)
+			}
+		})
+	case shell.Link:
+		p.update("", w.Path, false, func(f *change.File) {
+			f.After = change.Lazy(refs.Symlink, func() ([]byte, error) { return w.Text, nil })
+		})
+	case shell.Chmod:
+		for _, name := range p.below(w.Path) {
+			p.update("", filepath.Join(w.Path, name), true, func(f *change.File) { f.Vague = f.After.Exists() })
+		}
+	case shell.Remove:
+		p.remove("", w.Path)
+	case shell.Copy:
+		for _, name := range p.below(w.From) {
+			source := p.current(resolve(filepath.Join(w.From, name), name == "."))
+			// A source that is not there yet may be made by an earlier, opaque command.
+			p.update("", filepath.Join(w.Path, name), true, func(f *change.File) {
+				if f.Vague = !source.Exists(); !f.Vague {
+					f.After = source
+				}
+			})
+		}
+	}
+}
+
+func (p *plan) remove(dir, name string) {
+	for _, child := range p.below(join(dir, name)) {
+		p.update(dir, path.Join(name, child), false, func(f *change.File) { f.After, f.Vague = change.State{}, false })
+	}
+}
+
+// maxBelow bounds the files that one command on a folder is judged by beforehand.
+const maxBelow = 20_000
+
+// below returns the files in a folder, relative to it, or "." for anything else.
+// In a work tree they are those that git would see.
+func (p *plan) below(dir string) (names []string) {
+	dir = resolve(dir, false)
+	at, inTree := p.placeOf(dir)
+	prefix := strings.TrimPrefix(at.path+"/", "./")
+	for _, planned := range p.order {
+		if rest, ok := strings.CutPrefix(planned.path, prefix); ok && inTree && planned.tree == at.tree {
+			names = append(names, rest)
+		}
+	}
+	switch info, err := os.Lstat(dir); {
+	case err != nil || !info.IsDir():
+		if len(names) == 0 {
+			return []string{"."}
+		}
+	case inTree:
+		p.attempt(at.tree, func() error {
+			paths, err := at.tree.Repo.WorkFiles(at.path)
+			for _, path := range paths {
+				if path == at.path {
+					path = prefix + "." // a submodule
+				}
+				names = append(names, strings.TrimPrefix(path, prefix))
+			}
+			return err
+		})
+	default:
+		_ = filepath.WalkDir(dir, func(path string, d os.DirEntry, err error) error { // what it misses is judged afterwards
+			if rel, relErr := filepath.Rel(dir, path); err == nil && relErr == nil && !d.IsDir() {
+				names = append(names, rel)
+			}
+			if len(names) >= maxBelow/20 {
+				return filepath.SkipAll
+			}
+			return nil
+		})
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	return names[:min(len(names), maxBelow)]
+}

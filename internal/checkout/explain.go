@@ -1,0 +1,111 @@
+package checkout
+
+import (
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/scope"
+)
+
+// An Explanation is all that governs a path.
+type Explanation struct {
+	Path       string       `json:"path"`
+	Protection []Protection `json:"protection"`
+	Rules      []RuleView   `json:"rules"`
+	HighImpact []string     `json:"high_impact"` // symbols, by the last index
+	Grants     []GrantView  `json:"grants"`      // the current task's that mention it
+	Declared   []ClaimView  `json:"declared"`    // by other open tasks
+}
+
+// A Protection is a protect entry as it applies to a path.
+type Protection struct {
+	Symbol    string   `json:"symbol,omitempty"` // empty for the whole path
+	Reason    string   `json:"reason,omitempty"`
+	Approvers []string `json:"approvers"`
+	Threshold int      `json:"threshold"`
+	Pin       bool     `json:"pin"`
+}
+
+// A RuleView is a rule of the catalogue.
+type RuleView struct {
+	ID      string        `json:"id"`
+	Title   string        `json:"title"`
+	Level   policy.Level  `json:"level"`
+	Status  policy.Status `json:"status"`
+	Kind    string        `json:"kind"` // pattern, regex, checkpoint or document
+	Paths   []string      `json:"paths"`
+	Pattern string        `json:"pattern,omitempty"`
+	Layer   string        `json:"layer,omitempty"`
+	Skill   string        `json:"skill,omitempty"`
+	Text    string        `json:"text"`
+}
+
+// A ClaimView is another task's declaration.
+type ClaimView struct {
+	Task  string `json:"task"`
+	Title string `json:"title"`
+	Owner string `json:"owner"`
+	Scope string `json:"scope"`
+}
+
+// ViewRule returns a rule for display.
+func ViewRule(r *policy.Rule) RuleView {
+	v := RuleView{ID: r.ID, Title: r.Title, Level: r.Level, Status: r.Status, Kind: "document",
+		Paths: append([]string{}, r.Paths...), Layer: r.Layer, Skill: r.Skill, Text: r.Text}
+	switch {
+	case r.Checkpoint:
+		v.Kind = "checkpoint"
+	case r.Detect != nil && r.Detect.Regex != "":
+		v.Kind, v.Pattern = "regex", r.Detect.Regex
+	case r.Detect != nil:
+		v.Kind, v.Pattern = "pattern", r.Detect.Literal
+	}
+	return v
+}
+
+// Explain returns what governs a path from the root, which need not exist.
+func (c *Checkout) Explain(path string) (Explanation, error) {
+	x := Explanation{path, []Protection{}, []RuleView{}, []string{}, []GrantView{}, []ClaimView{}}
+	p, err := c.Policy()
+	if err != nil {
+		return x, err
+	}
+	for _, e := range p.Entries() {
+		applies := Protection{"", e.Reason, append([]string{}, p.Eligible(e)...), e.Threshold, e.Pin}
+		if e.Paths.Match(path, c.Fold()) {
+			x.Protection = append(x.Protection, applies)
+		}
+		for _, s := range e.Symbols {
+			if applies.Symbol = s.String(); (scope.Item{Path: path}).Reaches(s.Path) {
+				x.Protection = append(x.Protection, applies)
+			}
+		}
+	}
+	for _, r := range p.Governing(path, c.Fold()) {
+		x.Rules = append(x.Rules, ViewRule(r))
+	}
+	if g, _ := c.LastGraph(); g != nil && len(p.Gates) > 0 { // doctor reports a damaged index
+		for _, s := range g.File(path) {
+			if g.HighImpact(s, p.Sensitivity()) {
+				x.HighImpact = append(x.HighImpact, s.String())
+			}
+		}
+	}
+	_, claims, err := c.Declared(path)
+	if err != nil {
+		return x, err
+	}
+	for _, claim := range claims {
+		x.Declared = append(x.Declared, ClaimView{claim.Task, claim.Title, claim.Owner, claim.Item.String()})
+	}
+	b, err := c.Bearer()
+	if err != nil {
+		return x, err
+	}
+	named, _ := b.Named() // Views meets the same error
+	views, err := b.Views()
+	for i, v := range views {
+		if named[i].Mentions(path) {
+			x.Grants = append(x.Grants, v)
+		}
+	}
+	return x, err
+}

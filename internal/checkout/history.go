@@ -1,0 +1,96 @@
+package checkout
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/refs"
+)
+
+// OnDisk returns what the work tree has at a path from its root.
+func (c *Checkout) OnDisk(path string) (change.State, error) {
+	return change.OnDisk(filepath.Join(c.Repo.Root(), path)), nil
+}
+
+// Stored returns what a commit or tree has at a path.
+func (c *Checkout) Stored(treeish refs.ID, path string) (change.State, error) {
+	e, err := c.Repo.Entry(treeish, path)
+	return change.Stored(c.Repo, e), err
+}
+
+// EntryAt is [refs.Repo.Entry] for the hook. Agents edit the same few files over
+// and over, so the answers are remembered, in a small set of slots.
+func (c *Checkout) EntryAt(commit refs.ID, path string) (refs.Entry, error) {
+	question := string(commit) + path
+	answer, err := c.remember(c.Repo.CachePath("entries", cache.Name(question)[:2]), question, func() (string, error) {
+		e, err := c.Repo.Entry(commit, path)
+		return string(e.Mode) + " " + string(e.ID), err
+	})
+	mode, id, _ := strings.Cut(answer, " ")
+	return refs.Entry{Mode: refs.Mode(mode), ID: refs.ID(id)}, err
+}
+
+// Base returns the commit at which HEAD's work branched from the target, or HEAD
+// itself if they share none.
+func (c *Checkout) Base(t Target) (refs.ID, error) {
+	head, err := c.Repo.Ref("HEAD")
+	if err != nil || head == "" || t.Tip == "" || head == t.Tip {
+		return head, err
+	}
+	base, err := c.remember(c.Repo.CachePath(c.Repo.Name(), "base"), string(t.Tip+head), func() (string, error) {
+		base, err := c.Repo.MergeBase(t.Tip, head)
+		return string(base), err
+	})
+	return cmp.Or(refs.ID(base), head), err
+}
+
+// remember saves a process on a question whose answer never changes.
+func (c *Checkout) remember(path, question string, ask func() (string, error)) (string, error) {
+	if answer, ok := cache.Load(path, question); ok {
+		return answer, nil
+	}
+	answer, err := ask()
+	if err == nil {
+		_ = cache.Store(path, question, answer) // git can be asked again
+	}
+	return answer, err
+}
+
+// Trailers returns the task ids, or prefixes of them, that the commits from base
+// to head name. A squashed message has them indented, in its middle.
+func (c *Checkout) Trailers(base, head refs.ID) (tasks []string, err error) {
+	if head == "" {
+		return nil, nil
+	}
+	commits, err := c.Repo.Commits(refs.Walk{From: head, Exclude: base})
+	for _, commit := range commits {
+		for line := range strings.Lines(commit.Message) {
+			key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+			if value = strings.ToLower(strings.TrimSpace(value)); strings.EqualFold(key, judge.TaskTrailer) && value != "" {
+				tasks = append(tasks, value)
+			}
+		}
+	}
+	return unique(tasks), err
+}
+
+// targetPaths returns the sorted paths of a target's files.
+func (c *Checkout) targetPaths(t Target) ([]string, error) {
+	if paths, ok := c.paths[t.Name]; ok || t.Tip == "" {
+		return paths, nil
+	}
+	files, err := c.Repo.Files(t.Tip)
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	c.paths[t.Name] = paths
+	return paths, nil
+}
