@@ -219,13 +219,22 @@ func (l *linker) fit(param, arg *value) int {
 	case param.def == l.object.def:
 		return possible
 	}
-	switch i := l.distance(arg.def, param.def); {
-	case i >= 0:
-		return max(subtype, exact-1-i)
+	switch {
+	case l.distance(arg.def, param.def) >= 0:
+		if len(param.args) == 1 && l.clash(param.args[0], l.as(arg, param.def).arg(0)) {
+			return mismatch
+		}
+		// Of two supertypes, the more specific has more of its own.
+		return min(subtype+len(l.ancestors(param.def)), exact-2)
 	case param.def.ours(), !l.open(arg.def), param.def.is(Final):
 		return mismatch
 	}
 	return doubtful
+}
+
+// clash reports whether two type arguments are sure to be unrelated.
+func (l *linker) clash(a, b *value) bool {
+	return a != nil && b != nil && a.def != b.def && a.def.is(Final) && b.def.is(Final)
 }
 
 func (l *linker) fitLambda(param *value, lambda *Expr) int {

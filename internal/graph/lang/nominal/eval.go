@@ -170,6 +170,7 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 			}
 		}
 		if len(hits) > 0 {
+			reconsider(e.X, x, hits[0].def)
 			return hits, x
 		}
 		if l.Deref == "" || e.Op != Method && e.Sorts&Type != 0 {
@@ -183,7 +184,27 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 	for _, h := range l.direct(l.object.def.named(q.name), q) {
 		hits = append(hits, hit{def: h.def, owner: l.object, receiver: x})
 	}
+	// In User.Claims, a member inherited from out of sight may be hiding the type User.
+	if t := e.X.targets; hits == nil && e.X.ambiguous() && t[0].def.Sort == Type && x.def.ours() && !l.open(x.def) {
+		if this := l.this(e.scope); this != nil && l.open(this.def) {
+			e.X.targets = nil
+			return nil, nil
+		}
+	}
 	return hits, x
+}
+
+// ambiguous reports whether e is a lone name that could be a value or a type.
+func (e *Expr) ambiguous() bool {
+	return e.Op == Name && e.X == nil && e.Sorts&Value != 0 && e.Sorts&Namespace != 0 && e.Sorts != Anything && len(e.targets) > 0
+}
+
+// reconsider settles a name that is both a property and its type, as in
+// Color.Red, by the member that follows.
+func reconsider(name *Expr, v *value, member *Def) {
+	if member.is(Static) && name.ambiguous() && name.Name == v.def.Name {
+		name.targets = []hit{{def: v.def}}
+	}
 }
 
 // inModules searches a module, and those that stand in for it on other platforms.
@@ -196,6 +217,10 @@ func (l *linker) inModules(path *Expr, first *value, q query) []hit {
 				hits = append(hits, h)
 			}
 		}
+	}
+	// Another macro may have added the attribute that exports one.
+	if hits == nil && q.sorts&Macro != 0 && first.def == first.def.file.Assembly.Root {
+		hits = l.direct(first.def.file.Assembly.macros[q.name], q)
 	}
 	return usual(hits)
 }

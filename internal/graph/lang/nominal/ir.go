@@ -45,7 +45,7 @@ const (
 	Receiver         // the first parameter may be written before the dot
 	Overrides        // may override a member of a base class
 	Implements       // may implement a member of an interface
-	Global           // an import for the whole project, or a macro at its root
+	Global           // an import for the whole assembly, a macro at its root, or a module that passes its macros outwards
 	Elsewhere        // a module whose body is another file
 	Unusual          // compiled only for some other platform or configuration
 

@@ -54,16 +54,10 @@ func (l *linker) visible(d, from *Def) bool {
 	if !d.is(Private) || d.file == from.file && !l.Modules {
 		return true
 	}
-	home := d.Parent
 	if l.Modules {
-		home = home.module()
+		return from.within(d.Parent.module())
 	}
-	for ; from != nil; from = from.outer() {
-		if from.Whole == home.Whole {
-			return true
-		}
-	}
-	return false
+	return from.within(d.Parent)
 }
 
 // outer returns the scope around d, which for a module may be in another file.
@@ -209,7 +203,24 @@ func (l *linker) inModuleOrBeyond(m *Def, q query) []hit {
 	if root := assembly.Externs[q.name]; root != nil && q.sorts&Module != 0 {
 		return []hit{{def: root}}
 	}
-	return usual(l.direct(assembly.macros[q.name], q))
+	return usual(slices.DeleteFunc(l.direct(assembly.macros[q.name], q), func(h hit) bool { return !reaches(h.def, m) }))
+}
+
+// reaches reports whether a macro can be used in a module without an import.
+func reaches(macro, from *Def) bool {
+	home := macro.module()
+	for home.is(Global) && home.outer() != nil {
+		home = home.outer().module()
+	}
+	return macro.is(Global) || from.within(home)
+}
+
+// within reports whether d is a scope or is inside it.
+func (d *Def) within(scope *Def) bool {
+	for d != nil && d.Whole != scope.Whole {
+		d = d.outer()
+	}
+	return d != nil
 }
 
 // inModule finds what a module declares or imports. Globs may import each other,

@@ -37,6 +37,14 @@ func (w *walker) findAttribute(name string) syntax.Node {
 	return syntax.Node{}
 }
 
+// globalIf returns the flag Global if the current item has an attribute.
+func (w *walker) globalIf(attribute string) nominal.Flags {
+	if w.findAttribute(attribute).Exists() {
+		return nominal.Global
+	}
+	return 0
+}
+
 // operands returns the conditions inside all(…), any(…) or not(…).
 func operands(operator syntax.Node) (list []syntax.Node) {
 	for n := range operator.Next().Children() {

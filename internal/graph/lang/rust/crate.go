@@ -69,6 +69,7 @@ func (t moduleTree) mount(f *nominal.File, scope *nominal.Def, base string, dirs
 				// Several crates may share a file. Its super and crate are those of the first.
 				if m.Whole = child.Root; t.parents[child] == nil && t.root(f) != child {
 					t.parents[child], child.Outer = f, scope
+					child.Root.Flags |= m.Flags & nominal.Global
 				}
 				break
 			}

@@ -139,8 +139,12 @@ func (d disguise) apply(src []byte) {
 	}
 	src[d.body.Start()], src[end-1] = '{', '}'
 	// In thread_local!(static A: T = x); the last item lacks its semicolon.
-	if last := t.at(len(t) - 1); last != ";" && end < len(src) && src[end] == ';' {
-		copy(src[end-1:], ";}")
+	if last := t.node(len(t) - 1); last.Exists() && last.Text() != ";" {
+		if end < len(src) && src[end] == ';' {
+			copy(src[end-1:], ";}")
+		} else if src[end-2] == ' ' {
+			src[end-2] = ';'
+		}
 	}
 	for i, n := range t {
 		if n.Text() == "ref" && t.at(i-1) == "static" { // as in lazy_static!

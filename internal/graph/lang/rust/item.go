@@ -132,10 +132,11 @@ func (w *walker) module(n syntax.Node) {
 	}
 	var m *nominal.Def
 	body, file := n.Field("body"), w.findAttribute("path").Field("value")
+	flags := w.globalIf("macro_use")
 	if body.Exists() {
-		m = w.declare(nominal.Module, 0, lang.Module, n, body)
+		m = w.declare(nominal.Module, flags, lang.Module, n, body)
 	} else {
-		m = w.Define(nominal.Module, ident(n.Field("name")), nominal.Elsewhere|w.visibility(n))
+		m = w.Define(nominal.Module, ident(n.Field("name")), flags|nominal.Elsewhere|w.visibility(n))
 	}
 	if file.Exists() {
 		m.Type = w.Add(nominal.Expr{Op: nominal.Unknown, Name: quoted(file.Text())})

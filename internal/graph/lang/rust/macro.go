@@ -56,11 +56,7 @@ func (t tokens) pastTurbofish(i int) int {
 }
 
 func (w *walker) macroDefinition(n syntax.Node) {
-	var flags nominal.Flags
-	if w.findAttribute("macro_export").Exists() {
-		flags = nominal.Global
-	}
-	w.declare(nominal.Macro, flags, lang.Function, n, syntax.Node{})
+	w.declare(nominal.Macro, w.globalIf("macro_export"), lang.Function, n, syntax.Node{})
 	for rule := range n.Children() {
 		if !w.Outlining {
 			w.cratePaths(rule.Field("right"))
@@ -140,7 +136,7 @@ func (w *walker) operand(t tokens, i int) (x *nominal.Expr, end int) {
 	}
 	x, name, end := w.tokenPath(t, i)
 	switch v := w.Variable(name); {
-	case t.at(i-1) == "fn" || t.at(end) == ":":
+	case t.at(i-1) == "fn" || x == nil && t.at(end) == ":":
 		return nil, end
 	case t.at(end) == "!" && t.kind(end+1) == "token_tree":
 		w.Name(x, name, nominal.Macro)
