@@ -145,7 +145,7 @@ func (d *Def) param(i int) *Expr {
 // only the lowest of those that override each other.
 func (l *linker) addUnlessOverridden(list []hit, h hit) []hit {
 	for i, other := range list {
-		if h.owner == nil || other.owner == nil || h.owner == other.owner || !l.sameParams(other, h) {
+		if h.unusual && !other.unusual || h.owner == nil || other.owner == nil || h.owner == other.owner || !l.sameParams(other, h) {
 			continue
 		}
 		if other.owner.def.is(Interface) && l.distance(h.owner.def, other.owner.def) > 0 {

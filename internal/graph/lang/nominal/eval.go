@@ -15,6 +15,14 @@ const maxDerefs = 8
 // depends on itself sees a type that is not known.
 func (l *linker) eval(e *Expr) *value { return l.evalAs(e, nil) }
 
+// waiting reports whether a path is, or starts with, one that is being evaluated.
+func (e *Expr) waiting() bool {
+	for e != nil && !e.started {
+		e = e.X
+	}
+	return e != nil && !e.done
+}
+
 // evalAs is eval with the type that the context expects.
 func (l *linker) evalAs(e *Expr, want *value) *value {
 	if e == nil {
@@ -25,6 +33,7 @@ func (l *linker) evalAs(e *Expr, want *value) *value {
 		if e.value = l.compute(e, want); e.confidence < lang.Confirmed {
 			e.value = e.value.doubted()
 		}
+		e.done = true
 	}
 	return e.value
 }
@@ -132,18 +141,20 @@ func (l *linker) name(e *Expr) *value {
 		if i < 0 {
 			return nil
 		}
-		return l.typeOf(hits[i], e)
+		return withOthers(l.typeOf(hits[i], e), hits[i:])
 	}
 	if i := slices.IndexFunc(hits, func(h hit) bool { return h.def.Sort == Value && h.owner == hits[0].owner }); i > 0 {
 		hits = hits[i:]
 	}
 	if hits[0].owner != nil {
-		e.targets = hits[:1] // which hides those further up
+		// The first hides those further up.
+		hits = slices.DeleteFunc(slices.Clone(hits), func(h hit) bool { return h != hits[0] && !h.unusual })
+		e.targets = hits
 	}
 	if hits[0].def.Sort == Alias && x != nil && hits[0].owner != nil {
 		return l.project(hits[0].receiver, e.Name)
 	}
-	return l.typeOf(hits[0], e)
+	return withOthers(l.typeOf(hits[0], e), hits)
 }
 
 // find returns all that e's name may mean, and the type of its qualifier.
@@ -158,11 +169,8 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 		e.confidence = lang.Likely
 	}
 	q := e.query()
-	if x.def.Sort == Module {
-		return l.inModules(e.X, x, q), x
-	}
 	for v, i := x, 0; v != nil && i < maxDerefs; i++ {
-		hits = l.members(v, q)
+		hits = l.everywhere(v, q)
 		if e.Op == Method {
 			hits = slices.DeleteFunc(hits, func(h hit) bool { return !l.receives(h.def, v) })
 			if len(hits) == 0 {
@@ -178,7 +186,11 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 		}
 		v = l.project(v, l.Deref)
 	}
-	if x.def.Sort == Namespace || x == l.foreign && !l.Modules {
+	// Another macro may have added the attribute that exports one.
+	if x.def.Sort == Module && q.sorts&Macro != 0 && x.def == x.def.file.Assembly.Root {
+		return l.direct(x.def.file.Assembly.macros[q.name], q), x
+	}
+	if x.def.Sort&(Namespace|Module) != 0 || x == l.foreign && !l.Modules {
 		return nil, x
 	}
 	for _, h := range l.direct(l.object.def.named(q.name), q) {
@@ -207,22 +219,33 @@ func reconsider(name *Expr, v *value, member *Def) {
 	}
 }
 
-// inModules searches a module, and those that stand in for it on other platforms.
-func (l *linker) inModules(path *Expr, first *value, q query) []hit {
-	hits := l.inModule(first.def, q, nil)
-	for _, other := range path.targets {
-		if m := other.def.Whole; m.Sort == Module && m != first.def {
-			for _, h := range l.inModule(m, q, nil) {
-				h.unusual = true
-				hits = append(hits, h)
-			}
+// everywhere finds a member of v, and of what stands in for v on other platforms.
+func (l *linker) everywhere(v *value, q query) []hit {
+	hits := l.members(v, q)
+	for _, other := range v.others {
+		found := l.members(other.self(), q)
+		if len(found) > 0 {
+			found[0].unusual = true
+			hits = append(hits, found[0])
 		}
 	}
-	// Another macro may have added the attribute that exports one.
-	if hits == nil && q.sorts&Macro != 0 && first.def == first.def.file.Assembly.Root {
-		hits = l.direct(first.def.file.Assembly.macros[q.name], q)
-	}
 	return usual(hits)
+}
+
+// withOthers returns v, noting the alternatives to it among hits.
+func withOthers(v *value, hits []hit) *value {
+	var others []*Def
+	for _, h := range hits[1:] {
+		if v != nil && h.def.ours() && h.def.Sort&(Type|Module) != 0 && h.def.Whole != v.def {
+			others = append(others, h.def.Whole)
+		}
+	}
+	if others == nil {
+		return v
+	}
+	marked := *v
+	marked.others = others
+	return &marked
 }
 
 // receives reports whether a function can be called as a method of v. One of

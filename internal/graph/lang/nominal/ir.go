@@ -138,10 +138,10 @@ type Expr struct {
 	scope *Def
 	from  int // the Decl in which it stands
 
-	started    bool
-	confidence lang.Confidence
-	value      *value
-	targets    []hit
+	started, done bool
+	confidence    lang.Confidence
+	value         *value
+	targets       []hit
 }
 
 // A File is one source file while it is being linked.

@@ -263,6 +263,9 @@ func (l *linker) references(e *Expr, add func(int, *Def, lang.Relation, lang.Con
 		if relation == lang.Extends && to.is(Interface) && !e.scope.is(Interface) {
 			relation = lang.Implements
 		}
+		if relation == lang.Uses && to.Sort == Macro {
+			relation = lang.Calls
+		}
 		if h.unusual && !e.targets[0].unusual {
 			confidence = min(confidence, lang.Likely)
 		}

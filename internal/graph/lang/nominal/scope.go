@@ -161,7 +161,7 @@ func (l *linker) answers(found []hit, q query) (hits []hit) {
 // imported returns what those of the Defs that are imports bring in.
 func (l *linker) imported(defs []*Def, q query) (hits []hit) {
 	for _, d := range defs {
-		if d.Sort != Import || l.Modules && !l.visible(d, q.from) {
+		if d.Sort != Import || d.Type.waiting() || l.Modules && !l.visible(d, q.from) {
 			continue
 		}
 		if v := l.eval(d.Type); v != nil && len(d.Type.TypeArgs) > 0 && q.sorts&Type != 0 {
@@ -246,7 +246,7 @@ func (l *linker) inModule(m *Def, q query, seen *[]*Def) []hit {
 	onward := q
 	onward.from = m
 	for _, glob := range m.globs {
-		if !l.visible(glob, q.from) {
+		if !l.visible(glob, q.from) || glob.Type.waiting() {
 			continue
 		}
 		v := l.eval(glob.Type)

@@ -21,6 +21,8 @@ type value struct {
 	selfType bool
 	// unsure marks what follows from a guess.
 	unsure bool
+	// others are the types or modules that stand in for def on other platforms.
+	others []*Def
 	// pending is set for an associated type of a type parameter, such as
 	// F::Output, which can be looked up again once F is known.
 	pending *projection
@@ -130,7 +132,9 @@ func (l *linker) subst(v *value, b bindings) *value {
 	if args == nil {
 		return v
 	}
-	return newValue(v.def, args)
+	replaced := newValue(v.def, args)
+	replaced.others = v.others
+	return replaced
 }
 
 // project returns an associated type of v.
