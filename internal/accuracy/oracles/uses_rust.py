@@ -39,8 +39,10 @@ def project(root):
     crates = []
     for package, target in targets:
         library = bool(LIBRARY & set(target["kind"]))
-        # A library that took its dev-dependencies could depend on itself.
-        needs = {d["rename"] or d["name"]: d["name"] for d in package["dependencies"] if not (library and d["kind"])}
+        needs = {
+            d["rename"] or d["name"]: d["name"] for d in package["dependencies"]
+            if not (library and d["kind"] and depends(packages, d["name"], package["name"]))
+        }
         if not library:
             needs[package["name"]] = package["name"]
         crates.append(crate(
@@ -55,6 +57,14 @@ def project(root):
     standard = ["core", "alloc", "std"]
     library = [crate(name, f"{source}/{name}/src/lib.rs", "2024", enumerate(standard[:i])) for i, name in enumerate(standard)]
     return {"sysroot": sysroot, "sysroot_src": source, "sysroot_project": {"crates": library}, "crates": crates + outside}
+
+
+def depends(packages, user, name):
+    """Reports whether a package leads back to another, whose library then cannot have it for tests."""
+    seen = [user]
+    for at in seen:
+        seen += {d["name"] for p in packages if p["name"] == at for d in p["dependencies"]} - set(seen)
+    return name in seen
 
 
 def crate(name, source, edition, deps, **more):

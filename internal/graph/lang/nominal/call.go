@@ -28,6 +28,10 @@ func (l *linker) call(e *Expr) *value {
 		hits = l.external(e.Name, e.Sorts, 0)
 	}
 	best, fits := l.choose(e, hits, args)
+	// A library's type has more impls than the project's, as of From.
+	if !fits && l.Modules && x != nil && !x.def.ours() {
+		best = nil
+	}
 	if !fits && e.X != nil && !l.Modules {
 		if found, ok := l.choose(e, l.extensionMethods(e, x), withReceiver(e)); ok {
 			if x == nil || x == l.foreign || l.fit(l.eval(found[0].def.Params[0]), x) == doubtful {
@@ -111,6 +115,8 @@ func (l *linker) choose(e *Expr, hits []hit, args []*Expr) (best []hit, fits boo
 	top := mismatch
 	for _, h := range able {
 		switch score := l.score(e, h, args); {
+		case h.unusual && len(best) > 0:
+			best = append(best, h)
 		case score > top:
 			top, best = score, append(best[:0], h)
 		case score == top && score != mismatch:
@@ -145,7 +151,10 @@ func (d *Def) param(i int) *Expr {
 // only the lowest of those that override each other.
 func (l *linker) addUnlessOverridden(list []hit, h hit) []hit {
 	for i, other := range list {
-		if h.unusual && !other.unusual || h.owner == nil || other.owner == nil || h.owner == other.owner || !l.sameParams(other, h) {
+		if h.owner == nil || other.owner == nil || h.owner == other.owner {
+			continue
+		}
+		if implements := other.owner.def.Sort == Impl && h.owner.def.is(Interface); !implements && !l.sameParams(other, h) {
 			continue
 		}
 		if other.owner.def.is(Interface) && l.distance(h.owner.def, other.owner.def) > 0 {

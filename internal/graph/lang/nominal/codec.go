@@ -69,7 +69,7 @@ func (enc encoder) part(defs []*Def, exprs []*Expr) string {
 		cache.PutList(&out, d.Params, ref)
 	}
 	for _, e := range exprs {
-		out.Int(int(e.Op) | int(e.Mode)<<4 | int(e.Relation)<<8 | int(e.Sorts)<<11)
+		out.Int(int(e.Op) | int(e.Mode)<<4 | int(e.Relation)<<9 | int(e.Sorts)<<12)
 		out.Text(e.Name)
 		out.Int(enc.defs[e.scope])
 		out.Int(e.from)
@@ -97,7 +97,7 @@ func (f *File) decode(part string) []*Def {
 	}
 	for i := range exprs {
 		e, bits := &exprs[i], in.Int()
-		e.Op, e.Mode, e.Relation, e.Sorts = Op(bits&15), Mode(bits>>4&15), lang.Relation(bits>>8&7), Sort(bits>>11)
+		e.Op, e.Mode, e.Relation, e.Sorts = Op(bits&15), Mode(bits>>4&31), lang.Relation(bits>>9&7), Sort(bits>>12)
 		e.Name, e.scope, e.from = in.Text(), numbered(f.defs, in.Int()), in.Int()
 		e.X, e.Args, e.TypeArgs = ref(in), cache.GetList(in, ref), cache.GetList(in, ref)
 		if e.scope == nil {

@@ -8,8 +8,13 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
-// maxDerefs bounds the wrappers through which a member is sought.
-const maxDerefs = 8
+const (
+	// maxDerefs bounds the wrappers through which a member is sought.
+	maxDerefs = 8
+	// maxChain bounds the stack, when variables or aliases are defined by each
+	// other in a long line.
+	maxChain = 2000
+)
 
 // eval returns the type of e, and notes in e what it refers to. An Expr that
 // depends on itself sees a type that is not known.
@@ -28,12 +33,14 @@ func (l *linker) evalAs(e *Expr, want *value) *value {
 	if e == nil {
 		return nil
 	}
-	if !e.started {
+	if !e.started && (l.depth < maxChain || l.settled && !e.inBody) {
+		l.depth++
 		e.started, e.confidence = true, lang.Confirmed
 		if e.value = l.compute(e, want); e.confidence < lang.Confirmed {
 			e.value = e.value.doubted()
 		}
 		e.done = true
+		l.depth--
 	}
 	return e.value
 }
@@ -181,7 +188,7 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 			reconsider(e.X, x, hits[0].def)
 			return hits, x
 		}
-		if l.Deref == "" || e.Op != Method && e.Sorts&Type != 0 {
+		if l.Deref == "" || e.Mode&Certain != 0 || e.Op != Method && e.Sorts&Type != 0 {
 			break
 		}
 		v = l.project(v, l.Deref)
@@ -266,7 +273,7 @@ func (l *linker) beyond(x *value, e *Expr) *value {
 	}
 	for _, list := range [][]*Expr{e.TypeArgs, e.Args} {
 		for _, a := range list {
-			if a.contextual() || l.eval(a).mayHoldOurs() {
+			if a.contextual() || l.eval(a) != nil && a.value.mayHoldOurs() {
 				return nil
 			}
 		}
@@ -311,11 +318,10 @@ func (l *linker) part(e *Expr) *value {
 	if e.targets = l.direct(holder.named(e.Name), e.query()); e.targets == nil {
 		return nil
 	}
-	if v := l.subst(l.eval(e.targets[0].def.Type), bind(pattern)); whole == nil || !whole.unsure {
-		return v
-	} else {
-		return v.doubted()
+	if whole != nil && whole.unsure {
+		e.confidence = lang.Likely
 	}
+	return l.subst(l.eval(e.targets[0].def.Type), bind(pattern))
 }
 
 // signature returns the parameter and result types of a function type: a

@@ -84,7 +84,7 @@ func (l *linker) inScope(trait, scope *Def) bool {
 
 // guess returns the members that e may mean, going by its name alone.
 func (l *linker) guess(e *Expr) (hits []hit) {
-	if e.Mode&Silent != 0 || e.Sorts&(Func|Value) == 0 || !l.settled {
+	if e.Mode&(Silent|Certain) != 0 || e.Sorts&(Func|Value) == 0 || !l.settled {
 		return nil
 	}
 	l.indexNames()

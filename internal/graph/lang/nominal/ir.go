@@ -120,6 +120,7 @@ const (
 	Silent    Mode = 1 << iota // is implied by the text, and so is no reference
 	AnyArgs                    // a call whose arguments are not known
 	Unordered                  // a call whose arguments are named
+	Certain                    // is never guessed by its name alone
 	Outside                    // does not see the members or imports of its own scope
 )
 
@@ -138,6 +139,7 @@ type Expr struct {
 	scope *Def
 	from  int // the Decl in which it stands
 
+	inBody        bool // not in the header, and so evaluated only for its own file
 	started, done bool
 	confidence    lang.Confidence
 	value         *value

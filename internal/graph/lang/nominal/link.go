@@ -26,6 +26,7 @@ type linker struct {
 	common     map[string]bool
 	// settled is set once imports, impls and supertypes are all resolved.
 	settled    bool
+	depth      int // how many calls of eval are under way
 	projecting int // how many calls of project are under way
 }
 
@@ -212,7 +213,11 @@ func (l *linker) attachBlanket(impl *Def) {
 // link returns the references of one file.
 func (l *linker) link(f *File) []lang.Ref {
 	headerDefs, headerExprs := len(f.defs), len(f.exprs)
-	for _, d := range f.decode(f.body) {
+	inner := f.decode(f.body)
+	for _, e := range f.exprs[headerExprs:] {
+		e.inBody = true
+	}
+	for _, d := range inner {
 		if d.Sort == Impl {
 			l.attach(d)
 		}

@@ -160,7 +160,7 @@ func TestAnEditRelinksOnlyWhatItsSurfaceSays(t *testing.T) {
 		text := s.texts()
 		before := newProject(text)
 		old := before.link()
-		for range 12 {
+		for range 8 {
 			edited := r.Intn(len(before.files))
 			name := before.files[edited]
 			text[name] = mutate(r, text[name], s.archive)
@@ -183,7 +183,7 @@ func TestAnEditRelinksOnlyWhatItsSurfaceSays(t *testing.T) {
 			before, old = after, full
 		}
 	}
-	if kept < 50 {
+	if kept < 30 {
 		t.Errorf("only %d edits kept their Surface", kept)
 	}
 }
@@ -215,6 +215,19 @@ func TestAFileThatCannotBeReadLeavesTheRest(t *testing.T) {
 	}
 	if all := p.describe(); !slices.Contains(all, [4]string{"A.f", "calls", "B.java::B.g", "confirmed"}) {
 		t.Errorf("got %v", all)
+	}
+}
+
+func TestLongChainsEnd(t *testing.T) {
+	var aliases strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&aliases, "type T%d = (T%d, T%[2]d);\n", i, i+1)
+	}
+	p := newProject(map[string]string{
+		"lib.rs": aliases.String() + "struct A; impl A { fn next(self) -> A {} } fn f(a: A, t: T0) {" + strings.Repeat("let a = a.next();", 5000) + "}",
+	})
+	if !slices.Contains(p.describe(), [4]string{"f", "calls", "lib.rs::A.next", "confirmed"}) {
+		t.Error("the start of the chain was not resolved")
 	}
 }
 

@@ -73,6 +73,10 @@ wrapped_other never Arc.only_b
 pinned calls A.poll
 pinned never Pin.poll
 associated calls B.run
+awaited calls A.poll
+added calls A.add
+added calls B.run
+unimported never Arc.only_b
 -- lib.rs --
 mod more; mod user;
 pub struct A; pub struct B; pub struct Wrap(A);
@@ -82,14 +86,17 @@ impl Run for B { fn run(&self) {} }
 pub trait RunExt { fn fast(&self) {} }
 impl<T> RunExt for T where T: Run {}
 impl std::ops::Deref for Wrap { type Target = A; }
+pub trait Only { fn only_b(&self); }
+fn unimported() { mod inner { fn f(b: Arc<crate::B>) { b.only_b() } } }
+impl Add for A { type Output = B; fn add(self, a: A) -> Self::Output {} }
 impl Only for Arc<B> { fn only_b(&self) {} }
-impl<P> Task for Pin<P> { fn poll(self: Pin<&mut Self>) {} }
-impl Task for A { fn poll(self: Pin<&mut Self>) {} }
+impl<P> Task for Pin<P> { fn poll(self: Pin<&mut Self>, cx: Cx) {} }
+impl Task for A { fn poll(self: Pin<&mut Self>, cx: Cx) {} }
 impl Future for A { type Output = B; }
 -- more.rs --
 impl crate::A { pub fn far(&self) {} }
 -- user.rs --
-use crate::{A, B, Run, RunExt as _, Wrap};
+use crate::{A, B, Only, Run, RunExt as _, Wrap};
 fn concrete(a: &A) { a.run() }
 fn defaulted(a: A) { a.twice() }
 fn bounded<T: Send + Run>(t: T) { t.run() }
@@ -99,7 +106,9 @@ fn far(a: A) { a.far() }
 fn derefs(w: std::sync::Arc<Wrap>) { w.clone().run() }
 fn wrapped(b: Arc<B>) { b.only_b() }
 fn wrapped_other(a: Arc<A>) { a.only_b() }
-fn pinned(mut a: A) { Pin::new(&mut a).poll() }
+fn pinned(mut a: A) { Pin::new(&mut a).poll(cx) }
+async fn awaited(a: A) { a.await }
+fn added(a: A) { (a + a).run() }
 async fn within<F: Future>(f: F) -> F::Output {}
 async fn associated(a: A) { within(a).await.run() }`},
 	{"rust/receivers", `
@@ -152,6 +161,7 @@ in_arguments calls Handle.enter
 in_arguments calls spawn
 in_arguments never other
 in_select calls Handle.enter
+in_closure calls Handle.enter
 wrap uses spawn
 platform calls unix.rs::Pipe.open
 platform calls windows.rs::Pipe.open likely
@@ -166,6 +176,7 @@ bitflags! { struct Flags: u32 { const A = 1; } }
 macro_rules! wrap { () => { $crate::rt::spawn() } }
 fn use_items() { let h = spawn(); h.enter(); h.extra(); LOCAL; chosen(); }
 fn in_arguments() { assert_eq!(vec![spawn().enter()], |other| other, "{}", 1); }
+fn in_closure() { check!(|h: rt::Handle| h.enter()); }
 fn in_select(h: rt::Handle) { select! { x = h.enter() => {} } }
 #[cfg(windows)] #[path = "windows.rs"] mod sys;
 #[cfg(unix)] #[path = "unix.rs"] mod sys;

@@ -298,7 +298,7 @@ func (l *linker) members(v *value, q query) (hits []hit) {
 	}
 	for _, a := range l.ancestors(v.def) {
 		for _, d := range a.def.named(q.name) {
-			if l.matches(d, q) && l.visible(d, q.from) && l.applies(a.def, v) {
+			if l.matches(d, q) && l.visible(d, q.from) && l.applies(a.def, v, q.from) {
 				hits = append(hits, hit{def: d, owner: a, receiver: v})
 			}
 		}
@@ -307,8 +307,9 @@ func (l *linker) members(v *value, q query) (hits []hit) {
 }
 
 // applies reports whether the members of an ancestor are those of v, which they
-// are not for an impl of Box<A> when v is a Box<B>.
-func (l *linker) applies(ancestor *Def, v *value) bool {
+// are not for an impl of Box<A> when v is a Box<B>. A library's type may well
+// have a method of the same name as a trait's, so there the trait must be in scope.
+func (l *linker) applies(ancestor *Def, v *value, from *Def) bool {
 	if ancestor.Sort != Impl {
 		return true
 	}
@@ -316,6 +317,9 @@ func (l *linker) applies(ancestor *Def, v *value) bool {
 		if b := v.arg(i); a != nil && b != nil && a.def != b.def && a.def.Sort == Type && b.def.Sort == Type {
 			return false
 		}
+	}
+	if traits := l.supers(ancestor); !v.def.ours() && len(traits) > 0 && traits[0].def.ours() {
+		return l.inScope(traits[0].def, from)
 	}
 	return true
 }

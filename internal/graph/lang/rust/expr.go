@@ -51,7 +51,7 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 	case "async_block":
 		return w.Builtin("Future", w.expr(n.Last()))
 	case "await_expression":
-		return w.Implied(w.expr(n.First()), "Output")
+		return w.await(w.expr(n.First()))
 	case "try_expression":
 		return w.Implied(w.expr(n.First()), "Continue")
 	case "index_expression":
@@ -60,7 +60,13 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 			return x
 		}
 		return w.Implied(x, "Element")
-	case "reference_expression", "unary_expression", "parenthesized_expression", "unsafe_block", "const_block", "else_clause":
+	case "unary_expression":
+		x := w.expr(n.Last())
+		if n.Child("*").Exists() {
+			w.operator(x, "deref")
+		}
+		return x
+	case "reference_expression", "parenthesized_expression", "unsafe_block", "const_block", "else_clause":
 		return w.expr(n.Last())
 	case "type_cast_expression":
 		w.expr(n.Field("value"))
@@ -69,8 +75,8 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 		return w.Builtin("Tuple", w.list(n)...)
 	case "array_expression":
 		return w.Builtin("Slice", first(w.list(n)))
-	case "binary_expression":
-		return first(w.list(n))
+	case "binary_expression", "compound_assignment_expr":
+		return w.binary(n)
 	case "string_literal", "raw_string_literal":
 		return w.Builtin("str")
 	case "if_expression":
@@ -90,7 +96,9 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 		w.pattern(n.Field("pattern"), value)
 	case "for_expression":
 		defer w.Leave(w.Here())
-		w.pattern(n.Field("pattern"), w.Implied(w.expr(n.Field("value")), "Item"))
+		iterator := w.expr(n.Field("value"))
+		w.operator(iterator, "next")
+		w.pattern(n.Field("pattern"), w.Implied(iterator, "Item"))
 		w.expr(n.Field("body"))
 	case "while_expression":
 		defer w.Leave(w.Here())
@@ -104,6 +112,33 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 		w.list(n)
 	}
 	return nil
+}
+
+// operator adds the call of a trait's method that some syntax stands for.
+func (w *walker) operator(x *nominal.Expr, method string, args ...*nominal.Expr) *nominal.Expr {
+	if x == nil {
+		return nil
+	}
+	return w.Add(nominal.Expr{Op: nominal.Method, Mode: nominal.Certain, X: x, Name: method, Sorts: nominal.Func, Args: args})
+}
+
+func (w *walker) await(future *nominal.Expr) *nominal.Expr {
+	w.operator(future, "poll", nil)
+	return w.Implied(future, "Output")
+}
+
+func (w *walker) binary(n syntax.Node) *nominal.Expr {
+	left, right := w.expr(n.Field("left")), w.expr(n.Field("right"))
+	symbol, assigns := strings.CutSuffix(n.Field("operator").Kind(), "=")
+	i := strings.Index("+-*/%&|^", symbol)
+	if len(symbol) != 1 || i < 0 {
+		return w.Builtin("bool")
+	}
+	method := [...]string{"add", "sub", "mul", "div", "rem", "bitand", "bitor", "bitxor"}[i]
+	if assigns {
+		method += "_assign"
+	}
+	return w.operator(left, method, right)
 }
 
 func (w *walker) list(n syntax.Node) (items []*nominal.Expr) {

@@ -40,6 +40,13 @@ func (t tokens) parenthesized(i int) bool {
 	return t.kind(i) == "token_tree" && strings.HasPrefix(t.at(i), "(")
 }
 
+// declares reports whether the name at i, which has a value or a type after it,
+// is a new variable.
+func (t tokens) declares(i int) bool {
+	before := t.at(i - 1)
+	return before == "let" || before == "mut" || t.at(i+1) == ":" && (before == "|" || t.at(i+3) == "|")
+}
+
 // pastTurbofish returns the index after the ::<…> at i, if there is one.
 func (t tokens) pastTurbofish(i int) int {
 	if t.at(i) != "::" || t.at(i+1) != "<" {
@@ -86,8 +93,10 @@ func (w *walker) cratePaths(tree syntax.Node) {
 // it is one of the well-known.
 func (w *walker) macroValue(name string, args syntax.Node) *nominal.Expr {
 	switch x := w.scan(args); name {
-	case "ready":
+	case "ready", "assert_ready":
 		return w.Implied(x, "Ready")
+	case "try", "assert_ok":
+		return w.Implied(x, "Continue")
 	case "pin", "dbg":
 		return x
 	case "vec":
@@ -103,11 +112,11 @@ func (w *walker) scan(tree syntax.Node) (first *nominal.Expr) {
 	defer w.Leave(w.Here())
 	t, variable := tokensOf(tree), ""
 	for i := 0; i < len(t); {
-		if t.kind(i) == "identifier" && t.at(i+1) == "=" {
-			variable, i = t.at(i), i+2
-			if before := t.at(i - 3); before != "let" && before != "mut" {
-				variable = ""
+		if t.kind(i) == "identifier" && (t.at(i+1) == "=" || t.at(i+1) == ":") {
+			if t.declares(i) {
+				variable = t.at(i)
 			}
+			i += 2
 			continue
 		}
 		x, end := w.operand(t, i)
@@ -136,7 +145,7 @@ func (w *walker) operand(t tokens, i int) (x *nominal.Expr, end int) {
 	}
 	x, name, end := w.tokenPath(t, i)
 	switch v := w.Variable(name); {
-	case t.at(i-1) == "fn" || x == nil && t.at(end) == ":":
+	case t.at(i-1) == "fn":
 		return nil, end
 	case t.at(end) == "!" && t.kind(end+1) == "token_tree":
 		w.Name(x, name, nominal.Macro)
@@ -180,7 +189,7 @@ func (w *walker) suffixes(t tokens, i int, x *nominal.Expr) (*nominal.Expr, int)
 		case t.at(i) != "." || name == "":
 			return x, i
 		case name == "await":
-			x, i = w.Implied(x, "Output"), i+2
+			x, i = w.await(x), i+2
 		case t.parenthesized(args):
 			w.scan(t[args])
 			x, i = w.method(x, name, nominal.Expr{Mode: nominal.AnyArgs}), args+1
