@@ -44,6 +44,8 @@ func (a *app) commands() []*cli.Command {
 
 		a.refuseCommand(),
 
+		a.initCommand(),
+		a.keyCommand(),
 		a.explainCommand(),
 		a.rulesCommand(),
 

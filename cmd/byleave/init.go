@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/byleave/byleave/internal/agent"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/setup"
+	"github.com/byleave/byleave/internal/text"
+)
+
+func (a *app) initCommand() *cli.Command {
+	return &cli.Command{
+		Name: "init", Category: setting, Usage: "write the policy, add your key and set up the agents",
+		Description: "It keeps your settings and comments, and changes nothing when repeated.\n\n" +
+			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\nbyleave init --remove",
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "agent", Usage: "set up the agent `NAME`: " + text.List(agent.Names(), "or"), DefaultText: "those in use here, else claude"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "say what would change, and write nothing"},
+			&cli.BoolFlag{Name: "remove", Usage: "take byleave out of other tools' files, and leave the policy"},
+		},
+		Action: func(cmd *cli.Context) error {
+			a.env.ReadOnly = cmd.Bool("dry-run")
+			return a.inCheckout(a.init)(cmd)
+		},
+	}
+}
+
+func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
+	o := setup.Options{Agents: cmd.StringSlice("agent")}
+	if isTerminal(a.stdin) && isTerminal(a.stderr) {
+		o.Confirm = a.agrees
+	}
+	var r *setup.Result
+	var err error
+	switch {
+	case !cmd.Bool("remove"):
+		r, err = setup.Init(c, o)
+	case slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "git-hooks"}, cmd.IsSet):
+		err = errors.New("--remove takes out everything; give it alone, then run byleave init with what you want to keep")
+	default:
+		r, err = setup.Remove(c)
+	}
+	if err != nil {
+		return err
+	}
+	return a.report(cmd, r, func(w io.Writer) { a.showInit(w, r) })
+}
+
+func (a *app) agrees(question string) bool {
+	fmt.Fprintf(a.stderr, "%s [y/N] ", question)
+	answer, _ := bufio.NewReader(a.stdin).ReadString('\n') // no answer is a no
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+}
+
+func (a *app) showInit(w io.Writer, r *setup.Result) {
+	switch {
+	case len(r.Changes) == 0 && len(r.Agents) == 0:
+		fmt.Fprintln(w, "Nothing to remove.")
+	case len(r.Changes) == 0:
+		fmt.Fprintf(w, "Nothing to change: byleave is set up for %s.\n", text.List(r.Agents, "and"))
+	case r.DryRun:
+		fmt.Fprintln(w, "A dry run, so nothing was written. It would:")
+	case len(r.Agents) == 0:
+		fmt.Fprintln(w, "Took byleave out:")
+	default:
+		fmt.Fprintf(w, "Set up byleave for %s:\n", text.List(r.Agents, "and"))
+	}
+	showChanges(w, r.Changes)
+	if r.Approver != "" && !r.DryRun {
+		fmt.Fprintf(w, "You are the approver %s.\n", r.Approver)
+	}
+	if r.Index != nil {
+		fmt.Fprintf(w, "Indexed %s in %s.\n", text.Count(r.Index.Symbols, "symbol"), text.Count(r.Index.Files, "file"))
+	}
+	if len(r.Suggestions) > 0 {
+		fmt.Fprintf(w, "\nWorth protecting, if you list them in %s:\n", policy.ConfigPath)
+	}
+	for _, s := range r.Suggestions {
+		fmt.Fprintf(w, "  %s: %s\n", text.Line(s.Reason), text.Line(strings.Join(s.Paths, " ")))
+	}
+	a.showSteps(w, r.Warnings, r.Steps)
+}
+
+func showChanges(w io.Writer, changes []setup.Change) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	for _, c := range changes {
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", c.Action, text.Line(c.Path), c.What)
+	}
+}
+
+func (a *app) showSteps(w io.Writer, warnings, steps []string) {
+	for _, warning := range warnings {
+		fmt.Fprintf(w, "\n%s %s\n", a.palette(a.stdout).Yellow("Warning:"), text.Lines(warning, "  "))
+	}
+	if len(steps) > 0 {
+		fmt.Fprintf(w, "\n%s\n", a.palette(a.stdout).Bold("Next:"))
+	}
+	for _, step := range steps {
+		fmt.Fprintf(w, "  - %s\n", text.Lines(step, "      "))
+	}
+}
