@@ -194,7 +194,10 @@ func (w *walker) fields(n syntax.Node) {
 		}
 		decl := syntax.Declaration{Kind: kind, Node: n, Ident: v.Field("name"), Body: v.Field("value")}
 		if v.Next().Exists() || v != n.Field("declarator") {
-			decl.Node, decl.Shared = v, []syntax.Node{n.Child("modifiers"), n.Field("type")}
+			decl.Node = v
+			for c := n.First(); c != n.Field("declarator"); c = c.Next() {
+				decl.Shared = append(decl.Shared, c)
+			}
 		}
 		outer := w.Here()
 		d := w.Declare(nominal.Value, visibility(n), decl)

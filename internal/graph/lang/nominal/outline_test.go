@@ -20,6 +20,7 @@ var samples = map[string]string{
   @Override public String name(int n) { return "a b" + n; }
   enum E { ONE { void f() { } } }
   record R(int x) { }
+  int p, q;
 }`,
 	".cs": `namespace N;
 /// Docs.
@@ -52,7 +53,7 @@ func outline(ext, src string) lang.Outline { return languages[ext].Outline("a"+e
 
 func TestDeclarations(t *testing.T) {
 	for ext, want := range map[string]string{
-		".java": "A class 3, A.X constant 4, A.Y constant 4, A.A method 5, A.name method 6, A.E type 7, A.E.ONE field 7, A.R class 8, A.R.x field 8",
+		".java": "A class 3, A.X constant 4, A.Y constant 4, A.A method 5, A.name method 6, A.E type 7, A.E.ONE field 7, A.R class 8, A.R.x field 8, A.p field 9, A.q field 9",
 		".cs":   "A class 3, A.X constant 4, A.Y constant 4, A.A method 5, A.Name method 6, A.P field 12, A.this field 13, A.R class 14, A.R.Z field 14",
 		".rs": "A type 2, A.x field 2, A.name method 4, spawn function 6, Run interface 7, Run.run method 7, " +
 			"tests module 8 test, tests.helper function 8 test, C constant 9, works function 10 test",

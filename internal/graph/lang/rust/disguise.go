@@ -33,7 +33,7 @@ func parse(src []byte) (*syntax.Tree, error) {
 		}
 		second, err := parser.ParseAs(src, standIn)
 		if err != nil {
-			break
+			return nil, err
 		}
 		before := len(list)
 		for bad := range second.Root().Errors() {

@@ -17,10 +17,11 @@ var parser = syntax.Grammar{Language: grammar.Language}
 //go:embed library.txt
 var library string
 
-const common = `abs add append args as_bytes as_fd as_raw_fd as_str build bytes capacity chars clear close cmp
+const common = `abs add append args as_bytes as_fd as_raw_fd as_str build bytes capacity chars checked_add checked_sub
+clear close cmp
 contains contains_key display end ends_with eq exists extend fetch_add fetch_sub fill finish flush fmt from hash id
-is_dir is_empty is_err is_file is_none is_ok is_ready is_some join kind len lines load metadata name open parent path
-poll push_str read_exact read_to_end read_to_string recv reserve reset resize seek send set shutdown split start
+is_dir is_empty is_err is_file is_none is_ok is_pending is_ready is_some join kind len lines load metadata name open parent path
+poll push_back push_str read_exact read_to_end read_to_string recv reserve reset resize seek send set shutdown split start
 starts_with store swap to_string to_vec trim truncate try_recv wait wake wake_by_ref waker write_all`
 
 // New returns the language.
