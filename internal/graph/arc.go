@@ -3,15 +3,20 @@ package graph
 import "github.com/byleave/byleave/internal/graph/lang"
 
 // An arc is an edge as seen from one end: the symbol at the other end in the top
-// 24 bits, then the relation in 3, the confidence in 2, and 3 flags.
+// 23 bits, then the relation in 3, the confidence in 2, and 4 flags.
 type arc uint32
 
 // maxSymbols is how many symbols an arc can tell apart.
-const maxSymbols = 1 << 24
+const maxSymbols = 1 << 23
 
+// arcImplicit is the flag of an arc to a dependency: [lang.Ref.Implicit].
+const arcImplicit arc = 1
+
+// The flags of an arc to a dependent. The first two spare a walk from touching
+// other parts of the index, which in a fresh process is most of its cost.
 const (
-	// arcImplicit, on an arc to a dependency, is [lang.Ref.Implicit].
-	arcImplicit arc = 1 << iota
+	arcTest arc = 1 << iota // the dependent is a test
+	arcLast                 // no path goes on from the dependent
 	// arcVirtual marks a dependent whose call may run any implementation of the
 	// method that it names.
 	arcVirtual
@@ -21,15 +26,15 @@ const (
 )
 
 func newArc(end int, r lang.Relation, c lang.Confidence) arc {
-	return arc(end)<<8 | arc(r)<<5 | arc(c)<<3
+	return arc(end)<<9 | arc(r)<<6 | arc(c)<<4
 }
 
-func (a arc) end() int                    { return int(a >> 8) }
-func (a arc) relation() lang.Relation     { return min(lang.Relation(a>>5&7), lang.Imports) }
-func (a arc) confidence() lang.Confidence { return min(lang.Confidence(a>>3&3), lang.Confirmed) }
+func (a arc) end() int                    { return int(a >> 9) }
+func (a arc) relation() lang.Relation     { return min(lang.Relation(a>>6&7), lang.Imports) }
+func (a arc) confidence() lang.Confidence { return min(lang.Confidence(a>>4&3), lang.Confirmed) }
 
 // to returns the same arc with another end.
-func (a arc) to(end int) arc { return arc(end)<<8 | a&0xff }
+func (a arc) to(end int) arc { return arc(end)<<9 | a&(1<<9-1) }
 
 // A link is an arc to a dependency, below the symbol that it leaves. Links sort
 // by source, target, relation and confidence.
@@ -41,7 +46,7 @@ func (l link) from() int { return int(l >> 32) }
 func (l link) arc() arc  { return arc(l) }
 
 // repeats reports whether the links differ at most in confidence and flags.
-func (l link) repeats(other link) bool { return l>>5 == other>>5 }
+func (l link) repeats(other link) bool { return l>>6 == other>>6 }
 
 // A standing is all that a walk needs to know of a symbol, in one word: its
 // percentile in hundredths in the top 16 bits, and flags.

@@ -131,6 +131,20 @@ func (d *draft) reversed() []link {
 		back = append(back, newLink(to, a.to(from)))
 	}
 	slices.Reverse(back)
+
+	leadsOn := make([]bool, len(d.nodes))
+	for _, l := range back {
+		// That one file imports another says little about a symbol that the other uses.
+		leadsOn[l.from()] = !d.nodes[l.from()].standing.is(isFile)
+	}
+	for i, l := range back {
+		if d.nodes[l.arc().end()].standing.is(isTest) {
+			back[i] |= link(arcTest)
+		}
+		if !leadsOn[l.arc().end()] {
+			back[i] |= link(arcLast)
+		}
+	}
 	return back
 }
 

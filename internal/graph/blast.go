@@ -53,7 +53,7 @@ type Summary struct {
 const (
 	// summaryBudget is how many edges a summary follows. Direct dependents are
 	// counted in full even so.
-	summaryBudget = 5000
+	summaryBudget = 3000
 	nearestTests  = 3
 )
 
@@ -63,7 +63,7 @@ func (g *Graph) Blast(roots ...Symbol) Blast {
 	r := g.survey(roots, math.MaxInt)
 	b := Blast{Tests: r.testFiles(math.MaxInt)}
 	b.Risk, b.LowerBound = r.grade()
-	r.counted = slices.Clone(r.all.marks)
+	r.counted = slices.Clone(r.all.reached)
 	r.all.spread(lang.Potential)
 	for depth := 1; depth < len(r.all.levels); depth++ {
 		level := r.all.levels[depth]
@@ -97,9 +97,9 @@ func (g *Graph) Summarize(s Symbol, top int) Summary {
 type radius struct {
 	g         *Graph
 	roots     []Symbol
-	confirmed *walk  // over confirmed edges
-	all       *walk  // over confirmed and likely edges, and in the end perhaps the rest
-	counted   []mark // what all had reached before it took potential edges
+	confirmed *walk // over confirmed edges
+	all       *walk // over confirmed and likely edges, and in the end perhaps the rest
+	counted   set   // what all had reached before it took potential edges
 }
 
 func (g *Graph) survey(roots []Symbol, budget int) *radius {
@@ -117,15 +117,15 @@ func (g *Graph) survey(roots []Symbol, budget int) *radius {
 		return w
 	}
 	r := &radius{g: g, roots: roots, confirmed: from(lang.Confirmed), all: from(lang.Likely)}
-	r.counted = r.all.marks
+	r.counted = r.all.reached
 	return r
 }
 
 func (r *radius) confidence(id int) lang.Confidence {
 	switch {
-	case r.confirmed.has(id):
+	case r.confirmed.reached.has(id):
 		return lang.Confirmed
-	case r.counted[id]&reached != 0:
+	case r.counted.has(id):
 		return lang.Likely
 	}
 	return lang.Potential
@@ -133,10 +133,10 @@ func (r *radius) confidence(id int) lang.Confidence {
 
 func (r *radius) compare(a, b step) int {
 	x, y := a.arc.end(), b.arc.end()
-	return cmp.Or(
-		cmp.Compare(r.confidence(y), r.confidence(x)),
-		cmp.Compare(r.g.standing(y).percentile(), r.g.standing(x).percentile()),
-		cmp.Compare(x, y))
+	if c := cmp.Compare(r.confidence(y), r.confidence(x)); c != 0 {
+		return c
+	}
+	return cmp.Or(cmp.Compare(r.g.standing(y).percentile(), r.g.standing(x).percentile()), x-y)
 }
 
 // best returns the first n dependents at one depth, tests aside, without sorting
@@ -147,7 +147,7 @@ func (r *radius) best(depth, n int) []step {
 	}
 	var best []step
 	for _, s := range r.all.levels[depth] {
-		if r.g.standing(s.arc.end()).is(isTest) || len(best) == n && r.compare(s, best[n-1]) > 0 {
+		if s.isTest() || len(best) == n && r.compare(s, best[n-1]) > 0 {
 			continue
 		}
 		i, _ := slices.BinarySearchFunc(best, s, r.compare)
@@ -183,7 +183,7 @@ func (r *radius) direct() int {
 	n := 0
 	if len(r.all.levels) > 1 {
 		for _, s := range r.all.levels[1] {
-			if !r.g.standing(s.arc.end()).is(isTest) {
+			if !s.isTest() {
 				n++
 			}
 		}
@@ -197,7 +197,7 @@ func (r *radius) testFiles(n int) []string {
 	seen := map[int]bool{}
 	for depth := 1; depth < len(r.all.levels); depth++ {
 		for _, s := range r.all.levels[depth] {
-			if !r.g.standing(s.arc.end()).is(isTest) {
+			if !s.isTest() {
 				continue
 			}
 			if file := r.g.symbolWords(s.arc.end()).at(symbolFile); !seen[file] {

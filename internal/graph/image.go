@@ -15,9 +15,9 @@ import (
 //	the sections
 //	a CRC-32 for each block of all the above
 const (
-	magic      = "byleave graph 1\n"
+	magic      = "byleave graph 2\n"
 	headerSize = len(magic) + 4*int(sectionCount)
-	blockSize  = 2048
+	blockSize  = 512
 )
 
 type section int
@@ -65,7 +65,7 @@ var ErrDamaged = errors.New("the index is damaged or in another format: run byle
 type image struct {
 	data    []byte
 	bounds  [sectionCount + 1]int
-	checked []atomic.Bool // by block; nil if all are known to be sound
+	checked []atomic.Uint32 // a bit for each block; nil if all are known to be sound
 	damaged atomic.Bool
 }
 
@@ -111,7 +111,7 @@ func openImage(data []byte) (*image, error) {
 	if len(data) != size+4*blocks(size) {
 		return nil, ErrDamaged
 	}
-	m.checked = make([]atomic.Bool, blocks(size))
+	m.checked = make([]atomic.Uint32, blocks(size)/32+1)
 	if !m.sound(0, headerSize) {
 		return nil, ErrDamaged
 	}
@@ -130,13 +130,14 @@ func (m *image) sound(from, to int) bool {
 		return true
 	}
 	for b := from / blockSize; b*blockSize < to; b++ {
-		if m.checked[b].Load() {
+		word, bit := &m.checked[b/32], uint32(1)<<(b%32)
+		if word.Load()&bit != 0 {
 			continue
 		}
 		if m.checksum(b) != binary.LittleEndian.Uint32(m.data[m.bounds[sectionCount]+4*b:]) {
 			return false
 		}
-		m.checked[b].Store(true)
+		word.Or(bit)
 	}
 	return true
 }

@@ -104,7 +104,7 @@ func (g *Graph) flows() (symbols, nodes int, flows []flow) {
 			}
 			arcs := g.dependents(id)
 			for i := range arcs.len() {
-				if a := arc(arcs.at(i)); a.confidence() > lang.Potential && !g.standing(a.end()).is(isTest) {
+				if a := arc(arcs.at(i)); a.confidence() > lang.Potential && a&arcTest == 0 {
 					visit(int32(id), a)
 				}
 			}

@@ -8,12 +8,14 @@ import (
 
 // A walk goes breadth first from some roots to all that depends on them.
 type walk struct {
-	g     *Graph
-	marks []mark // by symbol
+	g       *Graph
+	reached set
 	// levels holds what was reached, by depth. The roots and their members are
 	// at depth 0.
 	levels [][]step
-	opened []int // the methods marked as dispatched
+	// The methods whose virtual callers have been visited, as a set and as a list.
+	dispatched set
+	opened     []int
 
 	total int // dependents outside tests
 	// The walk stops once total reaches enough, or when, past the direct
@@ -22,12 +24,11 @@ type walk struct {
 	cut            bool
 }
 
-type mark uint8
+// A set holds symbols, a bit for each.
+type set []uint64
 
-const (
-	reached    mark = 1 << iota
-	dispatched      // the method's virtual callers have been visited
-)
+func (s set) has(id int) bool { return s[id/64]&(1<<(id%64)) != 0 }
+func (s set) flip(id int)     { s[id/64] ^= 1 << (id % 64) }
 
 // A step is the arrival at a dependent.
 type step struct {
@@ -35,8 +36,11 @@ type step struct {
 	via int32 // from the symbol a level up
 }
 
+func (s step) isTest() bool { return s.arc&arcTest != 0 }
+
 func newWalk(g *Graph) *walk {
-	return &walk{g: g, marks: make([]mark, g.count()), enough: math.MaxInt, budget: math.MaxInt}
+	n := g.count()/64 + 1
+	return &walk{g: g, reached: make(set, n), dispatched: make(set, n), enough: math.MaxInt, budget: math.MaxInt}
 }
 
 // start forgets the last walk and takes new roots.
@@ -44,7 +48,7 @@ func (w *walk) start(roots ...int) {
 	w.close()
 	for depth, level := range w.levels {
 		for _, s := range level {
-			w.marks[s.arc.end()] = 0
+			w.reached.flip(s.arc.end())
 		}
 		w.levels[depth] = level[:0]
 	}
@@ -56,7 +60,7 @@ func (w *walk) start(roots ...int) {
 		}
 		_, end := w.g.fileSpan(w.g.symbolWords(root).at(symbolFile))
 		for id := root + 1; id < end; id++ {
-			if parent := w.g.symbolWords(id).at(symbolParent); parent < id && w.marks[parent]&reached != 0 {
+			if parent := w.g.symbolWords(id).at(symbolParent); parent < id && w.reached.has(parent) {
 				w.reach(0, root, newArc(id, 0, 0))
 			}
 		}
@@ -66,7 +70,7 @@ func (w *walk) start(roots ...int) {
 // close lets the methods that were dispatched through be opened again.
 func (w *walk) close() {
 	for _, id := range w.opened {
-		w.marks[id] &^= dispatched
+		w.dispatched.flip(id)
 	}
 	w.opened = w.opened[:0]
 }
@@ -77,13 +81,11 @@ func (w *walk) spread(least lang.Confidence) {
 	w.close()
 	for depth := 0; depth < len(w.levels); depth++ {
 		for _, s := range w.levels[depth] {
-			id := s.arc.end()
-			if w.cut = w.total >= w.enough || depth > 0 && w.budget < 0; w.cut {
-				return
+			if s.arc&arcLast == 0 {
+				w.follow(s.arc.end(), s.arc.end(), depth+1, least)
 			}
-			// That a file imports another says little about one symbol in it.
-			if depth == 0 || !w.g.standing(id).is(isFile) {
-				w.follow(id, id, depth+1, least)
+			if w.cut {
+				return
 			}
 		}
 	}
@@ -107,9 +109,9 @@ func (w *walk) follow(via, target, depth int, least lang.Confidence) {
 			w.reach(depth, via, a)
 		}
 	}
-	for i := 0; dispatches && i < arcs.len(); i++ {
+	for i := 0; dispatches && !w.cut && i < arcs.len(); i++ {
 		a := arc(arcs.at(i))
-		if method := a.end(); a&arcDispatch != 0 && a.confidence() >= least && w.mark(method, dispatched) {
+		if method := a.end(); a&arcDispatch != 0 && a.confidence() >= least && w.add(w.dispatched, method) {
 			w.opened = append(w.opened, method)
 			w.follow(via, method, depth, least)
 		}
@@ -117,30 +119,30 @@ func (w *walk) follow(via, target, depth int, least lang.Confidence) {
 }
 
 func (w *walk) reach(depth, via int, a arc) {
-	if !w.mark(a.end(), reached) {
+	if !w.add(w.reached, a.end()) {
 		return
 	}
 	if depth == len(w.levels) {
 		w.levels = append(w.levels, nil)
 	}
 	w.levels[depth] = append(w.levels[depth], step{a, int32(via)})
-	if depth > 0 && !w.g.standing(a.end()).is(isTest) {
+	if depth > 0 && a&arcTest == 0 {
 		w.total++
 	}
 }
 
-// mark sets m on a symbol, and reports whether that is news.
-func (w *walk) mark(id int, m mark) bool {
-	if id >= len(w.marks) {
+// add puts a symbol in s, and reports whether it was missing.
+func (w *walk) add(s set, id int) bool {
+	if id >= w.g.count() {
 		w.g.damaged.Store(true)
 		return false
 	}
-	news := w.marks[id]&m == 0
-	w.marks[id] |= m
-	return news
+	if s.has(id) {
+		return false
+	}
+	s.flip(id)
+	return true
 }
-
-func (w *walk) has(id int) bool { return w.marks[id]&reached != 0 }
 
 // countUpTo counts the confirmed and likely dependents of a symbol, tests aside,
 // until there are enough.
