@@ -85,7 +85,7 @@ func (l *linker) open(d *folder) {
 		}
 		d.imports = map[string]*folder{}
 		for _, f := range d.exported {
-			for _, importPath := range f.facts.imports {
+			for _, importPath := range f.imports {
 				if _, known := d.imports[importPath]; !known {
 					d.imports[importPath] = l.resolve(d, importPath)
 				}
