@@ -136,7 +136,7 @@ func TestAnErrorInsideABodyHidesNothing(t *testing.T) {
 	for ext, src := range map[string]string{
 		".java": "class A { void f() { int x = = 1; } void g() {} }",
 		".cs":   "class A { void f() { int x = = 1; } void g() {} }",
-		".rs":   "impl A { fn f() { let x = = 1; } fn g() {} }",
+		".rs":   "cfg_rt! { impl A { fn f() { let x = = 1; } fn g() {} } }",
 	} {
 		if o := outline(ext, src); o.Broken || !slices.ContainsFunc(o.Shapes, func(s lang.Shape) bool { return s.Name == "A.g" }) {
 			t.Errorf("%s: got %+v", ext, o)

@@ -26,6 +26,7 @@ func parse(src []byte) (*syntax.Tree, error) {
 	}
 	list := findDisguises(tree.Root(), nil)
 	// A body that only starts like an item shows as an error, and is given up.
+	// An error within one of its functions is no reason for that.
 	for tries := 0; len(list) > 0 && tries < 3; tries++ {
 		standIn := bytes.Clone(src)
 		for _, d := range list {
@@ -35,18 +36,32 @@ func parse(src []byte) (*syntax.Tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		before := len(list)
+		before, stray := len(list), false
 		for bad := range second.Root().Errors() {
-			list = slices.DeleteFunc(list, func(d disguise) bool { return d.start <= bad.End() && bad.Start() <= d.body.End() })
+			body := outermostBody(bad)
+			stray = stray || !body.Exists()
+			list = slices.DeleteFunc(list, func(d disguise) bool {
+				return d.start <= bad.End() && bad.Start() <= d.body.End() && body.Start() <= d.start
+			})
 		}
 		if len(list) == before {
-			if second.Root().HasError() && !tree.Root().HasError() {
+			if stray && !tree.Root().HasError() {
 				break
 			}
 			return second, nil
 		}
 	}
 	return tree, nil
+}
+
+// outermostBody returns the body of the outermost function around n, if any.
+func outermostBody(n syntax.Node) (body syntax.Node) {
+	for ; n.Exists(); n = n.Parent() {
+		if n.Role() == "body" && n.Parent().Kind() == "function_item" {
+			body = n
+		}
+	}
+	return body
 }
 
 // findDisguises appends those for the macros that stand among the items in n.
