@@ -127,7 +127,7 @@ func (c *call) reviewCommit(t *tree) (*review, error) {
 		}
 		k.Files = append(k.Files, &change.File{Path: path, Before: before, After: change.OnDisk(place{t, path}.abs())})
 	}
-	f, needed := judge.NeedsTrailer(judge.Judge(k).Uses, bearer.Branch)
+	f, needed := judge.NeedsTrailer(judge.Judge(k).Uses, bearer.Branches)
 	if !needed {
 		return r, nil
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -45,7 +44,7 @@ func (a *app) declare(cmd *cli.Context, c *checkout.Checkout) error {
 		return a.drop(cmd, c, items)
 	}
 	o, unpublished := c.Request(items, cmd.String("reason"), wait)
-	if unpublished != nil && !errors.As(unpublished, new(*checkout.UnpublishedError)) {
+	if !checkout.Kept(unpublished) {
 		return unpublished
 	}
 	denied := o.State == checkout.Refused || o.State == checkout.Pending && cmd.IsSet("wait")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -38,11 +39,14 @@ func (a *app) commands() []*cli.Command {
 	return []*cli.Command{
 		a.statusCommand(),
 		a.declareCommand(),
+		a.checkCommand(),
 		a.boardCommand(),
 		a.taskCommand(),
 		a.syncCommand(),
 
+		a.grantCommand(),
 		a.refuseCommand(),
+		a.revokeCommand(),
 
 		a.initCommand(),
 		a.keyCommand(),
@@ -57,7 +61,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if isHookCall(args) {
 		return a.hook(ctx, args[1:])
 	}
-	a.env.Notify = func(message string) { fmt.Fprintln(a.stderr, "byleave:", text.Lines(message, "")) }
+	// Every line has the prefix, so that none can pass for a command to a CI runner.
+	a.env.Notify = func(message string) { fmt.Fprintln(a.stderr, "byleave:", text.Lines(message, "byleave: ")) }
 	root := a.root()
 	args, err := arrange(root, args)
 	if err == nil {
@@ -72,14 +77,11 @@ func (a *app) run(ctx context.Context, args []string) int {
 // errReported ends a command whose output already shows a block or a refusal.
 var errReported = errors.New("reported")
 
-// A refusal is an error that is a verdict and not a fault.
-type refusal struct{ error }
-
 func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errReported), errors.As(err, new(refusal)), errors.As(err, new(*checkout.UnpublishedError)):
+	case errors.Is(err, errReported), errors.As(err, new(approve.Refusal)), errors.As(err, new(*checkout.UnpublishedError)):
 		return 1
 	}
 	return 2

@@ -38,10 +38,11 @@ func Trust(p *policy.Policy, target string, now time.Time) grants.Trust {
 // A Bearer is a change as it presents itself to a grant log. It finds and
 // verifies the grants that are the change's to use.
 type Bearer struct {
-	Log    *grants.Log
-	Trust  grants.Trust
-	Tasks  []string // that the change names
-	Branch string   // its source branch, or ""
+	Log   *grants.Log
+	Trust grants.Trust
+	Tasks []string // that the change names
+	// Branches is its source branch, if known. A push may bring several.
+	Branches []string
 	// Exclusive keeps out the branch's grants that name some other task. A work
 	// tree is on one task at a time; a merge may bring several.
 	Exclusive bool
@@ -56,10 +57,12 @@ type Bearer struct {
 // Named returns the scope grants that the change names, verified or not.
 func (b *Bearer) Named() ([]*grants.Entry, error) {
 	return b.named.get(func() (named []*grants.Entry, err error) {
-		if b.Branch != "" {
-			if named, err = b.Log.ForBranch(b.Branch); err != nil {
+		for _, branch := range b.Branches {
+			entries, err := b.Log.ForBranch(branch)
+			if err != nil {
 				return nil, err
 			}
+			named = append(named, entries...)
 		}
 		named = slices.DeleteFunc(named, func(e *grants.Entry) bool {
 			task := e.Statement.Task
@@ -166,7 +169,10 @@ func (c *Checkout) BearerOf(t Target, task, branch string) (*Bearer, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bearer{Log: log, Trust: Trust(p, t.Name, c.Now()), Branch: branch, Exclusive: true}
+	b := &Bearer{Log: log, Trust: Trust(p, t.Name, c.Now()), Exclusive: true}
+	if branch != "" {
+		b.Branches = []string{branch}
+	}
 	if task != "" {
 		b.Tasks = []string{task}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
@@ -77,8 +78,9 @@ func (s Standing) Outcome(items []scope.Item) Outcome {
 		o.Reason = s.Task.Refusal.Reason
 		o.Message = fmt.Sprintf("%s %s says: %s", what, text.Line(s.Task.Refusal.By), text.Line(o.Reason))
 	case Granted:
-		if o.Message = fmt.Sprintf("%s Signed by %s; go ahead.", what, text.List(unique(signers), "and")); pin {
-			o.Message += " Merging will also take a pinned grant for the finished change."
+		if o.Message = fmt.Sprintf("%s Signed by %s; go ahead, and end a commit message with the line %s: %s", what,
+			text.List(unique(signers), "and"), judge.TaskTrailer, o.Task); pin {
+			o.Message += "\nMerging will also take a pinned grant for the finished change."
 		}
 	default:
 		o.Message = "declared" + strings.TrimPrefix(what, string(Opened)) + " No grant is needed."

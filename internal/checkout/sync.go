@@ -23,6 +23,9 @@ func (e *UnpublishedError) Error() string {
 
 func (e *UnpublishedError) Unwrap() error { return e.Cause }
 
+// Kept reports whether err leaves the record that was being written in place.
+func Kept(err error) bool { return err == nil || errors.As(err, new(*UnpublishedError)) }
+
 // Remote returns the remote to talk to, or "" if all stays local.
 func (c *Checkout) Remote() string {
 	if c.Offline {
@@ -97,11 +100,14 @@ func (c *Checkout) Sync(fallback string) (done refs.Synced, err error) {
 }
 
 // Publish is [Checkout.Sync] for a command that has just written.
-func (c *Checkout) Publish() error {
+func (c *Checkout) Publish() error { return c.PublishTo("") }
+
+// PublishTo is [Checkout.Publish] with a fallback for remote_refs.
+func (c *Checkout) PublishTo(fallback string) error {
 	if c.Offline && c.Repo.Settings().Remote != "" {
 		c.Notifyf("kept in this clone; byleave sync publishes it")
 	}
-	_, err := c.Sync("")
+	_, err := c.Sync(fallback)
 	return err
 }
 

@@ -84,10 +84,10 @@ func (t *trial) scope(f *change.File) error {
 }
 
 // NeedsTrailer returns the nudge for a commit that relies on the grants in uses,
-// if the check would not know to look for them. branch is the commit's.
-func NeedsTrailer(uses []Use, branch string) (Finding, bool) {
+// if the check would not know to look for them. branches holds the commit's.
+func NeedsTrailer(uses []Use, branches []string) (Finding, bool) {
 	for _, use := range uses {
-		if s := use.Grant.Statement(); s.Task != "" && (s.Branch == "" || s.Branch != branch) {
+		if s := use.Grant.Statement(); s.Task != "" && !slices.Contains(branches, s.Branch) {
 			return Finding{
 				Level: policy.Nudge, Guard: Trailer, Path: use.Path, Key: "trailer " + s.Task,
 				Message: fmt.Sprintf("The change to %s relies on grant %s, which does not name this branch, so CI will not find it. "+

@@ -108,6 +108,22 @@ type Verdict struct {
 // Blocked reports whether any finding is a block.
 func (v Verdict) Blocked() bool { return len(v.Findings) > 0 && v.Findings[0].Level == policy.Block }
 
+// Sort puts blocks first, then nudges, then advisories.
+func (v Verdict) Sort() {
+	order := []policy.Level{policy.Block, policy.Nudge, policy.Advisory}
+	slices.SortStableFunc(v.Findings, func(a, b Finding) int {
+		return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))
+	})
+}
+
+// Err returns the first failure, for a door that fails closed.
+func (v Verdict) Err() error {
+	if len(v.Failures) == 0 {
+		return nil
+	}
+	return v.Failures[0]
+}
+
 // Judge runs every guard over every file of a case.
 func Judge(c Case) Verdict {
 	t := trial{Case: c, entries: c.Policy.Entries()}
@@ -127,10 +143,7 @@ func Judge(c Case) Verdict {
 		}
 	}
 	t.validity()
-	order := []policy.Level{policy.Block, policy.Nudge, policy.Advisory}
-	slices.SortStableFunc(t.Findings, func(a, b Finding) int {
-		return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))
-	})
+	t.Sort()
 	return t.Verdict
 }
 

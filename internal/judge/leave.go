@@ -89,10 +89,9 @@ func (t *trial) gather(f *change.File, d demand) (permits Permits, signed []*gra
 			return permits, nil, err
 		}
 	}
-	landed := grants.PinnedFile{Path: f.Path, Before: grants.Content(f.Before.Entry), After: grants.Content(f.After.Entry)}
 	var used []*grants.Grant
 	for _, own := range byPerson(t.Policy, d.Entry, permits.Valid) {
-		enough, err := d.enough(own, landed, t.Landing)
+		enough, err := d.enough(own, Pinned(f), t.Landing)
 		if err != nil {
 			return permits, nil, err
 		}

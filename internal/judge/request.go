@@ -26,20 +26,23 @@ type Request struct {
 	Reasons   []string        // why it is protected
 	Missing   int             // how many more people must sign
 	Approvers []string        // who can
+	Eligible  []string        // they, and those who already have or need not
 	Grants    []*grants.Grant // those that count toward it
 	Pin       bool            // merging will take pinned grants as well
 }
 
 // Request says whether an item reaches protected code, and how far the valid
-// grants go toward opening the hook for all of it.
+// grants go toward opening the hook for all of it. valid may be nil.
 func (p Petition) Request(it scope.Item, valid func() ([]*grants.Grant, error)) (r Request, err error) {
 	entries, err := p.reached(it)
 	if err != nil || len(entries) == 0 || len(p.Policy.KeyFiles) == 0 {
 		return r, err
 	}
-	held, err := valid()
-	if err != nil {
-		return r, err
+	var held []*grants.Grant
+	if valid != nil {
+		if held, err = valid(); err != nil {
+			return r, err
+		}
 	}
 	held = slices.DeleteFunc(slices.Clone(held), func(g *grants.Grant) bool { return !g.Contains(it.String()) })
 	r.Protected = true
@@ -51,6 +54,7 @@ func (p Petition) Request(it scope.Item, valid func() ([]*grants.Grant, error)) 
 		if missing := threshold(e, false) - len(signed); missing > 0 {
 			r.Missing, r.Approvers = max(r.Missing, missing), merge(r.Approvers, unsigned(p.Policy, e, signed)...)
 		}
+		r.Eligible = merge(r.Eligible, p.Policy.Eligible(e)...)
 		if r.Grants, r.Pin = merge(r.Grants, signed...), r.Pin || e.Pin; e.Reason != "" {
 			r.Reasons = merge(r.Reasons, e.Reason)
 		}

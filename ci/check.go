@@ -1,0 +1,135 @@
+// Package ci is byleave's merge-time door. [Check] judges what a change would do
+// to its target, by the target's policy and the target's grants as the base
+// remote has them, and reports on it.
+//
+// The check fails closed: whatever it cannot establish is an error. A missing,
+// forged, expired or revoked grant is no error but a verdict.
+//
+// The exported names are a promise: later releases keep them working.
+package ci
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/landing"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// Subject is what a check looks at.
+type Subject int
+
+// The subjects.
+const (
+	Merge    Subject = iota // what merging the head would land
+	Staged                  // what the next commit would change
+	Worktree                // the branch's work so far, committed or not
+	All                     // every file against the catalogue, old violations too
+)
+
+// Options says what to check. On GitHub and GitLab, what is left empty is taken
+// from the environment.
+type Options struct {
+	Dir     string // in the clone
+	Environ []string
+	Now     func() time.Time // time.Now if nil
+	Offline bool             // trust this clone's copies of the target and the grants
+
+	Subject Subject
+	Remote  string   // the base remote; by default the board's
+	Target  string   // by default the remote's default branch
+	Head    string   // by default HEAD
+	Base    string   // in place of the target's tip: after a push, or in a merge queue
+	Source  string   // the change's branch, which must not be a fork's
+	Tasks   []string // beside those that its commits name
+}
+
+// Check judges a change. It returns an error only if it can reach no verdict.
+func Check(ctx context.Context, o Options) (*Report, error) {
+	r := &Report{Findings: []Finding{}, Grants: []Grant{}, Remarks: []string{}}
+	env := checkout.Env{Dir: o.Dir, Environ: o.Environ, Now: o.Now, Offline: o.Offline, Notify: r.remark}
+	if env.Now == nil {
+		env.Now = time.Now
+	}
+	if o.Subject != Merge && o.Head+o.Base+o.Remote != "" {
+		return nil, errors.New("--head, --base and --remote name a merge, and do not go with --staged, --worktree or --all")
+	}
+	env.ReadOnly = o.Subject == Merge // and so reads no cache
+	c, err := checkout.Open(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	switch o.Subject {
+	case Merge:
+		err = r.merge(c, o)
+	case All:
+		err = r.catalogue(c)
+	default:
+		err = r.local(c, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Report) merge(c *checkout.Checkout, o Options) error {
+	request, err := requestFor(o, c.Getenv)
+	if err != nil {
+		return err
+	}
+	l, err := landing.Open(c, request)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	r.Target, r.TargetTip, r.Base, r.Head = l.Target, string(l.TargetTip), string(l.Base), string(l.Head)
+	if l.Remote == "" {
+		r.remark("offline: the target and the grants are this clone's copies, which may be stale or altered")
+	}
+	var log *grants.Log
+	if l.Policy == nil {
+		r.remark("this change introduces the policy, which holds from the next change on")
+	} else {
+		if log, err = l.Log(); err != nil {
+			return err
+		}
+		defer log.Close()
+		for _, skipped := range log.Skipped() {
+			r.remark("skipped a malformed record in the grant log: " + skipped)
+		}
+	}
+	verdict, err := l.Judge(log)
+	if err != nil {
+		return err
+	}
+	r.take(verdict)
+	if settles(verdict) && !l.Landed {
+		r.Next = fmt.Sprintf("byleave grant %s --target %s", cmp.Or(prFlag(request.PR), "--pin "+r.Head), text.Shell(l.Target))
+	}
+	return nil
+}
+
+func prFlag(number int) string {
+	if number == 0 {
+		return ""
+	}
+	return fmt.Sprint("--pr ", number)
+}
+
+// settles reports whether a grant would settle any of a verdict's blocks.
+func settles(v judge.Verdict) bool {
+	for _, f := range v.Findings {
+		if len(f.Approvers) > 0 {
+			return true
+		}
+	}
+	return false
+}

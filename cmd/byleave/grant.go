@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/byleave/byleave/internal/approve"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/text"
+)
+
+func (a *app) grantCommand() *cli.Command {
+	return &cli.Command{
+		Name: "grant", Category: approving, Usage: "answer the waiting requests, or sign a grant with your git key",
+		ArgsUsage: "[TASK]",
+		Description: `byleave grant                                 go through the waiting requests
+byleave grant 7f3a --ttl 2h                   answer one task
+byleave grant --scope infra/ --branch fix-db  grant without a request
+byleave grant --pr 42                         pin a finished change, after reading its diff`,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "scope", Usage: "grant this `SCOPE` in place of what was declared"},
+			&cli.StringFlag{Name: "branch", Usage: "the source `BRANCH` that may use the grant"},
+			&cli.StringFlag{Name: "ttl", Usage: "the grant lasts for `DURATION` (default: 7d)"},
+			&cli.StringFlag{Name: "pin", Usage: "pin the change at `REV`"},
+			&cli.IntFlag{Name: "pr", Usage: "pin the pull or merge request `N`", DefaultText: "none"},
+			&cli.StringFlag{Name: "target", Usage: "the `BRANCH` that the grant is for"},
+			&cli.StringFlag{Name: "reason", Usage: "`TEXT` to sign in place of the requester's reason"},
+			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "sign without asking"},
+		},
+		Before: arguments(0, 1),
+		Action: a.inCheckout(a.grant),
+	}
+}
+
+// grantResult is the last grant signed, with all of them.
+type grantResult struct {
+	*approve.Signed
+	Grants []*approve.Signed `json:"grants"`
+}
+
+func (a *app) grant(cmd *cli.Context, c *checkout.Checkout) error {
+	approver, err := approve.New(c)
+	if err != nil {
+		return err
+	}
+	approver.Reason = cmd.String("reason")
+	if approver.TTL, err = duration(cmd, "ttl"); err != nil {
+		return err
+	} else if cmd.IsSet("ttl") && approver.TTL < time.Second {
+		return errors.New("--ttl must be at least 1s")
+	}
+	proposals, err := proposalsFor(cmd, c, approver)
+	if err != nil {
+		return err
+	}
+	result, ask, asked := grantResult{Grants: []*approve.Signed{}}, a.prompt(), 0
+	for p, failure := range proposals {
+		if failure != nil {
+			err = failure
+			break
+		}
+		asked++
+		var signed *approve.Signed
+		if signed, err = a.answer(p, ask, cmd.Bool("yes")); signed != nil {
+			result.Signed, result.Grants = signed, append(result.Grants, signed)
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err != nil && result.Signed == nil {
+		return err
+	}
+	return cmp.Or(a.report(cmd, result, func(w io.Writer) {
+		if asked == 0 {
+			fmt.Fprintln(w, "No request is waiting for you.")
+		}
+		for _, s := range result.Grants {
+			fmt.Fprintf(w, "Signed grant %s as %s for %s, until %s.\n", text.Short(s.ID), s.Approver,
+				text.Line(text.Cut(strings.Join(s.Scope, ", "), 200)), s.Expires.Format("2006-01-02 15:04 MST"))
+		}
+	}), err)
+}
+
+// proposalsFor returns what the command line asks to be signed.
+func proposalsFor(cmd *cli.Context, c *checkout.Checkout, approver *approve.Approver) (approve.Proposals, error) {
+	task, target, branch, pin := cmd.Args().First(), cmd.String("target"), cmd.String("branch"), cmd.IsSet("pin") || cmd.IsSet("pr")
+	items, err := c.Scope(cmd.StringSlice("scope"))
+	switch {
+	case err != nil:
+		return nil, err
+	case pin && (len(items) > 0 || branch != "" || cmd.IsSet("pin") && cmd.IsSet("pr")):
+		return nil, errors.New("a pin is for exact content; give either --pin or --pr, without --scope or --branch")
+	case pin && cmd.String("pin") == "" && cmd.Int("pr") <= 0:
+		return nil, errors.New("--pin takes a revision, and --pr a number from 1 up")
+	}
+	unreachable := approver.Refresh(target)
+	switch {
+	case pin:
+		return approve.One(approver.Pin(cmd.String("pin"), cmd.Int("pr"), target, task)), nil
+	case len(items) > 0:
+		return approve.One(approver.Scope(task, target, branch, items)), nil
+	case task != "":
+		if _, err := c.FindTask(task); err != nil {
+			return nil, errors.Join(err, unreachable)
+		}
+		return approve.One(approver.Task(task, target, branch)), nil
+	case branch != "":
+		return nil, errors.New("--branch needs a task or --scope")
+	}
+	return approver.Inbox(target), unreachable
+}
+
+// answer shows one proposal and does what the approver says.
+func (a *app) answer(p *approve.Proposal, ask prompt, yes bool) (*approve.Signed, error) {
+	paint := a.palette(a.stderr)
+	screen, err := p.Screen(paint)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprint(a.stderr, "\n"+screen)
+	for !yes {
+		switch choice, err := ask.choose("Sign?", "yes", "no", "diff", "skip"); {
+		case err != nil || choice == "skip":
+			return nil, err
+		case choice == "no" && !p.Refusable():
+			return nil, approve.Refusal{Message: "nothing was signed"}
+		case choice == "no":
+			reason, _ := ask.ask("Why not? The agent is shown this:") // silence is an answer too
+			return nil, p.Refuse(cmp.Or(reason, "no reason given"))
+		case choice == "diff":
+			diff, err := p.Diff(paint)
+			if fmt.Fprint(a.stderr, diff); err != nil {
+				a.env.Notify(err.Error())
+			}
+		default:
+			yes = true
+		}
+	}
+	return p.Sign()
+}

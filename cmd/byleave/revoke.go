@@ -1,0 +1,52 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/byleave/byleave/internal/approve"
+	"github.com/byleave/byleave/internal/checkout"
+)
+
+func (a *app) revokeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "revoke", Category: approving, Usage: "end a grant",
+		ArgsUsage: "GRANT", Description: "byleave revoke 4be1",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "reason", Usage: "`TEXT` to sign with the revocation"},
+			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "revoke without asking"},
+		},
+		Before: arguments(1, 1),
+		Action: a.inCheckout(a.revoke),
+	}
+}
+
+type revokeResult struct {
+	ID      string `json:"id"`
+	Target  string `json:"target"`
+	Revoked bool   `json:"revoked"`
+}
+
+func (a *app) revoke(cmd *cli.Context, c *checkout.Checkout) error {
+	approver, err := approve.New(c)
+	if err != nil {
+		return err
+	}
+	approver.Reason = cmd.String("reason")
+	unreachable := c.Pull()
+	held, err := approver.Find(cmd.Args().First())
+	if err != nil {
+		return errors.Join(err, unreachable)
+	}
+	if !cmd.Bool("yes") && !held.Revoked {
+		if choice, err := a.prompt().choose("Revoke "+held.Describe()+"?", "yes", "no"); choice != "yes" {
+			return cmp.Or[error](err, approve.Refusal{Message: "nothing was revoked"})
+		}
+	}
+	if err = approver.Revoke(held); !checkout.Kept(err) {
+		return err
+	}
+	return cmp.Or(a.say(cmd, revokeResult{held.ID, held.Target, true}, "Revoked %s.", held.Describe()), err)
+}

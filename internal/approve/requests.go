@@ -1,0 +1,233 @@
+package approve
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/board"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+// Refresh fetches the logs and a target, so that she decides on what is current.
+// A dead remote does not stop her signing: publishing will say so.
+func (a *Approver) Refresh(target string) (unreachable error) {
+	if t, err := a.c.Target(); err == nil {
+		a.c.FetchTarget(cmp.Or(target, t.Name))
+	}
+	return a.c.Pull()
+}
+
+// Proposals come one at a time, each drawn up when the last has been answered.
+type Proposals = iter.Seq2[*Proposal, error]
+
+// One returns a single proposal, or its error.
+func One(p *Proposal, err error) Proposals {
+	return func(yield func(*Proposal, error) bool) { yield(p, err) }
+}
+
+// Inbox returns the requests that wait for this approver, oldest first, for one
+// target or for all.
+func (a *Approver) Inbox(target string) Proposals {
+	return func(yield func(*Proposal, error) bool) {
+		_, err := a.c.SoundPolicy()
+		var tasks []checkout.Summary
+		if err == nil {
+			tasks, err = a.c.Overview(false)
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+		own, _ := a.c.Target() // reading the policy took it
+		for _, t := range tasks {
+			if t.State != checkout.Pending || target != "" && t.Target != target {
+				continue
+			}
+			p, err := a.request(t.ID)
+			if errors.As(err, new(Refusal)) && t.Target != own.Name {
+				continue // she is no approver there
+			}
+			if (p != nil || err != nil) && !yield(p, err) {
+				return
+			}
+		}
+	}
+}
+
+// request returns the proposal for what a task still needs of this approver, or
+// nil if it waits only for others.
+func (a *Approver) request(id string) (*Proposal, error) {
+	p, s, err := a.forTask(id, "")
+	if err != nil {
+		return nil, err
+	}
+	items := slices.DeleteFunc(s.Items, func(it checkout.Item) bool { return it.State != checkout.Pending || !p.isAmong(it.Approvers) })
+	if len(items) == 0 {
+		return nil, nil
+	}
+	return p.withScope(items), nil
+}
+
+// Task returns the proposal for a task that the approver has named: what it lacks,
+// refused items included, or else all its protected items afresh.
+func (a *Approver) Task(id, target, branch string) (*Proposal, error) {
+	p, s, err := a.forTask(id, target)
+	if err != nil {
+		return nil, err
+	}
+	p.statement.Branch = cmp.Or(branch, p.statement.Branch)
+	items := slices.DeleteFunc(s.Items, func(it checkout.Item) bool { return !it.Protected })
+	if len(items) == 0 {
+		return nil, Refusal{fmt.Sprintf("task %s has declared nothing that needs a grant; to give one all the same, name it with --scope", text.Short(s.Task.ID))}
+	}
+	if items = slices.DeleteFunc(items, func(it checkout.Item) bool { return !p.isAmong(it.Eligible) }); len(items) == 0 {
+		return nil, Refusal{fmt.Sprintf("%s is not an approver of what task %s has declared; byleave task show %[2]s says who is", p.names[0], text.Short(s.Task.ID))}
+	}
+	if lacking := slices.DeleteFunc(slices.Clone(items), func(it checkout.Item) bool { return it.State == checkout.Granted }); len(lacking) > 0 {
+		items = lacking
+	}
+	return p.withScope(items), nil
+}
+
+// Scope returns the proposal for a scope of the approver's choosing, for a task,
+// a branch or both.
+func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Proposal, err error) {
+	var s checkout.Standing
+	switch {
+	case id != "":
+		p, s, err = a.forTask(id, target)
+	case branch != "":
+		p, err = a.forTarget(target)
+	default:
+		err = errors.New("--scope needs somebody to be for; name a task, or give --branch")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.statement.Branch = cmp.Or(branch, p.statement.Branch); branch != "" {
+		if err := refs.CheckBranch(branch); err != nil {
+			return nil, err
+		}
+	}
+	if p.statement.Branch == p.statement.Target {
+		return nil, fmt.Errorf("%s is the target, and so no change's source branch; give the branch that the work is on", p.statement.Target)
+	}
+	t, err := a.c.TargetNamed(p.statement.Target)
+	if err != nil {
+		return nil, err
+	}
+	petition, err := a.c.Petition(t)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]checkout.Item, len(chosen))
+	for i, it := range chosen {
+		if it.Rule != "" && p.policy.Rule(it.Rule) == nil {
+			return nil, fmt.Errorf("scope %q: there is no rule %q; byleave rules list shows them", it, it.Rule)
+		}
+		items[i].Item = it
+		if j := slices.IndexFunc(s.Items, func(d checkout.Item) bool { return d.Item.Overlaps(it) }); j >= 0 {
+			items[i].Reason = s.Items[j].Reason
+		}
+		if items[i].Request, err = petition.Request(it, nil); err != nil {
+			return nil, err
+		}
+	}
+	return p.withScope(items), nil
+}
+
+func (a *Approver) forTarget(name string) (*Proposal, error) {
+	target, err := a.c.TargetOr(name)
+	if err != nil {
+		return nil, err
+	}
+	p, err := a.c.PolicyOf(target)
+	if err != nil {
+		return nil, err
+	}
+	return a.propose(p, target.Name)
+}
+
+func (a *Approver) forTask(id, target string) (p *Proposal, s checkout.Standing, err error) {
+	task, err := a.c.FindTask(id)
+	if err != nil {
+		return nil, s, err
+	}
+	if target != "" {
+		task.Target = target
+	}
+	if own, err := a.c.Target(); err == nil && own.Name != task.Target {
+		a.c.FetchTarget(task.Target)
+	}
+	if p, err = a.forTarget(task.Target); err != nil {
+		return nil, s, err
+	}
+	p.task, p.statement.Task, p.statement.Title = task, task.ID, task.Title
+	if task.Branch != task.Target {
+		p.statement.Branch = task.Branch
+	}
+	s, err = a.c.Standing(task)
+	return p, s, err
+}
+
+func (p *Proposal) isAmong(approvers []string) bool {
+	return slices.ContainsFunc(p.names, func(name string) bool { return slices.Contains(approvers, name) })
+}
+
+func (p *Proposal) withScope(items []checkout.Item) *Proposal {
+	var chosen []scope.Item
+	var reasons []string
+	p.notes = map[string]string{}
+	for _, it := range items {
+		if chosen = append(chosen, it.Item); it.Reason != "" && !slices.Contains(reasons, it.Reason) {
+			reasons = append(reasons, it.Reason)
+		}
+		p.notes[it.Item.String()] = note(it.Request)
+	}
+	p.statement.Scope, p.statement.Reason = scope.Strings(chosen), cmp.Or(p.statement.Reason, strings.Join(reasons, "; "))
+	p.diff = func(paint text.Palette) (string, error) { return p.branchDiff(chosen, paint) }
+	p.radius = radiusOfScope(p.approver.c, chosen)
+	return p
+}
+
+// note says why an item takes leave, and whose is still missing.
+func note(r judge.Request) string {
+	if !r.Protected {
+		return "not protected"
+	}
+	parts := slices.Clone(r.Reasons)
+	for _, g := range r.Grants {
+		parts = append(parts, "signed by "+g.Approver())
+	}
+	if r.Missing > 0 {
+		parts = append(parts, fmt.Sprintf("%s missing, from %s", text.Count(r.Missing, "signature"), text.List(r.Approvers, "or")))
+	}
+	if r.Pin {
+		parts = append(parts, "merging takes a pin too")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Refuse answers no to a task's request, publishes that, and announces it.
+func Refuse(c *checkout.Checkout, task *board.Task, reason string) error {
+	if err := c.Refuse(task, reason); err != nil {
+		return err
+	}
+	if err := c.Publish(); err != nil {
+		return err
+	}
+	c.Announce(checkout.Announcement{Event: policy.AtDecision, Decision: "refused", Task: task.ID, Title: task.Title, By: task.Refusal.By,
+		Reason: task.Refusal.Reason, Target: task.Target, Branch: task.Branch, Scope: scope.Strings(task.Scope())})
+	return nil
+}
+
+// Refuse answers no to the request behind the proposal.
+func (p *Proposal) Refuse(reason string) error { return Refuse(p.approver.c, p.task, reason) }

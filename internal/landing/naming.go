@@ -1,0 +1,135 @@
+package landing
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/ledger"
+	"github.com/byleave/byleave/refs"
+)
+
+// name tells a bearer which tasks and source branches the change names.
+func (l *Landing) name(b *checkout.Bearer) error {
+	tasks, err := l.c.Trailers(l.Base, l.Head)
+	if err != nil {
+		return err
+	}
+	b.Branches = l.request.Sources
+	if len(b.Branches) == 0 && (l.request.Guess || l.request.Base != "") {
+		heads, branches, err := l.origins()
+		if err != nil {
+			return err
+		}
+		for _, head := range heads {
+			// A squash may have dropped the trailers that the request's commits had.
+			more, err := l.c.Trailers(l.Base, head)
+			if err != nil {
+				return err
+			}
+			tasks = append(tasks, more...)
+		}
+		b.Branches = branches
+	}
+	b.Tasks, err = FullTaskIDs(b.Log, append(tasks, l.request.Tasks...))
+	return err
+}
+
+// FullTaskIDs expands prefixes by the grant log, since no verdict may rest on the
+// board. A prefix that fits no task there, or several, names nothing.
+func FullTaskIDs(log *grants.Log, prefixes []string) (ids []string, err error) {
+	var known []string
+	for _, id := range prefixes {
+		if id = strings.ToLower(id); !ledger.IsID(id, 16) {
+			if known == nil {
+				if known, err = log.Tasks(); err != nil {
+					return nil, err
+				}
+			}
+			id, _ = ledger.Pick(known, id, "task", "")
+		}
+		if id != "" && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// origins traces a change whose source branch nobody gave: to the heads of the
+// pull requests that it merges, and to the base remote's own branches that stand
+// at those. A fork's branch is not among them.
+func (l *Landing) origins() (heads []refs.ID, branches []string, err error) {
+	var guess string
+	if l.request.Base == "" {
+		if guess = l.branchIn(l.request.Head); guess == "" || guess == "HEAD" {
+			guess, err = l.c.Repo.Branch()
+		}
+		if err != nil || guess == "" {
+			return nil, nil, err
+		}
+		if l.Remote == "" {
+			return nil, []string{guess}, nil
+		}
+	} else if heads, branches, err = l.merged(); err != nil || len(heads) == 0 {
+		return nil, branches, err
+	}
+	tips, err := l.c.Repo.RemoteBranches(l.Remote)
+	for name, tip := range tips {
+		if name != l.Target && (slices.Contains(heads, tip) || name == guess && tip == l.Head) {
+			branches = append(branches, name)
+		}
+	}
+	slices.Sort(branches)
+	return heads, slices.Compact(branches), err
+}
+
+// branchIn returns the branch that a revision such as origin/fix may name.
+func (l *Landing) branchIn(rev string) string {
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/", cmp.Or(l.Remote, l.c.Repo.Settings().Remote) + "/"} {
+		rev = strings.TrimPrefix(rev, prefix)
+	}
+	return rev
+}
+
+// maxMerged bounds the pull requests that are traced for one push.
+const maxMerged = 20
+
+// merged reads the messages that forges and git write for a merge. Before a
+// change lands its author controls those, so then only the queue's word counts.
+func (l *Landing) merged() (heads []refs.ID, branches []string, err error) {
+	numbers := []int{l.request.PR}
+	if l.Landed {
+		commits, err := l.c.Repo.Commits(refs.Walk{From: l.Head, Exclude: l.Base, FirstParent: true, Limit: maxMerged})
+		if err != nil {
+			return nil, nil, err
+		}
+		number := regexp.MustCompile(`\AMerge pull request #(\d+) |\A.*\(#(\d+)\)(?:\n|\z)|\nSee merge request \S*!(\d+)`)
+		branch := regexp.MustCompile(`\AMerge (?:pull request #\d+ from ([^/\s]+)/(\S+)|branch '(\S+)'(?: into \S+)?(?:\n|\z))`)
+		for _, commit := range commits {
+			if m := number.FindStringSubmatch(commit.Message); m != nil {
+				n, _ := strconv.Atoi(m[1] + m[2] + m[3]) // one too large is no request
+				numbers = append(numbers, n)
+			}
+			if m := branch.FindStringSubmatch(commit.Message); m != nil && len(commit.Parents) > 1 && (m[1] == "" || m[1] == l.request.Owner) {
+				branches = append(branches, m[2]+m[3])
+			}
+		}
+	}
+	for _, n := range numbers {
+		if n <= 0 || l.Remote == "" {
+			continue
+		}
+		head, err := l.fetchPR(n)
+		if err != nil {
+			return nil, nil, err
+		}
+		if head != "" {
+			heads = append(heads, head)
+		}
+	}
+	return heads, branches, nil
+}
