@@ -171,7 +171,7 @@ func (t *translator) assignment(n syntax.Node) *expr {
 		t.scope.Set(left.Text(), t.New(script.Binding))
 	}
 	t.bind(left, value)
-	if value != nil && value.Op == script.TypeVar && right.Kind() == "call" {
+	if value != nil && value.Op == script.TypeVar && right.Kind() == "call" && left.Kind() == "identifier" {
 		t.typeVars[t.scope.Own(left.Text())] = value
 	}
 	if left.Text() == "__all__" {

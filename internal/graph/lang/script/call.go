@@ -13,7 +13,7 @@ func (ev *evaluator) call(e *Expr, in *env) (v value) {
 	args := e.rest()
 	split := min(max(int(e.N), 0), len(args))
 	typeArgs, args := args[:split], args[split:]
-	for _, t := range ev.eval(e.arg(0), in) {
+	for _, t := range ev.eval(e.first(), in) {
 		switch {
 		case t.expr.Op == Foreign:
 			v = v.with(vague)
@@ -78,7 +78,7 @@ func parameterType(f *Expr, i int) (*Expr, bool) {
 		case p.is(Rest):
 			return &Expr{Op: Member, Name: strconv.Itoa(i), Args: p.Args}, true
 		case p.is(Param) && i == 0:
-			return p.arg(0), true
+			return p.first(), true
 		case p.is(Param):
 			i--
 		}
@@ -109,7 +109,7 @@ func (ev *evaluator) parameter(callee value, i int) (fallback value) {
 func infer(f *Expr, args []*Expr, in, bound *env) *env {
 	for _, p := range f.Args {
 		if len(args) > 0 && p.is(Param) {
-			bound = unify(p.arg(0), args[0], in, bound, 3)
+			bound = unify(p.first(), args[0], in, bound, 3)
 			args = args[1:]
 		}
 	}
@@ -133,7 +133,7 @@ func unify(typ, arg *Expr, in, bound *env, depth int) *env {
 			bound = unify(alternative, arg, in, bound, depth-1)
 		}
 	case ClassOf:
-		return unify(typ.arg(0), derive(Instance, ""), in, bound, depth-1)
+		return unify(typ.first(), derive(Instance, ""), in, bound, depth-1)
 	case Func:
 		if result := typ.Part(Result); result.is(TypeVar) {
 			return unify(result, derive(Call, ""), in, bound, depth-1)

@@ -127,7 +127,7 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 	case Call:
 		v = ev.call(e, in)
 	case Await:
-		for _, t := range ev.eval(e.arg(0), in) {
+		for _, t := range ev.eval(e.first(), in) {
 			if settles := ev.member(t, Awaited); len(settles.targets) > 0 {
 				v = v.with(ev.valueOf(settles)...)
 			} else {
@@ -135,13 +135,13 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 			}
 		}
 	case Parameter:
-		v = ev.parameter(ev.eval(e.arg(0), in), int(e.N))
+		v = ev.parameter(ev.eval(e.first(), in), int(e.N))
 	case Instance:
-		for _, t := range ev.eval(e.arg(0), in) {
+		for _, t := range ev.eval(e.first(), in) {
 			v = v.with(ev.instantiate(t, e.rest(), in)...)
 		}
 	case ClassOf:
-		for _, t := range ev.eval(e.arg(0), in) {
+		for _, t := range ev.eval(e.first(), in) {
 			t.static = t.expr.Op == Class
 			v = v.with(t)
 		}
@@ -150,7 +150,7 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 			v = bound.self.with(ev.eval(bound.to.expr, bound.to.env)...)
 		}
 		if len(v) == 0 {
-			v = ev.eval(e.arg(0), in)
+			v = ev.eval(e.first(), in)
 		}
 	default:
 	}
@@ -189,7 +189,7 @@ func bindGenerics(t thing, args []*Expr, in *env) *env {
 			break
 		}
 		if p.is(Generic) {
-			bound = &env{typeVar: p.arg(0), to: target{args[0], in}, outer: bound}
+			bound = &env{typeVar: p.first(), to: target{args[0], in}, outer: bound}
 			args = args[1:]
 		}
 	}

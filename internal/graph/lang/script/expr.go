@@ -128,7 +128,7 @@ func (e *Expr) Add(part *Expr) { e.Args = append(e.Args, part) }
 func (e *Expr) Part(op Op) *Expr {
 	for _, p := range e.Args {
 		if p.is(op) {
-			return p.arg(0)
+			return p.first()
 		}
 	}
 	return nil
@@ -136,11 +136,11 @@ func (e *Expr) Part(op Op) *Expr {
 
 func (e *Expr) is(op Op) bool { return e != nil && e.Op == op }
 
-func (e *Expr) arg(i int) *Expr {
-	if i >= len(e.Args) {
+func (e *Expr) first() *Expr {
+	if len(e.Args) == 0 {
 		return nil
 	}
-	return e.Args[i]
+	return e.Args[0]
 }
 
 // rest returns the Args after the first.

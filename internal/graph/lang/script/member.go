@@ -71,7 +71,7 @@ func (ev *evaluator) resolve(e *Expr, in *env) (found lookup) {
 	case Global:
 		return ev.global(e)
 	default:
-		for _, t := range ev.eval(e.arg(0), in) {
+		for _, t := range ev.eval(e.first(), in) {
 			found.merge(ev.member(t, e.Name))
 		}
 	}
@@ -79,7 +79,7 @@ func (ev *evaluator) resolve(e *Expr, in *env) (found lookup) {
 }
 
 func (ev *evaluator) global(e *Expr) (found lookup) {
-	for _, t := range ev.eval(e.arg(0), nil).with(thing{expr: ev.open(PreludePath).exports}) {
+	for _, t := range ev.eval(e.first(), nil).with(thing{expr: ev.open(PreludePath).exports}) {
 		if found = ev.member(t, e.Name); len(found.targets) > 0 {
 			return found
 		}
@@ -139,7 +139,7 @@ func (ev *evaluator) submodule(parent *file, name string) lookup {
 func (ev *evaluator) entries(holder *Expr, op Op, name string, in *env) (found lookup, ok bool) {
 	for _, p := range holder.Args {
 		if p.is(op) && p.Name == name {
-			found.merge(ev.resolve(p.arg(0), in))
+			found.merge(ev.resolve(p.first(), in))
 			ok = true
 		}
 	}
@@ -155,7 +155,7 @@ func (ev *evaluator) export(module thing, name string) lookup {
 		if !p.is(Base) {
 			continue
 		}
-		for _, from := range ev.eval(p.arg(0), nil) {
+		for _, from := range ev.eval(p.first(), nil) {
 			if ev.starTakes(from, name) {
 				found.merge(ev.member(from, name))
 			}
@@ -258,7 +258,7 @@ func (ev *evaluator) lineage(line []thing, t thing, depth int) []thing {
 	line = append(slices.DeleteFunc(line, func(seen thing) bool { return seen.expr == t.expr }), t)
 	for _, p := range t.expr.Args {
 		if p.is(Base) && t.expr.Op != Module {
-			for _, base := range ev.eval(p.arg(0), t.env) {
+			for _, base := range ev.eval(p.first(), t.env) {
 				if base.expr != t.expr {
 					line = ev.lineage(line, base, depth+1)
 				}

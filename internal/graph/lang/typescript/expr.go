@@ -151,8 +151,8 @@ func (t *translator) call(n, function syntax.Node) *expr {
 		}
 		args = append(args, t.walk(arg, want))
 	}
-	if function.Field("property").Text() == "bind" && function.First().Kind() == "member_expression" {
-		return t.Value(callee.Args[0])
+	if callee != nil && callee.Op == script.Member && callee.Name == "bind" && function.First().Kind() == "member_expression" {
+		return t.Value(callee.Args[0]) // a.method.bind(a)
 	}
 	result := t.Apply(script.Call, callee, args...)
 	if result != callee {

@@ -82,7 +82,7 @@ func isOptionalComma(n syntax.Node) bool {
 	case "interface_body", "object_type", "enum_body":
 		return true
 	case "array", "array_pattern":
-		last := list.Last()
+		last := n.Prev()
 		if n.Next().Exists() || !last.Exists() {
 			return false
 		}
