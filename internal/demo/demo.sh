@@ -1,0 +1,144 @@
+#!/bin/sh
+# Plays byleave's story for real in a temporary folder: a bare remote, a clone
+# each for the approver, the agent and CI, and a throwaway OpenPGP key. It stops
+# at the first step that does not end as the story says.
+set -eu
+
+if [ -z "${DEMO:-}" ]; then
+	bin=$(cd "$(dirname "${1:?usage: demo.sh BINARY}")" && pwd)
+	DEMO=$(cd "$(mktemp -d /tmp/byleave.XXXXXX)" && pwd -P)
+	trap 'GNUPGHOME=$DEMO/gpg gpgconf --kill all; rm -rf "$DEMO"' EXIT
+	env -i DEMO="$DEMO" HOME="$DEMO" GNUPGHOME="$DEMO/gpg" GIT_CONFIG_NOSYSTEM=1 PATH="$bin:$PATH" sh "$0"
+	exit
+fi
+
+scene() { printf '\n\n== %s\n' "$*"; }
+fail() { echo "demo: $*" >&2; exit 1; }
+quietly() { "$@" >"$DEMO/out" 2>&1 || { cat "$DEMO/out"; fail "$* failed"; }; }
+
+# expect CODE TEXT WHO COMMAND... runs a command in WHO's clone, and shows it.
+expect() {
+	code=$1 text=$2 who=$3 got=0
+	shift 3
+	printf '\n%s$' "$who"
+	for word; do case $word in *' '*) printf ' "%s"' "$word" ;; *) printf ' %s' "$word" ;; esac; done
+	echo
+	(cd "$DEMO/$who" && "$@") >"$DEMO/out" 2>&1 || got=$?
+	cat "$DEMO/out"
+	[ "$got" = "$code" ] && grep -q "$text" "$DEMO/out" || fail "expected exit $code and \"$text\""
+}
+
+# edit TEXT FILE OLD NEW sends the hook what Claude Code sends before an edit, and
+# makes the edit unless it is refused. TEXT is part of the answer, or "" for none.
+edit() {
+	printf '\nagent edits %s: %s -> %s\n' "$2" "$3" "$4"
+	answer=$(printf '{"session_id":"demo","cwd":"%s","hook_event_name":"PreToolUse","tool_name":"Edit","tool_input":{"file_path":"%s","old_string":"%s","new_string":"%s"}}' \
+		"$DEMO/agent" "$DEMO/agent/$2" "$3" "$4" | byleave hook)
+	case $answer in
+	'') echo '(the hook says nothing)' ;;
+	*) printf '%b\n' "$(printf %s "$answer" | sed -E 's/.*(Reason|Context)":"//; s/"}}$//; s/\\"/"/g')" ;;
+	esac
+	case $1 in '') [ -z "$answer" ] ;; *) printf %s "$answer" | grep -q "$1" ;; esac || fail "expected the hook to say \"$1\""
+	case $answer in *'"deny"'*) ;; *) sed "s|$3|$4|" "$DEMO/agent/$2" >"$DEMO/out" && cat "$DEMO/out" >"$DEMO/agent/$2" ;; esac
+}
+
+# clone WHO [FLAG...]
+clone() {
+	who=$1
+	shift
+	rm -rf "${DEMO:?}/$who"
+	quietly git clone "$@" "file://$DEMO/remote.git" "$DEMO/$who"
+	git -C "$DEMO/$who" config user.name "$who"
+	git -C "$DEMO/$who" config user.email "$who@example.com"
+}
+
+mkdir -m 700 "$GNUPGHOME"
+git config --global init.defaultBranch main
+git config --global byleave.autofetch false # nothing may outlive the demo
+quietly git init --bare "$DEMO/remote.git"
+
+scene "Ana sets byleave up, with her git key"
+quietly gpg --batch --passphrase '' --quick-generate-key 'ana <ana@example.com>' ed25519 sign 1y
+clone ana
+cd "$DEMO/ana"
+git config user.signingkey ana@example.com
+mkdir infra shop src
+echo 'pool_size = 10' >infra/db.tf
+echo 'export const port = Number(process.env.PORT)' >src/config.ts
+echo 'Open on weekdays.' >NOTES.md
+printf 'module example.com/shop\n\ngo 1.22\n' >go.mod
+printf 'package shop\n\n// Price returns the price in cents.\nfunc Price(n int) int { return n * 250 }\n' >shop/price.go
+for caller in Cart Invoice Quote Refund; do
+	printf 'package shop\n\nfunc %s(n int) int { return Price(n) }\n' $caller >shop/$caller.go
+done
+expect 0 config.yaml ana byleave init
+cat >.byleave/config.yaml.new <<END
+version: 1
+$(grep '^id:' .byleave/config.yaml)
+protect:
+  - paths: [infra/]
+    reason: Production infrastructure
+  - paths: [.claude/settings.json]
+END
+mv .byleave/config.yaml.new .byleave/config.yaml
+mkdir -p .byleave/rules
+cat >.byleave/rules/no-double-cast.md <<END
+---
+level: block
+paths: [src/]
+detect: {pattern: "as unknown as"}
+---
+# No double casts
+They switch the type checker off. Parse the value instead.
+END
+expect 0 infra/ ana cat .byleave/config.yaml
+git add -A && git commit -qm 'Set up byleave' && git push -q origin main
+
+scene "BLOCK: the agent is refused, declares, and is allowed once Ana has signed"
+clone agent
+cd "$DEMO/agent"
+git switch -qc raise-pool
+edit 'blocked on purpose' infra/db.tf 10 50
+expect 0 pending agent byleave declare infra/db.tf --reason 'raise pool size'
+expect 0 'Signed grant' ana byleave grant --yes
+grant=$(sed -n 's/^Signed grant \([0-9a-f]*\).*/\1/p' "$DEMO/out")
+expect 0 granted agent byleave declare infra/db.tf --reason 'raise pool size' --wait 90s
+edit '' infra/db.tf 10 50
+
+scene "BLOCK: a rule of the catalogue"
+edit no-double-cast src/config.ts 'Number(process.env.PORT)' 'process.env.PORT as unknown as number'
+
+scene "NUDGE: a high-impact symbol is refused once, with its blast radius"
+expect 0 'symbols' agent byleave index
+edit '4 dependents' shop/price.go 250 275
+edit 'outside your task' shop/price.go 250 275
+
+scene "ADVISORY: an edit outside the declaration is noted, and goes through"
+edit 'outside your task' NOTES.md weekdays Mondays
+grep -q Mondays NOTES.md || fail 'the advisory stopped the edit'
+
+scene "CI verifies the grant, from a one-commit clone"
+git commit -qam 'Raise the pool size' && git push -q origin raise-pool
+clone ci --depth 1 --branch raise-pool
+expect 0 'from ana' ci byleave check
+
+scene "The agent adds a key of its own, and signs its own grant"
+git switch -qc self-serve origin/main
+quietly ssh-keygen -t ed25519 -N '' -f "$DEMO/agent-key"
+git config gpg.format ssh
+git config user.signingkey "$DEMO/agent-key"
+quietly byleave key add agent
+echo 'pool_size = 9999' >infra/db.tf
+git add -A && git commit -qm 'Help myself' && git push -q origin self-serve
+git update-ref refs/remotes/origin/main HEAD # its own clone now believes the key
+quietly byleave grant --scope infra/ --branch self-serve --yes --offline
+quietly byleave sync
+clone ci --depth 1 --branch self-serve
+expect 1 'unknown key' ci byleave check
+
+scene "Ana revokes her grant, and the first change no longer passes"
+expect 0 Revoked ana byleave revoke "$grant" --yes
+clone ci --depth 1 --branch raise-pool
+expect 1 'was revoked' ci byleave check
+
+printf '\nEvery step ended as it should.\n'
