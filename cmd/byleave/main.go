@@ -50,6 +50,9 @@ func (a *app) commands() []*cli.Command {
 
 		a.initCommand(),
 		a.keyCommand(),
+		a.blastRadiusCommand(),
+		a.gateCommand(),
+		a.indexCommand(),
 		a.explainCommand(),
 		a.rulesCommand(),
 

@@ -1,0 +1,100 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// A Preview is the symbols at which the gate stops an edit.
+type Preview struct {
+	Enabled     bool              `json:"enabled"`
+	Level       policy.Level      `json:"level"`
+	Sensitivity graph.Sensitivity `json:"sensitivity"`
+	Ranked      int               `json:"ranked"` // how many symbols there are outside tests
+	Symbols     []Gated           `json:"symbols"`
+
+	noPolicy bool
+}
+
+// A Gated is a high-impact symbol.
+type Gated struct {
+	Symbol     string    `json:"symbol"`
+	Kind       lang.Kind `json:"kind"`
+	Percentile float64   `json:"percentile"`
+	Dependents int       `json:"dependents"` // confirmed and likely, outside tests
+	Direct     int       `json:"direct"`
+	LowerBound bool      `json:"lower_bound"`
+}
+
+// Gate returns the high-impact symbols, highest first, at the sensitivity with
+// that name, or the policy's if the name is empty.
+func Gate(c *checkout.Checkout, sensitivity string) (Preview, error) {
+	p, exists, err := policyOf(c)
+	if err == nil {
+		err = p.Err()
+	}
+	if err != nil {
+		return Preview{}, err
+	}
+	v := Preview{Enabled: exists && len(p.Gates) > 0, Level: policy.Off, Sensitivity: p.Sensitivity(), Symbols: []Gated{}, noPolicy: !exists}
+	if v.Enabled {
+		v.Level = p.Gates[0].Level
+	}
+	if sensitivity != "" {
+		if v.Sensitivity, err = graph.ParseSensitivity(sensitivity); err != nil {
+			return v, err
+		}
+	}
+	g, _, err := c.Graph()
+	if err != nil {
+		return v, err
+	}
+	for s := range g.Symbols() {
+		if s.Name != "" && !s.Test {
+			v.Ranked++
+		}
+		if g.HighImpact(s, v.Sensitivity) {
+			sum := g.Summarize(s, 0)
+			v.Symbols = append(v.Symbols, Gated{s.String(), s.Kind, s.Percentile, sum.Total, sum.Direct, sum.LowerBound != ""})
+		}
+	}
+	slices.SortStableFunc(v.Symbols, func(a, b Gated) int { return cmp.Compare(b.Percentile, a.Percentile) })
+	return v, g.Err()
+}
+
+// Show writes the preview as text.
+func (v Preview) Show(w io.Writer, s Style) {
+	fmt.Fprintf(w, "High-impact at sensitivity %s: %d of %s.\n", v.Sensitivity, len(v.Symbols), text.Count(v.Ranked, "symbol"))
+	switch {
+	case v.noPolicy:
+		fmt.Fprintln(w, "The gate is off, as this repository has no policy; byleave init turns it on.")
+	case !v.Enabled:
+		fmt.Fprintf(w, "The gate is off; gate.enabled in %s turns it on.\n", policy.ConfigPath)
+	case v.Level == policy.Block:
+		fmt.Fprintln(w, "The gate blocks: changing a high-impact symbol takes a grant.")
+	default:
+		fmt.Fprintln(w, "The gate nudges: an agent's first edit to a high-impact symbol is refused, with its blast radius.")
+	}
+	shown, rest := bound(s, v.Symbols, 40)
+	if len(shown) > 0 {
+		fmt.Fprintln(w, s.Bold("\nPERCENTILE  DEPENDENTS  DIRECT  SYMBOL"))
+	}
+	for _, g := range shown {
+		dependents := fmt.Sprint(g.Dependents)
+		if g.LowerBound {
+			dependents = "≥" + dependents
+		}
+		fmt.Fprintf(w, "%10.1f  %10s  %6d  %s\n", g.Percentile, dependents, g.Direct, text.Line(g.Symbol))
+	}
+	if rest > 0 {
+		fmt.Fprintln(w, s.more(rest)+s.Dim("; --all lists everything"))
+	}
+}
