@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -23,13 +24,14 @@ func gitEnv(opt Options) []string {
 		return false
 	})
 	env = append(env,
-		"GIT_NO_REPLACE_OBJECTS=1", // refs/replace could substitute a grant
+		"GIT_NO_REPLACE_OBJECTS=1",                  // refs/replace could substitute a grant
+		"GIT_REPLACE_REF_BASE="+localPrefix+"none/", // before git 2.42, core.useReplaceRefs overrules the line above
 		"GIT_GRAFT_FILE="+os.DevNull+"/none",
 		"GIT_OPTIONAL_LOCKS=0",
 		"LC_ALL=C", // some messages are read, and loading a locale takes time
 	)
 	if opt.NoLazyFetch {
-		env = append(env, "GIT_NO_LAZY_FETCH=1")
+		env = append(env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none") // git 2.38 knows only the second
 	}
 	return env
 }
@@ -47,7 +49,20 @@ func (r *Repo) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, "git", args...)
 	cmd.Dir, cmd.Env = r.root, r.env
 	cmd.WaitDelay = time.Second // a helper that outlives git may hold its pipes
+	cmd.Cancel = func() error {
+		if cmd.Process.Signal(syscall.SIGTERM) == nil { // which lets git remove its locks
+			return nil
+		}
+		return cmd.Process.Kill()
+	}
 	return cmd
+}
+
+// talk is [Repo.git] for a command that is meant to reach a remote.
+func (r *Repo) talk(args ...string) (string, error) {
+	cmd := r.command(args...)
+	cmd.Env = gitEnv(Options{Env: r.opt.Env})
+	return r.run(cmd, nil)
 }
 
 // git runs git in the work tree and returns what it printed.
@@ -87,7 +102,9 @@ func (e *gitError) Error() string {
 			said = append(said, line)
 		}
 	}
-	if len(said) == 0 {
+	if len(said) == 0 && e.exit < 0 {
+		return fmt.Sprintf("git %s was killed", e.verb)
+	} else if len(said) == 0 {
 		return fmt.Sprintf("git %s exited with %d", e.verb, e.exit)
 	}
 	return fmt.Sprintf("git %s: %s", e.verb, strings.Join(said, " "))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -42,16 +43,19 @@ func (r *Repo) localCache(name string) string { return r.CachePath("local", cach
 // If another process gets in between, update is called again. Returning nil, or
 // the same bytes, leaves the document alone.
 func (r *Repo) UpdateLocal(name string, update func(old []byte) []byte) error {
-	return r.retry(2*time.Second, func() error {
+	const limit = 2 * time.Second
+	end, alone := r.take(localTurn, limit)
+	defer end()
+	return r.retry(limit, func() error {
 		old, data, err := r.readLocal(name)
-		if err != nil {
+		if err != nil && old == "" { // a document whose blob is lost starts afresh
 			return err
 		}
 		next := update(data)
 		if next == nil || bytes.Equal(next, data) {
 			return nil
 		}
-		if err := r.storeLocal(name, old, next); err != nil {
+		if err := r.storeLocal(localPrefix+name, old, next, alone); err != nil {
 			return err
 		}
 		_ = cache.Store(r.localCache(name), string(BlobID(next)), string(next)) // git can be asked again
@@ -59,9 +63,32 @@ func (r *Repo) UpdateLocal(name string, update func(old []byte) []byte) error {
 	})
 }
 
-// storeLocal starts update-ref before it writes the blob, so that the hook waits
+func (r *Repo) storeLocal(ref string, old ID, data []byte, alone bool) error {
+	gc := r.watchGC()
+	if !gc.running {
+		if alone { // so a lock is a killed process's, and the hook need not wait for it to age
+			_ = os.Remove(filepath.Join(r.common, ref+".lock"))
+		}
+		err := r.storeBlob(ref, old, data)
+		if !gc.began() {
+			return err
+		} else if err == nil {
+			old = BlobID(data)
+		}
+	}
+	p := newPack()
+	id := p.blob(data)
+	return r.storeKept(p, func() error {
+		if old == id {
+			return nil
+		}
+		return r.swap(ref, old, id)
+	})
+}
+
+// storeBlob starts update-ref before it writes the blob, so that the hook waits
 // for the two processes to start once and not twice.
-func (r *Repo) storeLocal(name string, old ID, data []byte) error {
+func (r *Repo) storeBlob(ref string, old ID, data []byte) error {
 	var stderr bytes.Buffer
 	cmd := r.command("-c", "core.hooksPath="+os.DevNull, "update-ref", "--no-deref", "--stdin")
 	cmd.Stderr = &stderr
@@ -73,11 +100,11 @@ func (r *Repo) storeLocal(name string, old ID, data []byte) error {
 		return r.failure(cmd, err, "")
 	}
 	if _, err = r.run(r.command("hash-object", "-w", "--stdin"), data); err == nil {
-		fmt.Fprintf(in, "update %s %s %s\n", localPrefix+name, BlobID(data), old.orZeros())
+		fmt.Fprintf(in, "update %s %s %s\n", ref, BlobID(data), old.orZeros())
 	}
 	in.Close()
 	waited := cmd.Wait()
-	return errors.Join(err, raced(r.failure(cmd, waited, stderr.String())))
+	return errors.Join(err, r.raced(r.failure(cmd, waited, stderr.String()), abandoned))
 }
 
 // PruneLocal deletes the documents under prefix for which stale is true.
@@ -93,8 +120,11 @@ func (r *Repo) PruneLocal(prefix string, stale func(data []byte) bool) error {
 			_ = os.Remove(r.localCache(prefix + name)) // it may never have been cached
 		}
 	}
-	if script.Len() > 0 {
-		_, err = r.run(r.command(append(quietWrite(), "update-ref", "--no-deref", "--stdin")...), []byte(script.String()))
+	if script.Len() == 0 {
+		return nil
 	}
-	return err
+	end, _ := r.take(localTurn, time.Second)
+	defer end()
+	_, err = r.run(r.command(append(quietWrite(), "update-ref", "--no-deref", "--stdin")...), []byte(script.String()))
+	return r.raced(err, abandoned)
 }

@@ -1,7 +1,6 @@
 package refs
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,11 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/memory"
 )
 
 // LogPrefix is where a clone keeps its logs, and by default a remote too.
@@ -38,30 +34,43 @@ func (r *Repo) Tip(log string) (ID, error) { return r.Ref(LogPrefix + "/" + log)
 // is the files of every commit that the tip can reach, so no later commit can
 // hide an earlier one, and two copies merge by adding what either lacks.
 func (r *Repo) Append(log string, now time.Time, batches ...Batch) error {
-	p := newPack()
-	trees := make([]ID, len(batches))
-	for i, batch := range batches {
-		var tree object.Tree
-		for _, name := range slices.Sorted(maps.Keys(batch)) {
-			if len(batch[name]) > MaxRecord {
-				return fmt.Errorf("the record is %w: %d bytes, and the limit is %d", ErrTooLarge, len(batch[name]), MaxRecord)
-			}
-			blob := p.put(rawObject{kind: "blob", data: batch[name]}.encoded())
-			tree.Entries = append(tree.Entries, object.TreeEntry{Name: name, Mode: filemode.Regular, Hash: blob.hash()})
-		}
-		trees[i] = p.add(&tree)
+	if len(batches) == 0 {
+		return nil
 	}
+	end, _ := r.take(logTurn, patience/2)
+	defer end()
 	return r.retry(patience, func() error {
 		old, err := r.Tip(log)
+		if err == nil {
+			err = r.checkCommits(old)
+		}
 		if err != nil {
 			return err
 		}
-		tip := p.chain(old, trees, now)
-		if err := r.store(p); err != nil {
-			return err
+		p := newPack()
+		trees := make([]ID, len(batches))
+		for i, batch := range batches {
+			if trees[i], err = batch.addTo(p); err != nil {
+				return err
+			}
 		}
-		return r.swap(LogPrefix+"/"+log, old, tip)
+		return r.store(p, LogPrefix+"/"+log, old, p.chain(old, trees, now))
 	})
+}
+
+// addTo adds the batch's files to p, and returns their tree.
+func (b Batch) addTo(p *pack) (ID, error) {
+	var tree object.Tree
+	for _, name := range slices.Sorted(maps.Keys(b)) {
+		switch {
+		case name == "" || name[0] == '.' || strings.ContainsAny(name, "/\\\x00"):
+			return "", fmt.Errorf("%q cannot name a file of a log", name)
+		case len(b[name]) > MaxRecord:
+			return "", fmt.Errorf("the record is %w: %d bytes, and the limit is %d", ErrTooLarge, len(b[name]), MaxRecord)
+		}
+		tree.Entries = append(tree.Entries, object.TreeEntry{Name: name, Mode: filemode.Regular, Hash: p.blob(b[name]).hash()})
+	}
+	return p.add(&tree), nil
 }
 
 // ReadLog returns the batches that a log holds at tip. If since is an earlier
@@ -71,55 +80,97 @@ func (r *Repo) ReadLog(tip, since ID) (batches []Batch, whole bool, err error) {
 	if tip == "" {
 		return nil, true, nil
 	}
-	lost, trees, err := r.compareLogs(since, tip)
-	if since != "" && (err != nil || len(lost) > 0) {
+	old, added, err := r.compareLogs(since, tip)
+	if since != "" && (err != nil || len(old.trees) > 0) {
 		return r.ReadLog(tip, "")
 	}
-	if err != nil {
-		return nil, false, err
+	if err == nil {
+		err = r.checkCommits(added.commits...) // a planted one could cut the history short
 	}
+	if err == nil {
+		batches, err = r.readBatches(added.trees)
+	}
+	return batches, since == "", err
+}
+
+func (r *Repo) readBatches(trees []ID) (batches []Batch, err error) {
 	objects, err := r.read(trees, MaxBlob)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	type slot struct {
 		batch Batch
 		name  string
 	}
-	var slots []slot
 	var ids []ID
+	slots := make(map[ID][]slot, len(trees)) // a blob is read once, however often it is named
 	for _, o := range objects {
 		files, err := decodeTree(o)
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		batch := make(Batch, len(files))
+		var batch Batch
 		for _, f := range files {
-			if batch[f.Path] = nil; f.Mode.IsFile() {
-				slots, ids = append(slots, slot{batch, f.Path}), append(ids, f.ID)
+			// Only a malformed tree has a name twice, and neither file may hide the other.
+			if _, twice := batch[f.Path]; twice || batch == nil {
+				batch = Batch{}
+				batches = append(batches, batch)
 			}
+			if batch[f.Path] = nil; !f.Mode.IsFile() {
+				continue
+			}
+			if slots[f.ID] == nil {
+				ids = append(ids, f.ID)
+			}
+			slots[f.ID] = append(slots[f.ID], slot{batch, f.Path})
 		}
-		batches = append(batches, batch)
 	}
 	if objects, err = r.read(ids, MaxRecord); err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	for i, s := range slots {
-		s.batch[s.name] = objects[i].data
+	for _, o := range objects {
+		for _, s := range slots[o.id] {
+			if o.kind == "blob" {
+				s.batch[s.name] = o.data
+			}
+		}
 	}
-	return batches, since == "", nil
+	return batches, nil
 }
 
-var errShallowLog = errors.New("this clone holds only part of the log; run byleave sync")
+var (
+	errShallowLog = errors.New("this clone holds only part of the log; run byleave sync")
+	errNotCommit  = errors.New("not a commit")
+)
 
-// compareLogs returns, oldest first, the trees that only a holds and those that
-// only b holds. Either tip may be empty.
-func (r *Repo) compareLogs(a, b ID) (onlyA, onlyB []ID, err error) {
+// checkCommits reports an id that is neither empty nor that of a sound commit.
+// Git would walk a blob as an empty history.
+func (r *Repo) checkCommits(ids ...ID) error {
+	objects, err := r.read(slices.DeleteFunc(slices.Clone(ids), func(id ID) bool { return id == "" }), MaxBlob)
+	for _, o := range objects {
+		if o.kind != "commit" {
+			return fmt.Errorf("%s is a %s, %w", o.id, o.kind, errNotCommit)
+		} else if o.skipped() {
+			return fmt.Errorf("commit %s is %w", o.id, ErrTooLarge)
+		}
+	}
+	return err
+}
+
+// A side is what one copy of a log holds and another does not, oldest first. It
+// may have commits and no trees, if the other has the same in commits of its own.
+type side struct{ commits, trees []ID }
+
+// compareLogs compares two copies of a log. Either tip may be empty.
+func (r *Repo) compareLogs(a, b ID) (onlyA, onlyB side, err error) {
 	if a == b {
-		return nil, nil, nil
+		return onlyA, onlyB, nil
 	}
 	if b == "" {
 		onlyB, onlyA, err = r.compareLogs(b, a)
+		return onlyA, onlyB, err
+	}
+	if err := r.checkCommits(a, b); err != nil {
 		return onlyA, onlyB, err
 	}
 	span := string(b)
@@ -128,28 +179,31 @@ func (r *Repo) compareLogs(a, b ID) (onlyA, onlyB []ID, err error) {
 	}
 	out, err := r.git("-c", "core.commitGraph=false", "rev-list", "--topo-order", "--reverse", "--left-right", "--no-commit-header", "--format=%m %H %T", span, "--")
 	if err != nil {
-		return nil, nil, err
+		return onlyA, onlyB, err
 	}
 	shallow := r.shallowCommits()
 	var order []ID
-	sides := map[ID]string{}
+	holders := map[ID]*side{} // nil once both hold it
 	for words := range slices.Chunk(strings.Fields(out), 3) {
-		side, commit, tree := words[0], words[1], ID(words[2])
-		if slices.Contains(shallow, commit) {
-			return nil, nil, errShallowLog
+		if len(words) < 3 {
+			return side{}, side{}, fmt.Errorf("git rev-list printed %q", words)
+		} else if slices.Contains(shallow, words[1]) {
+			return side{}, side{}, errShallowLog
 		}
-		if known := sides[tree]; known == "" {
-			sides[tree], order = side, append(order, tree)
-		} else if known != side {
-			sides[tree] = "="
+		s, tree := &onlyB, ID(words[2])
+		if words[0] == "<" {
+			s = &onlyA
+		}
+		s.commits = append(s.commits, ID(words[1]))
+		if holder, known := holders[tree]; !known {
+			holders[tree], order = s, append(order, tree)
+		} else if holder != s {
+			holders[tree] = nil
 		}
 	}
 	for _, tree := range order {
-		switch sides[tree] {
-		case "<":
-			onlyA = append(onlyA, tree)
-		case ">":
-			onlyB = append(onlyB, tree)
+		if s := holders[tree]; s != nil {
+			s.trees = append(s.trees, tree)
 		}
 	}
 	return onlyA, onlyB, nil
@@ -159,54 +213,4 @@ func (r *Repo) compareLogs(a, b ID) (onlyA, onlyB []ID, err error) {
 func (r *Repo) shallowCommits() []string {
 	data, _ := os.ReadFile(filepath.Join(r.common, "shallow")) // most clones have none
 	return strings.Fields(string(data))
-}
-
-// A pack collects new objects in memory. It keeps its first error for store.
-type pack struct {
-	storage *memory.Storage
-	hashes  []plumbing.Hash
-	err     error
-}
-
-func newPack() *pack { return &pack{storage: memory.NewStorage()} }
-
-func (p *pack) put(o plumbing.EncodedObject) ID {
-	hash, err := p.storage.SetEncodedObject(o)
-	p.hashes, p.err = append(p.hashes, hash), errors.Join(p.err, err)
-	return ID(hash.String())
-}
-
-func (p *pack) add(o object.Object) ID {
-	encoded := new(plumbing.MemoryObject)
-	p.err = errors.Join(p.err, o.Encode(encoded))
-	return p.put(encoded)
-}
-
-// chain adds a commit for each tree on top of tip, and returns the new tip.
-func (p *pack) chain(tip ID, trees []ID, now time.Time) ID {
-	who := object.Signature{Name: "byleave", Email: "byleave@localhost", When: now.UTC()}
-	for _, tree := range trees {
-		c := object.Commit{Author: who, Committer: who, Message: "byleave record\n", TreeHash: tree.hash()}
-		if tip != "" {
-			c.ParentHashes = []plumbing.Hash{tip.hash()}
-		}
-		tip = p.add(&c)
-	}
-	return tip
-}
-
-// store hands git the objects that p has collected since the last call.
-func (r *Repo) store(p *pack) error {
-	var data bytes.Buffer
-	if _, err := packfile.NewEncoder(&data, p.storage, false).Encode(p.hashes, 0); err != nil || p.err != nil {
-		return errors.Join(p.err, err)
-	}
-	// Loose objects are the cheaper way for a few, and ruinous for thousands.
-	args := []string{"unpack-objects", "-q"}
-	if len(p.hashes) > 100 {
-		args = []string{"index-pack", "--stdin"}
-	}
-	p.hashes = nil
-	_, err := r.run(r.command(append(quietWrite(), args...)...), data.Bytes())
-	return err
 }

@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -20,9 +21,8 @@ type Delta struct {
 // is a deletion and an addition. Modes, symlinks and submodules all count,
 // whatever either side's .gitmodules says. The empty ID is the empty tree.
 func (r *Repo) Diff(before, after ID) ([]Delta, error) {
-	if before == "" {
-		before = hashObject("tree", nil)
-	}
+	empty := hashObject("tree", nil)
+	before, after = cmp.Or(before, empty), cmp.Or(after, empty)
 	out, err := r.git("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none", string(before), string(after), "--")
 	var deltas []Delta
 	for pair := range slices.Chunk(fields(out), 2) {

@@ -3,6 +3,7 @@
 package refs
 
 import (
+	"errors"
 	"os"
 	"syscall"
 )
@@ -13,7 +14,9 @@ func owned(path string) bool {
 	return syscall.Stat(path, &st) == nil && int(st.Uid) == os.Geteuid()
 }
 
-// busy tries to lock f until it is closed, and reports whether another has it.
-func busy(f *os.File) bool {
-	return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK //nolint:errorlint // a bare errno
+// tryLock tries to lock f until it is closed. On a file system without locks it
+// is neither held nor busy.
+func tryLock(f *os.File) (held, busy bool) {
+	err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	return err == nil, errors.Is(err, syscall.EWOULDBLOCK)
 }

@@ -9,57 +9,61 @@ import (
 	"strings"
 )
 
-// packedRef looks name up in a packed-refs file. A sorted one is bisected, so
-// that a repository with a hundred thousand tags costs the hook no more.
-func packedRef(path, name string) (string, error) {
+// scanPacked calls visit for each ref in a packed-refs file whose name starts
+// with prefix, until visit returns false. A sorted file is bisected, so that a
+// repository with a hundred thousand tags costs the hook no more.
+func scanPacked(path, prefix string, visit func(name, id string) bool) error {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		return nil
 	} else if err != nil {
-		return "", err
+		return err
 	}
 	defer f.Close()
 	size, err := f.Seek(0, io.SeekEnd)
 	if err != nil {
-		return "", err
+		return err
 	}
 	const window = 4096
-	lines := bufio.NewReaderSize(nil, window)
-	// seek moves to the first whole line after offset, and returns what it skipped.
-	seek := func(offset int64) string {
-		lines.Reset(io.NewSectionReader(f, offset, size-offset))
-		skipped, _ := lines.ReadString('\n') // next meets the same error
-		return skipped
+	lines := bufio.NewReaderSize(io.NewSectionReader(f, 0, size), window)
+	// seek moves to the first line that starts after offset, or to the first of all.
+	seek := func(offset int64) {
+		if lines.Reset(io.NewSectionReader(f, offset, size-offset)); offset > 0 {
+			_, _ = lines.ReadString('\n') // next meets the same error
+		}
 	}
-	next := func() (id, ref string, err error) {
-		for ref == "" && err == nil { // a peeled tag's line has no ref
+	next := func() (id, name string, err error) {
+		for err == nil && (name == "" || id == "#") { // a peeled tag's line has no name
 			var line string
 			line, err = lines.ReadString('\n')
-			id, ref, _ = strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+			id, name, _ = strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		}
-		return id, ref, err
+		return id, name, err
 	}
-	if size > 0 && !strings.Contains(seek(0), " sorted ") {
-		return "", errors.New("packed-refs is not sorted")
-	}
+	header, _ := lines.ReadString('\n') // next meets the same error
+	sorted := strings.HasPrefix(header, "#") && strings.Contains(header, " sorted ")
 	low, high := int64(0), size
-	for high-low > window {
+	for sorted && high-low > window {
 		middle := (low + high) / 2
 		seek(middle)
-		if _, ref, err := next(); err == nil && ref < name {
+		if _, name, err := next(); err == nil && name < prefix {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
 	for seek(low); ; {
-		switch id, ref, err := next(); {
-		case ref == name:
-			return id, nil
-		case ref > name || errors.Is(err, io.EOF):
-			return "", nil
+		switch id, name, err := next(); {
+		case errors.Is(err, io.EOF) && id == "":
+			return nil
 		case err != nil:
-			return "", err
+			return err // git takes a last line with no end for damage, too
+		case strings.HasPrefix(name, prefix):
+			if !visit(name, id) {
+				return nil
+			}
+		case sorted && name > prefix:
+			return nil
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -47,22 +48,39 @@ func (r *Repo) refFromGit(name string) (ID, error) {
 }
 
 // readRef returns the text of a ref from its own file, else from packed-refs.
+// Git packs a ref before it removes the file, so this order misses none.
 func (r *Repo) readRef(name string) (string, error) {
+	value, err := r.looseRef(name)
+	if value == "" && err == nil {
+		err = scanPacked(filepath.Join(r.common, "packed-refs"), name, func(found, id string) bool {
+			if found == name {
+				value = id
+			}
+			return value == ""
+		})
+	}
+	return value, err
+}
+
+// looseRef returns the text of a ref's own file, or "" if it has none.
+func (r *Repo) looseRef(name string) (string, error) {
 	path := filepath.Join(r.common, name)
 	if name == "HEAD" {
 		path = filepath.Join(r.gitDir, name)
 	}
 	data, err := os.ReadFile(path)
-	if err == nil {
-		if len(bytes.TrimSpace(data)) == 0 {
-			return "", fmt.Errorf("%s is empty", path)
-		}
-		return string(bytes.TrimSpace(data)), nil
+	switch data = bytes.TrimSpace(data); {
+	case err == nil && len(data) == 0:
+		return "", fmt.Errorf("%s is empty", path)
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), err != nil && isDir(path):
+		return "", nil
 	}
-	if errors.Is(err, fs.ErrPermission) {
-		return "", err
-	}
-	return packedRef(filepath.Join(r.common, "packed-refs"), name)
+	return string(data), err
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // symbolic returns the ref that a symbolic ref points at, or "".
@@ -74,7 +92,7 @@ func (r *Repo) symbolic(name string) (string, error) {
 		}
 		return strings.TrimSpace(out), err
 	}
-	value, err := r.readRef(name)
+	value, err := r.looseRef(name)
 	if next, ok := strings.CutPrefix(value, "ref: "); ok {
 		return next, nil
 	}
@@ -97,6 +115,9 @@ func (r *Repo) DefaultBranch(remote string) (string, error) {
 // List returns the refs under prefix, which ends in a slash, by the rest of
 // their names.
 func (r *Repo) List(prefix string) (map[string]ID, error) {
+	if found, ok := r.listFiles(prefix); ok {
+		return found, nil
+	}
 	out, err := r.git("for-each-ref", "--format=%(objectname) %(refname)", prefix)
 	found := map[string]ID{}
 	for line := range strings.Lines(out) {
@@ -104,6 +125,35 @@ func (r *Repo) List(prefix string) (map[string]ID, error) {
 		found[strings.TrimPrefix(name, prefix)] = ID(id)
 	}
 	return found, err
+}
+
+// listFiles is List without a process. It leaves all but the plain case to git.
+func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
+	if r.settings.reftable || !strings.HasSuffix(prefix, "/") {
+		return nil, false
+	}
+	found, ok = map[string]ID{}, true
+	add := func(name, id string) bool {
+		if name = name[len(prefix):]; found[name] == "" && id != "" {
+			found[name], ok = ID(id), ok && plumbing.IsHash(id)
+		}
+		return ok
+	}
+	err := fs.WalkDir(os.DirFS(r.common), strings.TrimSuffix(prefix, "/"), func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil || d.IsDir() || !strings.HasPrefix(name, prefix) || d.Name()[0] == '.' || strings.HasSuffix(name, ".lock"):
+			return err
+		}
+		id, err := r.looseRef(name)
+		add(name, id)
+		return err
+	})
+	if err == nil {
+		err = scanPacked(filepath.Join(r.common, "packed-refs"), prefix, add)
+	}
+	return found, ok && err == nil
 }
 
 // Resolve returns the commit that a user's revision names.
@@ -123,26 +173,14 @@ func CheckBranch(name string) error {
 	return nil
 }
 
-// errRace reports an update that another writer got in before.
-var errRace = errors.New("another writer came first")
-
 // swap moves a ref from old to id, or fails with errRace.
 func (r *Repo) swap(name string, old, id ID) error {
-	_, err := r.git(append(quietWrite(), "update-ref", "--no-deref", name, string(id), old.orZeros())...)
-	return raced(err)
+	_, err := r.git(append(quietWrite(), "update-ref", "--no-deref", name, id.orZeros(), old.orZeros())...)
+	return r.raced(err, abandoned)
 }
 
 // quietWrite returns git's options for a write to byleave's own refs: it reaches
 // the disk before it is acknowledged, and runs none of the user's hooks.
 func quietWrite() []string {
 	return []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=loose-object,reference"}
-}
-
-// raced marks the failures that a retry can cure.
-func raced(err error) error {
-	if mentions(err, "but expected", "reference already exists", "File exists", "cannot lock references",
-		"reference is missing", "incorrect old value", "shallow file has changed") {
-		return fmt.Errorf("%w: %w", errRace, err)
-	}
-	return err
 }

@@ -12,49 +12,69 @@ import (
 
 // fetch runs git fetch for refspecs alone, touching no other ref.
 func (r *Repo) fetch(remote string, options []string, refspecs ...string) error {
-	args := append(quietWrite(), "fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
-	_, err := r.git(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
-	if err = raced(err); err != nil && !errors.Is(err, errRace) {
-		return fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
+	gc, args := r.watchGC(), quietWrite()
+	refetch := slices.Contains(options, "--refetch")
+	if gc.running || refetch {
+		args = append(args, "-c", "fetch.unpackLimit=1") // see gcWatch
 	}
-	return err
+	args = append(args, "fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
+	_, err := r.talk(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
+	switch err = r.raced(err, abandoned); {
+	case gc.began() && slices.Contains(options, wholeObjects) && !refetch:
+		return r.fetch(remote, append(slices.Clip(options), "--refetch"), refspecs...)
+	case err == nil || errors.Is(err, errRace):
+		return err
+	case gc.running && mentions(err, "index-pack"): // it swept the unfinished pack away
+		return fmt.Errorf("%w: %w", errRace, err)
+	}
+	return fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 }
+
+// wholeObjects makes a partial clone fetch a log's files with its commits.
+const wholeObjects = "--no-filter"
 
 // mirror returns the refspec that copies every ref which starts with from. An
 // exact name would not do: git fails on a missing one as on a dead remote, and
 // may settle for a branch that merely ends in it.
 func mirror(from, to string) string { return "+" + from + "*:" + to + "*" }
 
-// fetchLogs copies the remote's logs, whole, and returns their tips.
-func (r *Repo) fetchLogs(remote, from, to string) (map[string]ID, error) {
-	options := []string{"--prune", "--no-filter"}
-	if err := r.fetch(remote, options, mirror(from, to)); err != nil {
+// fetchLogs copies the remote's refs that start with from, whole, to those that
+// start with dir+base. It returns the refs in dir.
+func (r *Repo) fetchLogs(remote, from, dir, base string) (map[string]ID, error) {
+	options, refspec := []string{"--prune", wholeObjects}, mirror(from, dir+base)
+	if err := r.fetch(remote, options, refspec); err != nil {
 		return nil, err
 	}
-	tips, err := r.List(to)
-	if shallow := r.shallowCommits(); err == nil && len(shallow) > 0 && len(tips) > 0 {
-		args := []string{"rev-list", "--max-parents=0"}
-		for tip := range maps.Values(tips) {
-			args = append(args, string(tip))
-		}
-		var roots string
-		roots, err = r.git(args...)
-		if slices.ContainsFunc(shallow, func(id string) bool { return strings.Contains(roots, id) }) {
-			// One less than git's infinity, which would deepen every branch too.
-			if err := r.fetch(remote, append(options, "--depth=2147483646"), mirror(from, to)); err != nil {
-				return nil, err
-			}
-			return r.List(to)
-		}
+	tips, err := r.List(dir)
+	shallow := r.shallowCommits()
+	if err != nil || len(shallow) == 0 || len(tips) == 0 {
+		return tips, err
 	}
-	return tips, err
+	args := []string{"rev-list", "--max-parents=0"}
+	for tip := range maps.Values(tips) {
+		args = append(args, string(tip))
+	}
+	roots, err := r.git(args...)
+	if err != nil || !slices.ContainsFunc(shallow, func(id string) bool { return strings.Contains(roots, id) }) {
+		return tips, err
+	}
+	// One less than git's infinity, which would deepen every branch too.
+	if err := r.fetch(remote, append(options, "--depth=2147483646"), refspec); err != nil {
+		return nil, err
+	}
+	return r.List(dir)
 }
 
-// push moves a ref on the remote forward to id.
+// push moves a ref on the remote forward to id. The user's hooks, options and
+// certificates are for code: they would run her tests, open a merge request or
+// ask for her key on every record.
 func (r *Repo) push(remote string, id ID, ref string) error {
-	// The user's pre-push hook is for code, and would run her tests on every record.
-	out, err := r.git(append(quietWrite(), "-c", "remote."+remote+".mirror=false", "push", "--porcelain", "--no-verify", "--no-follow-tags",
+	args := append(quietWrite(), "-c", "push.pushOption=")
+	if slices.Contains(r.settings.remotes, remote) {
+		args = append(args, "-c", "remote."+remote+".mirror=false")
+	}
+	out, err := r.talk(append(args, "push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed",
 		"--recurse-submodules=no", "--", remote, string(id)+":"+ref)...)
 	if err == nil {
 		return nil
@@ -64,7 +84,7 @@ func (r *Repo) push(remote string, id ID, ref string) error {
 		if len(status) != 3 || status[0] != "!" || strings.HasPrefix(status[2], "[remote failure]") {
 			continue
 		}
-		lost := []string{"[rejected]", "failed to update ref", "failed to lock", "cannot lock", "incorrect old value", "already exists"}
+		lost := []string{"[rejected]", "failed to update ref", "failed to lock", "cannot lock", "incorrect old value", "already exists", "does not exist"}
 		if slices.ContainsFunc(lost, func(phrase string) bool { return strings.Contains(status[2], phrase) }) {
 			return fmt.Errorf("cannot push %s to %s: %w: %w", ref, remote, errRace, err)
 		}
@@ -78,7 +98,7 @@ func (r *Repo) push(remote string, id ID, ref string) error {
 // RemoteHead asks the remote for its default branch. It returns "" if the remote
 // has none.
 func (r *Repo) RemoteHead(remote string) (string, error) {
-	out, err := r.git("ls-remote", "--symref", "--", remote, "HEAD")
+	out, err := r.talk("ls-remote", "--symref", "--", remote, "HEAD")
 	if err != nil {
 		return "", fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 	}
@@ -94,6 +114,9 @@ func (r *Repo) RemoteHead(remote string) (string, error) {
 // their history, whatever this clone believed. A ref that it lacks has the
 // empty ID. No branch or remote-tracking ref moves.
 func (r *Repo) Fetch(remote string, names ...string) (map[string]ID, error) {
+	if len(names) == 0 { // git would fetch what the user has configured
+		return nil, nil
+	}
 	defer r.takeTurn()()
 	to := localPrefix + "fetched/" + cache.Name(remote) + "/"
 	var refspecs []string
@@ -119,8 +142,8 @@ func (r *Repo) Fetch(remote string, names ...string) (map[string]ID, error) {
 func (r *Repo) FetchLog(remote, prefix, log string) (tip ID, err error) {
 	defer r.takeTurn()()
 	err = r.retry(patience, func() error {
-		tips, err := r.fetchLogs(remote, prefix+"/", localPrefix+"fetched/"+cache.Name(remote, prefix, "check")+"/")
-		tip = tips[log]
+		tips, err := r.fetchLogs(remote, prefix+"/"+log, localPrefix+"fetched/"+cache.Name(remote, prefix, log)+"/", "tip")
+		tip = tips["tip"]
 		return err
 	})
 	return tip, err

@@ -2,21 +2,33 @@ package refs
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
-// patience is how long a writer keeps trying against others.
-const patience = time.Minute
+const (
+	// patience is how long a writer keeps trying against others.
+	patience = time.Minute
+	// abandoned is the age at which a lock of git's is taken for a dead process's.
+	abandoned = 5 * time.Second
+)
+
+// errRace reports an update that another writer got in before.
+var errRace = errors.New("another writer came first")
 
 // retry calls try until it stops losing races or limit has passed. The pause
-// doubles each time, with jitter, so that rivals spread out.
+// starts at the time that one try takes and doubles, with jitter, so that rivals
+// spread out on a slow link as on a fast one.
 func (r *Repo) retry(limit time.Duration, try func() error) error {
 	deadline := time.Now().Add(limit)
-	for pause := 20 * time.Millisecond; ; pause = min(2*pause, limit/12) {
+	for pause := 10 * time.Millisecond; ; {
+		start := time.Now()
 		err := try()
+		pause = min(2*max(pause, time.Since(start)), limit/12)
 		if !errors.Is(err, errRace) || time.Now().After(deadline) || !r.sleep(rand.N(pause)) {
 			return err
 		}
@@ -32,19 +44,75 @@ func (r *Repo) sleep(d time.Duration) bool {
 	}
 }
 
-// takeTurn waits until no other process of this clone is talking to a remote,
-// and returns the function that ends the turn. It only saves wasted races, so
-// it gives up rather than fail. The system frees the lock of a killed process.
-func (r *Repo) takeTurn() (end func()) {
-	_ = os.MkdirAll(r.CacheDir(), 0o777) // opening the lock reports the same failure
-	f, err := os.OpenFile(filepath.Join(r.CacheDir(), "turn"), os.O_CREATE|os.O_RDWR, 0o666)
-	if err != nil {
-		return func() {}
+// raced marks the failures that a retry can cure. A lock that is older than age
+// was left by a killed git. On one of byleave's own refs it is removed. Any other
+// is the user's to judge, and waiting for it would be in vain.
+func (r *Repo) raced(err error, age time.Duration) error {
+	for _, lock := range r.locksIn(err) {
+		if info, statErr := os.Stat(lock); statErr != nil || time.Since(info.ModTime()).Abs() < age {
+			continue
+		}
+		path := filepath.ToSlash(lock)
+		own := strings.Contains(path, "/"+LogPrefix+"/") || strings.Contains(path, "/"+localPrefix)
+		if own && os.Remove(lock) == nil {
+			continue
+		}
+		return fmt.Errorf("%s is locked; if no git is running, delete %s", strings.TrimSuffix(filepath.Base(lock), ".lock"), lock)
 	}
-	for deadline := time.Now().Add(patience / 2); busy(f) && time.Now().Before(deadline); {
-		if !r.sleep(10 * time.Millisecond) {
-			break
+	if mentions(err, "but expected", "reference already exists", "File exists", "cannot lock references",
+		"reference is missing", "incorrect old value", "shallow file has changed") {
+		return fmt.Errorf("%w: %w", errRace, err)
+	}
+	return err
+}
+
+// locksIn returns the lock files of this repository that git says were in its way.
+func (r *Repo) locksIn(err error) (locks []string) {
+	var e *gitError
+	if !errors.As(err, &e) {
+		return nil
+	}
+	if r.settings.reftable && mentions(err, "cannot lock references") {
+		return []string{filepath.Join(r.common, "reftable", "tables.list.lock")}
+	}
+	for line := range strings.Lines(e.stderr) {
+		_, rest, _ := strings.Cut(line, "Unable to create '")
+		if path, _, ok := strings.Cut(rest, ".lock': File exists"); ok && !strings.HasPrefix(line, "remote:") {
+			locks = append(locks, from(r.root, path+".lock"))
 		}
 	}
-	return func() { f.Close() }
+	return locks
+}
+
+// A turn is an activity that the processes of one clone take up one at a time.
+type turn string
+
+const (
+	remoteTurn turn = "remote" // fetching and pushing
+	logTurn    turn = "log"    // moving a log's ref
+	localTurn  turn = "local"  // changing a local document
+)
+
+// take waits up to limit for a turn, and returns the function that ends it.
+// Compare-and-swap keeps writers correct, and a turn only saves wasted races, so
+// it gives up rather than fail. The system frees the turn of a killed process.
+func (r *Repo) take(t turn, limit time.Duration) (end func(), alone bool) {
+	_ = os.MkdirAll(r.CacheDir(), 0o777) // opening the lock reports the same failure
+	f, err := os.OpenFile(filepath.Join(r.CacheDir(), string(t)+".turn"), os.O_CREATE|os.O_RDWR, 0o666)
+	if err != nil {
+		return func() {}, false
+	}
+	deadline := time.Now().Add(limit)
+	for pause := time.Millisecond; ; pause = min(2*pause, 16*time.Millisecond) {
+		if held, busy := tryLock(f); !busy || time.Now().After(deadline) || !r.sleep(pause) {
+			return func() { f.Close() }, held
+		}
+	}
+}
+
+// takeTurn waits until no other process of this clone is talking to a remote,
+// and returns the function that ends the turn.
+func (r *Repo) takeTurn() (end func()) {
+	end, _ = r.take(remoteTurn, patience/2)
+	return end
 }

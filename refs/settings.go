@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/byleave/byleave/internal/cache"
 )
@@ -20,6 +21,7 @@ type Settings struct {
 	Remote string
 
 	remotes  []string
+	pushURLs []string // the remotes that have a pushurl
 	partial  bool
 	reftable bool
 }
@@ -69,7 +71,7 @@ func (r *Repo) readConfig() (config, error) {
 			c.files = append(c.files, from(filepath.Dir(file), strings.Replace(value, "~/", home+"/", 1)))
 		}
 		if strings.HasPrefix(key, "includeif.onbranch:") {
-			c.files = append(c.files, filepath.Join(r.gitDir, "HEAD"))
+			c.files = append(c.files, filepath.Join(r.gitDir, "HEAD"), filepath.Join(r.gitDir, "reftable", "tables.list"))
 		}
 	}
 	slices.Sort(c.files)
@@ -97,6 +99,9 @@ func (c config) settings() Settings {
 	}
 	for _, name := range c.remotes {
 		s.partial = s.partial || c.bool("remote."+name+".promisor", false)
+		if c.values["remote."+name+".pushurl"] != "" {
+			s.pushURLs = append(s.pushURLs, name)
+		}
 	}
 	if s.Remote == "" && len(c.remotes) > 0 {
 		s.Remote = c.remotes[max(0, slices.Index(c.remotes, "origin"))]
@@ -121,17 +126,22 @@ func (r *Repo) loadSettings() error {
 	if strings.TrimSpace(format) != "sha1" {
 		return errors.New("this repository names its objects with SHA-256, and byleave supports only SHA-1; use a repository made with --object-format=sha1")
 	}
+	asked := time.Now().Add(-20 * time.Millisecond) // file times lag the clock
 	c, err := r.readConfig()
 	if err != nil {
 		return err
 	}
 	r.settings = c.settings()
-	_ = cache.Store(path, stamp, encodeSettings(r.settings, c.files)) // git can be asked again
+	value, answered := encodeSettings(r.settings, c.files), time.Now()
+	// A file that changed while git read it would lend its new stamp to the old answer.
+	if !slices.ContainsFunc(c.files, func(file string) bool { at := modified(file); return at.After(asked) && at.Before(answered) }) {
+		_ = cache.Store(path, stamp, value) // git can be asked again
+	}
 	return nil
 }
 
 func (r *Repo) settingsStamp() string {
-	parts := []string{"settings 1", r.root, r.getenv("HOME"), r.getenv("XDG_CONFIG_HOME")}
+	parts := []string{"settings 2", r.root, r.getenv("HOME"), r.getenv("XDG_CONFIG_HOME")}
 	for _, kv := range r.env {
 		if strings.HasPrefix(kv, "GIT_CONFIG") {
 			parts = append(parts, kv)
@@ -147,6 +157,7 @@ func encodeSettings(s Settings, files []string) string {
 	e.Text(s.Target)
 	e.Text(s.Remote)
 	e.Texts(s.remotes)
+	e.Texts(s.pushURLs)
 	e.Bool(s.partial)
 	e.Bool(s.reftable)
 	cache.PutList(&e, files, func(e *cache.Encoder, file string) {
@@ -158,7 +169,7 @@ func encodeSettings(s Settings, files []string) string {
 
 func (r *Repo) decodeSettings(value string) (fresh bool) {
 	d := cache.NewDecoder(value)
-	r.settings = Settings{d.Bool(), d.Bool(), d.Text(), d.Text(), d.Texts(), d.Bool(), d.Bool()}
+	r.settings = Settings{d.Bool(), d.Bool(), d.Text(), d.Text(), d.Texts(), d.Texts(), d.Bool(), d.Bool()}
 	same := cache.GetList(d, func(d *cache.Decoder) bool {
 		file, stamp := d.Text(), d.Text()
 		return cache.FileStamp(file) == stamp

@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,11 +22,12 @@ var (
 type Synced struct {
 	Received  []string // logs that had new records
 	Published []string // logs that the remote lacked records of
-	Repaired  []string // logs that the remote had lost records of since the last sync
+	Repaired  []string // those of them whose records the remote once had
+	Lost      []string // logs that a pull found in need of such a repair
 }
 
 // Pull brings in every record that the remote holds under prefix, and keeps
-// those that only this clone has. It pushes only to repair a log, if it can.
+// those that only this clone has. It never pushes.
 func (r *Repo) Pull(remote, prefix string, now time.Time) (Synced, error) {
 	return r.sync(remote, prefix, now, false)
 }
@@ -40,21 +42,11 @@ func (r *Repo) Sync(remote, prefix string, now time.Time) (Synced, error) {
 
 func (r *Repo) sync(remote, prefix string, now time.Time, publish bool) (Synced, error) {
 	defer r.takeTurn()()
-	s := syncer{Repo: r, remote: remote, prefix: prefix + "/", now: now,
-		seen: localPrefix + "fetched/" + cache.Name(remote, prefix) + "/"}
-	err := r.retry(patience, func() error {
-		ahead, err := s.pull()
-		if err != nil {
-			return err
-		}
-		if !publish {
-			maps.DeleteFunc(ahead, func(log string, _ ID) bool { return !slices.Contains(s.lost, log) })
-			_ = s.publish(ahead) // a reader may have no right to push
-			return nil
-		}
-		return s.publish(ahead)
-	})
-	for _, logs := range []*[]string{&s.done.Received, &s.done.Published, &s.done.Repaired} {
+	name := cache.Name(remote, prefix) + "/"
+	s := syncer{Repo: r, remote: remote, prefix: prefix + "/", now: now, publish: publish,
+		fetched: localPrefix + "fetched/" + name, held: localPrefix + "held/" + name, stalls: map[string]stall{}}
+	err := r.retry(patience, s.round)
+	for _, logs := range []*[]string{&s.done.Received, &s.done.Published, &s.done.Repaired, &s.done.Lost} {
 		slices.Sort(*logs)
 		*logs = slices.Compact(*logs)
 	}
@@ -63,51 +55,40 @@ func (r *Repo) sync(remote, prefix string, now time.Time, publish bool) (Synced,
 
 type syncer struct {
 	*Repo
-	remote string
-	prefix string // of the logs on the remote
-	seen   string // of this clone's copies of their tips
-	now    time.Time
-	done   Synced
-	lost   []string
+	remote  string
+	prefix  string // of the logs on the remote
+	fetched string // of this clone's copies of their tips
+	held    string // of the last tips that had lost nothing, by which a rewind shows
+	now     time.Time
+	publish bool
+	stalls  map[string]stall
+	done    Synced
 }
 
-// pull fetches the logs and puts this clone's unpublished records on top of
-// them. It returns the tips that the remote does not have.
-func (s *syncer) pull() (ahead map[string]ID, err error) {
-	before, err := s.List(s.seen)
+// round fetches once and settles each log. One that fails holds up no other.
+func (s *syncer) round() error {
+	theirs, err := s.fetchLogs(s.remote, s.prefix, s.fetched, "")
 	if err != nil {
-		return nil, err
-	}
-	theirs, err := s.fetchLogs(s.remote, s.prefix, s.seen)
-	if err != nil {
-		return nil, err
+		return err
 	}
 	ours, err := s.List(LogPrefix + "/")
 	if err != nil {
-		return nil, err
+		return err
+	}
+	held, err := s.List(s.held)
+	if err != nil {
+		return err
 	}
 	logs := maps.Clone(ours)
 	maps.Copy(logs, theirs)
-	ahead = map[string]ID{}
-	for log := range logs {
-		if ours[log] == theirs[log] || !isLog(log) {
-			continue
-		}
-		tip, err := s.rebase(log, ours[log], theirs[log])
-		if err != nil {
-			return nil, fmt.Errorf("log %s: %w", log, err)
-		}
-		if tip == theirs[log] {
-			continue
-		}
-		ahead[log] = tip
-		if before[log] != "" {
-			if gone, _, err := s.compareLogs(before[log], theirs[log]); err == nil && len(gone) > 0 {
-				s.lost = append(s.lost, log)
-			}
+	maps.Copy(logs, held)
+	var failed []error
+	for _, log := range slices.Sorted(maps.Keys(logs)) {
+		if isLog(log) {
+			failed = append(failed, s.settle(log, ours[log], theirs[log], held[log]))
 		}
 	}
-	return ahead, nil
+	return errors.Join(failed...)
 }
 
 // isLog keeps whatever else lives under the prefix, such as a person's branch
@@ -116,46 +97,122 @@ func isLog(name string) bool {
 	return name == "board" || strings.HasPrefix(name, "grants/") && strings.Count(name, "/") == 1
 }
 
+func (s *syncer) settle(log string, ours, theirs, held ID) (err error) {
+	if ours != theirs {
+		if ours, err = s.rebase(log, theirs); err != nil {
+			return fmt.Errorf("log %s: %w", log, err)
+		}
+	}
+	if ours == theirs {
+		s.hold(log, held, theirs)
+		return nil
+	}
+	if s.publish {
+		if err = s.send(log, ours, theirs); errors.Is(err, errRace) {
+			return err
+		}
+	}
+	lost := s.lost(held, theirs)
+	switch {
+	case s.publish && err == nil:
+		if s.done.Published = append(s.done.Published, log); lost {
+			s.done.Repaired = append(s.done.Repaired, log)
+		}
+		s.hold(log, held, ours)
+	case lost:
+		s.done.Lost = append(s.done.Lost, log)
+	default:
+		s.hold(log, held, theirs)
+	}
+	return err
+}
+
+// lost reports whether the remote's copy of a log lacks batches that it once held.
+func (s *syncer) lost(held, theirs ID) bool {
+	if held == "" {
+		return false
+	}
+	gone, _, err := s.compareLogs(held, theirs)
+	return err == nil && len(gone.trees) > 0
+}
+
+// hold notes that the remote has all of a log up to tip.
+func (s *syncer) hold(log string, old, tip ID) {
+	if old != tip {
+		_ = s.swap(s.held+log, old, tip) // it only serves to word a repair, and the next sync tries again
+	}
+}
+
 // rebase moves this clone's copy of a log to the remote's tip plus the batches
-// that the remote lacks.
-func (s *syncer) rebase(log string, ours, theirs ID) (ID, error) {
-	missing, news, err := s.compareLogs(ours, theirs)
+// that the remote lacks, and returns its tip.
+func (s *syncer) rebase(log string, theirs ID) (ID, error) {
+	if err := s.checkCommits(theirs); errors.Is(err, errNotCommit) {
+		return "", fmt.Errorf("on %s, %w; delete it with git push %[1]s :%[3]s, and byleave sync restores the log", s.remote, err, s.prefix+log)
+	}
+	end, _ := s.take(logTurn, patience/2)
+	defer end()
+	ours, err := s.Tip(log)
 	if err != nil {
 		return "", err
 	}
-	if len(news) > 0 {
+	missing, news, err := s.compareLogs(ours, theirs)
+	if err != nil || len(news.commits) == 0 {
+		return ours, err
+	}
+	ref, p := LogPrefix+"/"+log, newPack()
+	tip := p.chain(theirs, missing.trees, s.now)
+	if tip == theirs {
+		err = s.swap(ref, ours, tip)
+	} else {
+		err = s.store(p, ref, ours, tip)
+	}
+	if err == nil && len(news.trees) > 0 {
 		s.done.Received = append(s.done.Received, log)
 	}
-	tip := theirs
-	if len(missing) > 0 {
-		if theirs == "" {
-			return ours, nil
-		}
-		if base, err := s.MergeBase(ours, theirs); err != nil || base == theirs {
-			return ours, err
-		}
-		p := newPack()
-		tip = p.chain(theirs, missing, s.now)
-		if err := s.store(p); err != nil {
-			return "", err
-		}
-	}
-	return tip, s.swap(LogPrefix+"/"+log, ours, tip)
+	return tip, err
 }
 
-func (s *syncer) publish(ahead map[string]ID) error {
-	var failed []error
-	for _, log := range slices.Sorted(maps.Keys(ahead)) {
-		if err := s.push(s.remote, ahead[log], s.prefix+log); err != nil {
-			failed = append(failed, err)
-			continue
-		}
-		s.done.Published = append(s.done.Published, log)
-		if slices.Contains(s.lost, log) {
-			s.done.Repaired = append(s.done.Repaired, log)
-		}
-		// This tip only serves to notice a rewind, and the next fetch sets it too.
-		_, _ = s.git(append(quietWrite(), "update-ref", "--no-deref", s.seen+log, string(ahead[log]))...)
+// A stall is a run of lost pushes during which the remote's tip has not moved.
+// Nobody is winning them, so the cause is a lock, a hidden ref or a clash of names.
+type stall struct {
+	tip   ID
+	since time.Time
+	count int
+}
+
+// send pushes a log whose tip on the remote was theirs.
+func (s *syncer) send(log string, ours, theirs ID) error {
+	ref := s.prefix + log
+	err := s.push(s.remote, ours, ref)
+	if slices.Contains(s.settings.pushURLs, s.remote) && !errors.Is(err, errRace) {
+		err = s.confirm(log, ours, err)
 	}
-	return errors.Join(failed...)
+	if !errors.Is(err, errRace) {
+		return err
+	}
+	st := s.stalls[log]
+	if st.count == 0 || st.tip != theirs {
+		st = stall{tip: theirs, since: time.Now()}
+	}
+	st.count++
+	if s.stalls[log] = st; st.count > 3 && time.Since(st.since) > 3*time.Second {
+		if cause, ok := errors.AsType[*gitError](err); ok {
+			return fmt.Errorf("%w of %s, though no other writer has moved it: %w", ErrRefused, ref, cause)
+		}
+	}
+	return err
+}
+
+// confirm looks for a pushed tip where readers will look. A pushurl may lead to
+// a fork, or to several hosts of which only one failed.
+func (s *syncer) confirm(log string, tip ID, pushed error) error {
+	theirs, err := s.fetchLogs(s.remote, s.prefix, s.fetched, "")
+	if err != nil {
+		return err
+	}
+	if missing, _, err := s.compareLogs(tip, theirs[log]); err != nil || len(missing.trees) == 0 {
+		return err
+	}
+	return cmp.Or(pushed, fmt.Errorf("the pushurl of %s leads to another repository than its url, where the team reads the logs; "+
+		"name a remote that does both with git config byleave.remote", s.remote))
 }

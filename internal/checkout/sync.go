@@ -135,6 +135,9 @@ func (c *Checkout) reportRepairs(done refs.Synced) {
 	for _, log := range done.Repaired {
 		c.Notifyf("the log %s was rewound or deleted on %s; repaired it from this clone", log, c.Remote())
 	}
+	for _, log := range done.Lost {
+		c.Notifyf("the log %s was rewound or deleted on %s; byleave sync repairs it from this clone", log, c.Remote())
+	}
 }
 
 func (c *Checkout) reportSkipped(log string, skipped func() []string) {

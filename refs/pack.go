@@ -1,0 +1,130 @@
+package refs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/memory"
+)
+
+// A pack collects new objects in memory. It keeps its first error for store.
+type pack struct {
+	storage *memory.Storage
+	hashes  []plumbing.Hash
+	err     error
+}
+
+func newPack() *pack { return &pack{storage: memory.NewStorage()} }
+
+func (p *pack) put(o plumbing.EncodedObject) ID {
+	if p.storage.HasEncodedObject(o.Hash()) != nil {
+		hash, err := p.storage.SetEncodedObject(o)
+		p.hashes, p.err = append(p.hashes, hash), errors.Join(p.err, err)
+	}
+	return ID(o.Hash().String())
+}
+
+func (p *pack) add(o object.Object) ID {
+	encoded := new(plumbing.MemoryObject)
+	p.err = errors.Join(p.err, o.Encode(encoded))
+	return p.put(encoded)
+}
+
+func (p *pack) blob(data []byte) ID { return p.put(rawObject{kind: "blob", data: data}.encoded()) }
+
+// chain adds a commit for each tree on top of tip, and returns the new tip.
+func (p *pack) chain(tip ID, trees []ID, now time.Time) ID {
+	who := object.Signature{Name: "byleave", Email: "byleave@localhost", When: now.UTC()}
+	for _, tree := range trees {
+		c := object.Commit{Author: who, Committer: who, Message: "byleave record\n", TreeHash: tree.hash()}
+		if tip != "" {
+			c.ParentHashes = []plumbing.Hash{tip.hash()}
+		}
+		tip = p.add(&c)
+	}
+	return tip
+}
+
+// feed runs a git command that reads p, and returns what it printed.
+func (r *Repo) feed(p *pack, args ...string) (string, error) {
+	var data bytes.Buffer
+	if _, err := packfile.NewEncoder(&data, p.storage, false).Encode(p.hashes, 0); err != nil || p.err != nil {
+		return "", errors.Join(p.err, err)
+	}
+	return r.run(r.command(append(quietWrite(), args...)...), data.Bytes())
+}
+
+// maxLoose is how many objects are stored one to a file. That is the cheaper way
+// for a few, and ruinous for thousands.
+const maxLoose = 100
+
+// store hands git the objects of p, and moves a ref from old to id, one of them.
+func (r *Repo) store(p *pack, name string, old, id ID) error {
+	gc := r.watchGC()
+	if gc.running || len(p.hashes) > maxLoose {
+		return r.storeKept(p, func() error { return r.swap(name, old, id) })
+	}
+	_, err := r.feed(p, "unpack-objects", "-q")
+	if err == nil {
+		err = r.swap(name, old, id)
+	}
+	if !gc.began() {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", errRace, err)
+	}
+	return r.storeKept(p, func() error { return nil })
+}
+
+// storeKept stores p as a pack that no gc may touch until refer has returned.
+func (r *Repo) storeKept(p *pack, refer func() error) error {
+	out, err := r.feed(p, "index-pack", "--stdin", "--keep")
+	for tries := 0; err != nil && tries < 5 && r.watchGC().running; tries++ {
+		out, err = r.feed(p, "index-pack", "--stdin", "--keep") // a gc sweeps away unfinished packs too
+	}
+	if err != nil {
+		return err
+	}
+	if _, name, ok := strings.Cut(strings.TrimSpace(out), "\t"); ok {
+		defer os.Remove(filepath.Join(r.common, "objects", "pack", "pack-"+name+".keep"))
+	}
+	return refer()
+}
+
+// A gcWatch tells whether git gc overlaps a write. With --prune=now it deletes
+// every loose object that no ref reached when it looked, even if one does by
+// now. It spares packs, but a pack for every record would slow the repository
+// down, so a write uses one only when a gc is about.
+type gcWatch struct {
+	common  string
+	running bool
+	packed  time.Time // of packed-refs, which every gc writes anew
+}
+
+func (r *Repo) watchGC() gcWatch { return watchGC(r.common) }
+
+func watchGC(common string) gcWatch {
+	return gcWatch{common, exists(filepath.Join(common, "gc.pid")), modified(filepath.Join(common, "packed-refs"))}
+}
+
+// began reports whether a gc has started since the watch did.
+func (w gcWatch) began() bool {
+	now := watchGC(w.common)
+	return !w.running && (now.running || !now.packed.Equal(w.packed))
+}
+
+// modified returns when a file was last written, or zero.
+func modified(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
