@@ -107,6 +107,13 @@ func TestOutline(t *testing.T) {
 	}
 }
 
+func TestBuildLineTouchesEverything(t *testing.T) {
+	got := changes(t, "package p", "//go:build ignore\n\npackage p")
+	if strings.Count(got, " body") != len(Language{}.Outline("a.go", []byte(sample)).Shapes) {
+		t.Errorf("changed only %s", got)
+	}
+}
+
 func TestSurface(t *testing.T) {
 	surface := func(src string) string { return Language{}.Parse("a.go", []byte(src)).Surface }
 	for _, c := range []struct {

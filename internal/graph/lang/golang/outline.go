@@ -22,8 +22,10 @@ func (Language) Outline(_ string, src []byte) lang.Outline {
 	o.tokenize()
 	decls := declarations(o.File)
 	outline := lang.Outline{Shapes: make([]lang.Shape, len(decls)), Broken: o.gap != ""}
+	buildLine := o.buildLine() // it can take any declaration out of the program
 	for i, d := range decls {
 		outline.Shapes[i] = o.shape(d)
+		outline.Shapes[i].Body += buildLine
 	}
 	return outline
 }
