@@ -8,12 +8,12 @@ VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null)
 
 version := github.com/byleave/byleave/internal/version
 ldflags := -s -w -X '$(version).release=$(VERSION)' -X '$(version).commit=$(COMMIT)' -X '$(version).source=$(SOURCE)'
-build   := go build -tags urfave_cli_no_docs -ldflags "$(ldflags)"
+tags    := urfave_cli_no_docs,netgo,osusergo
 
 .PHONY: build install test lint demo bench accuracy dist
 
 build:
-	$(build) -o bin/byleave ./cmd/byleave
+	go build -tags $(tags) -ldflags "$(ldflags)" -o bin/byleave ./cmd/byleave
 
 install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
@@ -33,3 +33,33 @@ demo: build
 # make accuracy REPO=path [ARGS='-lang python -v']
 accuracy:
 	go run ./internal/accuracy $(ARGS) '$(or $(REPO),.)'
+
+# make bench [REPOS='path path'] [CODEGRAPH=path] [LARGE=path] [ONLY=hook,board]
+bench: build
+	go run ./internal/bench -repos '$(REPOS)' -codegraph '$(CODEGRAPH)' -large '$(LARGE)' -only '$(ONLY)' bin/byleave
+
+# Each platform needs its own C compiler, for the parsers. On Debian they are in
+# gcc, gcc-aarch64-linux-gnu and gcc-mingw-w64-x86-64; darwin takes a Mac.
+PLATFORMS ?= linux-amd64 linux-arm64 windows-amd64
+cc.linux-amd64   ?= x86_64-linux-gnu-gcc
+cc.linux-arm64   ?= aarch64-linux-gnu-gcc
+cc.windows-amd64 ?= x86_64-w64-mingw32-gcc
+cc.darwin-amd64  ?= clang -arch x86_64
+cc.darwin-arm64  ?= clang -arch arm64
+
+dist: build
+	rm -rf dist
+	$(MAKE) $(PLATFORMS:%=dist/%)
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) byleave-* >SHA256SUMS
+
+dist/%: os = $(firstword $(subst -, ,$*))
+dist/%: name = byleave-$(or $(VERSION),dev)-$*
+dist/%: static = $(if $(filter darwin,$(os)),,-linkmode external -extldflags -static)
+dist/%:
+	mkdir -p dist/$(name)/completions
+	CGO_ENABLED=1 GOOS=$(os) GOARCH=$(lastword $(subst -, ,$*)) CC='$(cc.$*)' \
+		go build -trimpath -tags $(tags) -ldflags "$(ldflags) $(static)" -o dist/$(name)/ ./cmd/byleave
+	for shell in bash zsh fish powershell; do bin/byleave completion $$shell >dist/$(name)/completions/byleave.$$shell || exit; done
+	mv dist/$(name)/completions/byleave.powershell dist/$(name)/completions/byleave.ps1
+	cp -R README.md docs dist/$(name)/
+	cd dist && $(if $(filter windows,$(os)),zip -qr $(name).zip,tar -czf $(name).tar.gz) $(name) && rm -r $(name)

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+func (b *bench) fullIndex(dir string) job {
+	j := b.command(dir, "symbols", "index")
+	j.setUp = func() { check(os.RemoveAll(filepath.Join(dir, ".git", "byleave"))) }
+	return j
+}
+
+// peer returns a job for codegraph, cut off from the network where that is possible.
+func (b *bench) peer(dir string, args ...string) job {
+	argv := append([]string{b.codegraph}, args...)
+	if exec.Command("unshare", "-n", "true").Run() == nil {
+		argv = append([]string{"unshare", "-n"}, argv...)
+	}
+	return job{dir: dir, argv: argv}
+}
+
+func (b *bench) index() {
+	if len(b.repos) == 0 {
+		fmt.Println("  not run: name some repositories with REPOS, and the peer with CODEGRAPH")
+	}
+	for _, repo := range b.repos {
+		name := filepath.Base(repo)
+		dir := b.team("index-"+name, func(dir string) {
+			b.run(must(filepath.Abs(repo)), "git", "checkout-index", "--all", "--prefix="+dir+"/")
+			write(dir, ".git/info/exclude", ".codegraph/\n")
+		})
+		symbol, edit := b.typicalEdit(dir)
+		b.compare(name+": nudge, in a file of median size", b.rounds, b.call(dir, "Edit", edit, true, "dependents"), 15)
+
+		ours := b.fullIndex(dir)
+		if b.codegraph == "" {
+			row(name+": full index, seconds", fmt.Sprintf("%.0f MiB; no peer was given", b.peak(ours)), b.medians(5, ours)[0].Seconds(), atMost, 0)
+			continue
+		}
+		theirs := b.peer(dir, "init")
+		theirs.setUp = func() { check(os.RemoveAll(filepath.Join(dir, ".codegraph"))) }
+		b.race(name+": full index, times as fast as codegraph", ours, theirs, 8)
+		mine, peer := b.peak(ours), b.peak(theirs)
+		row(name+": full index, share of its memory", fmt.Sprintf("%.0f MiB to %.0f MiB", mine, peer), mine/peer, atMost, 0.5)
+
+		limit := 0.0
+		if strings.HasSuffix(edit.FilePath, ".go") {
+			limit = 10
+		}
+		source, edits := string(must(os.ReadFile(edit.FilePath))), 0
+		ours, theirs = b.command(dir, "symbols", "index"), b.peer(dir, "sync")
+		ours.setUp = func() {
+			edits++
+			write("", edit.FilePath, strings.Replace(source, edit.OldString, strings.ReplaceAll(edit.NewString, marker, fmt.Sprint(edits)), 1))
+		}
+		b.race(name+": one body edited, to its sync", ours, theirs, limit)
+		b.race(name+": blast-radius, to its impact", b.command(dir, symbol.Name, "blast-radius", symbol.String()),
+			b.peer(dir, "impact", symbol.Name[strings.LastIndexByte(symbol.Name, '.')+1:]), limit)
+	}
+}
+
+func (b *bench) race(name string, ours, theirs job, limit float64) {
+	t := b.medians(5, ours, theirs)
+	row(name, ms(t[0])+" to "+ms(t[1]), ratio(t[1], t[0]), atLeast, limit)
+}
+
+// marker is a number in the statement that typicalEdit adds.
+const marker = "424242"
+
+// typicalEdit returns an edit to the body of a high-impact function, in the file
+// of median size among those that have one.
+func (b *bench) typicalEdit(dir string) (graph.Symbol, toolInput) {
+	var preview struct{ Symbols []struct{ Symbol string } }
+	check(json.Unmarshal([]byte(b.run(dir, b.byleave, "gate", "--preview", "--json")), &preview))
+	type candidate struct {
+		symbol graph.Symbol
+		edit   toolInput
+		size   int
+	}
+	var found []candidate
+	seen := map[string]bool{}
+	for _, high := range preview.Symbols {
+		path, name, _ := strings.Cut(high.Symbol, "::")
+		if seen[path] {
+			continue
+		}
+		source := must(os.ReadFile(filepath.Join(dir, path)))
+		for _, s := range must(graph.Outline(path, source)).Shapes {
+			line := string(bytes.SplitAfter(source, []byte("\n"))[s.Line-1])
+			opens := strings.HasSuffix(line, " {\n") || strings.HasSuffix(line, ":\n")
+			if s.Name != name || s.Kind != lang.Function && s.Kind != lang.Method || !opens || bytes.Count(source, []byte(line)) > 1 || seen[path] {
+				continue
+			}
+			indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+			edit := toolInput{FilePath: filepath.Join(dir, path), OldString: line, NewString: line + indent + "    print(" + marker + ");\n"}
+			found, seen[path] = append(found, candidate{graph.Symbol{Path: path, Name: name}, edit, len(source)}), true
+		}
+	}
+	if len(found) == 0 {
+		panic(dir + " has no high-impact function to edit")
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int { return a.size - b.size })
+	return found[len(found)/2].symbol, found[len(found)/2].edit
+}
+
+type size struct{ bytes, lines float64 }
+
+// copySource copies the Go files of one folder in every so many, chosen by hash.
+func copySource(to, from string, every uint32) (total size) {
+	from = must(filepath.EvalSymlinks(from))
+	check(filepath.WalkDir(from, func(path string, d fs.DirEntry, err error) error {
+		if err != nil || !d.Type().IsRegular() {
+			return err
+		}
+		rel := filepath.ToSlash(must(filepath.Rel(from, path)))
+		isGo := strings.HasSuffix(rel, ".go")
+		if graph.Wanted(rel) && (d.Name() == "go.mod" || isGo && crc32.ChecksumIEEE([]byte(filepath.Dir(rel)))%every == 0) {
+			content := must(os.ReadFile(path))
+			write(to, rel, string(content))
+			total = size{total.bytes + float64(len(content)), total.lines + float64(bytes.Count(content, []byte("\n")))}
+		}
+		return nil
+	}))
+	return total
+}
+
+func (b *bench) scale() {
+	source := b.large
+	if source == "" {
+		source = filepath.Join(b.run(b.dir, "go", "env", "GOROOT"), "src")
+	}
+	var whole, part size
+	small := b.team("small", shop)
+	large := b.team("large", func(dir string) { shop(dir); whole = copySource(filepath.Join(dir, "big"), source, 1) })
+	tenth := b.team("tenth", func(dir string) { shop(dir); part = copySource(filepath.Join(dir, "big"), source, 10) })
+	fmt.Printf("  on %.2f million lines, and on a tenth of their folders with %.2f million\n", whole.lines/1e6, part.lines/1e6)
+
+	_, typical := b.typicalEdit(large)
+	for _, c := range []struct {
+		name         string
+		large, small job
+	}{
+		{"unprotected edit, large to small", b.edit(large, "src/plain.ts"), b.edit(small, "src/plain.ts")},
+		{"the same nudge, large to small", b.nudge(large), b.nudge(small)},
+		{"nudge in its own file of median size, to small", b.call(large, "Edit", typical, true, "dependents"), b.nudge(small)},
+	} {
+		t := b.medians(b.rounds, c.large, c.small)
+		row(c.name, ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1]), atMost, 1.5)
+	}
+	t := b.medians(3, b.fullIndex(large), b.fullIndex(tenth))
+	most, least, tenfold := b.peak(b.fullIndex(large)), b.peak(b.fullIndex(tenth)), 10*part.lines/whole.lines
+	row("full index, MiB", ms(t[0]), most, atMost, 1536)
+	row("growth of its time, per tenfold lines", ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1])*tenfold, atMost, 12)
+	row("growth of its memory, per tenfold lines", fmt.Sprintf("%.0f MiB to %.0f MiB", most, least), most/least*tenfold, atMost, 12)
+}
