@@ -43,5 +43,5 @@ func (a *app) blastRadius(cmd *cli.Context, c *checkout.Checkout) error {
 	if err == nil && format == "mermaid" {
 		return a.report(cmd, r, func(w io.Writer) { fmt.Fprint(w, r.Mermaid()) })
 	}
-	return a.answer(cmd, r, err)
+	return a.show(cmd, r, err)
 }

@@ -18,7 +18,7 @@ func (a *app) gateCommand() *cli.Command {
 		},
 		Action: a.onGraph(func(cmd *cli.Context, c *checkout.Checkout) error {
 			v, err := query.Gate(c, cmd.String("sensitivity"))
-			return a.answer(cmd, v, err)
+			return a.show(cmd, v, err)
 		}),
 	}
 }

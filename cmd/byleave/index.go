@@ -25,7 +25,7 @@ byleave index --dump > edges.jsonl`,
 		Action: a.onGraph(func(cmd *cli.Context, c *checkout.Checkout) error {
 			x, err := query.Index(c)
 			if err != nil || !cmd.Bool("dump") {
-				return a.answer(cmd, x, err)
+				return a.show(cmd, x, err)
 			}
 			x.Show(a.stderr, query.Style{})
 			w := bufio.NewWriterSize(a.stdout, 64<<10)
@@ -36,8 +36,8 @@ byleave index --dump > edges.jsonl`,
 
 func allFlag() cli.Flag { return &cli.BoolFlag{Name: "all", Usage: "cut no list short"} }
 
-// answer prints what a question returned.
-func (a *app) answer(cmd *cli.Context, result interface{ Show(io.Writer, query.Style) }, err error) error {
+// show prints what a question returned.
+func (a *app) show(cmd *cli.Context, result interface{ Show(io.Writer, query.Style) }, err error) error {
 	if err != nil {
 		return err
 	}
