@@ -42,9 +42,8 @@ func (r *Repo) Sync(remote, prefix string, now time.Time) (Synced, error) {
 
 func (r *Repo) sync(remote, prefix string, now time.Time, publish bool) (Synced, error) {
 	defer r.takeTurn()()
-	name := cache.Name(remote, prefix) + "/"
 	s := syncer{Repo: r, remote: remote, prefix: prefix + "/", now: now, publish: publish,
-		fetched: localPrefix + "fetched/" + name, held: localPrefix + "held/" + name, stalls: map[string]stall{}}
+		fetched: localPrefix + "fetched/" + cache.Name(remote, prefix) + "/", held: heldPrefix(remote, prefix), stalls: map[string]stall{}}
 	err := r.retry(patience, s.round)
 	for _, logs := range []*[]string{&s.done.Received, &s.done.Published, &s.done.Repaired, &s.done.Lost} {
 		slices.Sort(*logs)

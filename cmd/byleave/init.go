@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +24,10 @@ func (a *app) initCommand() *cli.Command {
 			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\nbyleave init --remove",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "agent", Usage: "set up the agent `NAME`: " + text.List(agent.Names(), "or"), DefaultText: "those in use here, else claude"},
+			&cli.StringFlag{Name: "ci", Usage: "write the check's job for `FORGE`: github or gitlab"},
+			&cli.StringFlag{Name: "source", Usage: "the git `URL`, or URL@COMMIT, from which CI builds byleave", DefaultText: "this binary's"},
+			&cli.StringFlag{Name: "commit", Usage: "the full `ID` of the commit that CI builds", DefaultText: "this binary's"},
+			&cli.BoolFlag{Name: "git-hooks", Usage: "check what is staged, and name the task, in each git commit"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "say what would change, and write nothing"},
 			&cli.BoolFlag{Name: "remove", Usage: "take byleave out of other tools' files, and leave the policy"},
 		},
@@ -36,7 +39,10 @@ func (a *app) initCommand() *cli.Command {
 }
 
 func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
-	o := setup.Options{Agents: cmd.StringSlice("agent")}
+	o := setup.Options{
+		Agents: cmd.StringSlice("agent"), GitHooks: cmd.Bool("git-hooks"),
+		Forge: cmd.String("ci"), Source: setup.Source{URL: cmd.String("source"), Commit: cmd.String("commit")},
+	}
 	if isTerminal(a.stdin) && isTerminal(a.stderr) {
 		o.Confirm = a.agrees
 	}
@@ -57,9 +63,8 @@ func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
 }
 
 func (a *app) agrees(question string) bool {
-	fmt.Fprintf(a.stderr, "%s [y/N] ", question)
-	answer, _ := bufio.NewReader(a.stdin).ReadString('\n') // no answer is a no
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+	answer, _ := a.prompt().choose(question, "yes", "no") // no answer is a no
+	return answer == "yes"
 }
 
 func (a *app) showInit(w io.Writer, r *setup.Result) {

@@ -50,11 +50,13 @@ func (a *app) commands() []*cli.Command {
 
 		a.initCommand(),
 		a.keyCommand(),
+		a.doctorCommand(),
 		a.blastRadiusCommand(),
 		a.gateCommand(),
 		a.indexCommand(),
 		a.explainCommand(),
 		a.rulesCommand(),
+		a.completionCommand(),
 
 		a.hookCommand(),
 	}

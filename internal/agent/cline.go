@@ -111,7 +111,7 @@ func (cline) reply(_ Event, a Answer) reply {
 // setup writes scripts, since a Cline hook is a program named after its event.
 func (c cline) setup(p *plan) setup {
 	const flags = " --agent cline"
-	const header = "# " + signature + ".\n"
+	const header = "# " + Signature + ".\n"
 	const line = hookCommand + flags + " 2>/dev/null || true"
 	s := setup{
 		signs: []string{".clinerules", ".cline"},

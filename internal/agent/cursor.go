@@ -92,7 +92,7 @@ func (c cursor) setup(p *plan) setup {
 			return handler{Matcher: t.matcher, Command: failOpen(""), Timeout: hookTimeout}
 		},
 	}
-	always := "---\ndescription: How byleave guards this repository\nalwaysApply: true\n---\n<!-- " + signature + ". -->\n\n" + asset("rules.md")
+	always := "---\ndescription: How byleave guards this repository\nalwaysApply: true\n---\n<!-- " + Signature + ". -->\n\n" + asset("rules.md")
 	s := setup{
 		signs: []string{".cursor", ".cursorrules"},
 		parts: skills(sharedSkills,

@@ -57,9 +57,9 @@ func (p *plan) usersRules(name string) []byte {
 	return file
 }
 
-// signature is in every file that is wholly ours. A user who takes it out keeps
+// Signature is in every file that is wholly ours. A user who takes it out keeps
 // the file.
-const signature = "Written by byleave init"
+const Signature = "Written by byleave init"
 
 // An ownFile is a file that holds nothing but our text.
 type ownFile struct {
@@ -69,7 +69,7 @@ type ownFile struct {
 
 func (o ownFile) add(file []byte) ([]byte, error) {
 	switch {
-	case file != nil && !bytes.Contains(file, []byte(signature)):
+	case file != nil && !bytes.Contains(file, []byte(Signature)):
 		return nil, leftAlone(strings.TrimSpace("byleave did not write it. " + o.instead))
 	case withEnding(string(file), "\n") == o.text && !strings.HasPrefix(o.text, "#!"):
 		return file, nil // git may have checked it out with CRLF, which only a script minds
@@ -78,7 +78,7 @@ func (o ownFile) add(file []byte) ([]byte, error) {
 }
 
 func (ownFile) remove(file []byte) ([]byte, error) {
-	if bytes.Contains(file, []byte(signature)) {
+	if bytes.Contains(file, []byte(Signature)) {
 		return nil, nil
 	}
 	return file, nil

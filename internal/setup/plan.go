@@ -17,7 +17,7 @@ import (
 // A Change is one file that was written or deleted.
 type Change struct {
 	Path   string `json:"path"`   // from the root, unless it lies outside the work tree
-	Action string `json:"action"` // create, update or delete
+	Action string `json:"action"` // create, update, delete, or move (to Path)
 	What   string `json:"what"`
 }
 
@@ -57,6 +57,12 @@ func (p *plan) add(files ...agent.File) {
 	for _, f := range files {
 		p.files = append(p.files, file(f))
 	}
+}
+
+// move plans renaming a file, before any is written.
+func (p *plan) move(from, to, what string) {
+	p.Changes = append(p.Changes, Change{to, "move", what})
+	p.first = append(p.first, func() error { return os.Rename(p.abs(from), p.abs(to)) })
 }
 
 // read returns a file of the work tree, or nil if there is none. A link that

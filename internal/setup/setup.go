@@ -10,6 +10,7 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,7 +27,10 @@ import (
 
 // Options say what [Init] sets up.
 type Options struct {
-	Agents []string // if empty, those that the repository shows signs of
+	Agents   []string // if empty, those that the repository shows signs of
+	Forge    string   // github or gitlab, for a CI job
+	Source   Source
+	GitHooks bool
 	// Confirm asks the user a question. It is nil where nobody could answer.
 	Confirm func(question string) bool
 }
@@ -54,6 +58,14 @@ func Init(c *checkout.Checkout, o Options) (*Result, error) {
 	if err := p.addAgents(o.Agents); err != nil {
 		return nil, err
 	}
+	if err := p.addForge(o.Forge, o.Source); err != nil {
+		return nil, err
+	}
+	if o.GitHooks {
+		if err := p.addGitHooks(); err != nil {
+			return nil, err
+		}
+	}
 	if err := p.addConfig(existing); err != nil {
 		return nil, err
 	}
@@ -78,6 +90,9 @@ func Remove(c *checkout.Checkout) (*Result, error) {
 		return nil, err
 	}
 	p.add(files...)
+	if err := errors.Join(p.removeForges(), p.removeGitHooks()); err != nil {
+		return nil, err
+	}
 	if err := p.apply(); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,236 @@
+package setup
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/signing"
+)
+
+// A Health is how one check came out.
+type Health string
+
+// The outcomes. A failure means that some protection is not working now.
+const (
+	Fine    Health = "ok"
+	Warning Health = "warning"
+	Failure Health = "failure"
+)
+
+// A Check is one thing that [Doctor] found.
+type Check struct {
+	Area    string `json:"area"` // git, policy, keys, hooks, remote, logs or index
+	Status  Health `json:"status"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+// A Diagnosis is all that [Doctor] found.
+type Diagnosis struct {
+	OK     bool    `json:"ok"` // no check failed
+	Checks []Check `json:"checks"`
+}
+
+type doctor struct {
+	*checkout.Checkout
+	target checkout.Target
+	// policy is the one in force, and theirs the target's own copy or nil.
+	policy, theirs *policy.Policy
+
+	area   string
+	checks []Check
+}
+
+// Doctor examines a checkout, which should be read-only. Whatever goes wrong is
+// part of the diagnosis.
+func Doctor(c *checkout.Checkout) Diagnosis {
+	d := &doctor{Checkout: c}
+	d.examine("git", d.git)
+	if d.examine("policy", d.readPolicy); d.policy != nil {
+		d.examine("keys", d.keys)
+		d.examine("hooks", d.hooks)
+		d.examine("remote", d.remote)
+		d.examine("logs", d.logs)
+		d.examine("index", d.index)
+	}
+	return Diagnosis{!slices.ContainsFunc(d.checks, func(c Check) bool { return c.Status == Failure }), d.checks}
+}
+
+func (d *doctor) examine(area string, look func() error) {
+	d.area = area
+	if err := look(); err != nil {
+		d.note(Failure, "mend that, and run byleave doctor again; git fsck finds a damaged repository", "%v", err)
+	}
+}
+
+func (d *doctor) note(status Health, fix, format string, args ...any) {
+	d.checks = append(d.checks, Check{d.area, status, fmt.Sprintf(format, args...), fix})
+}
+
+// otherwise notes that all is well, if nothing has been found in this area.
+func (d *doctor) otherwise(format string, args ...any) {
+	if !slices.ContainsFunc(d.checks, func(c Check) bool { return c.Area == d.area }) {
+		d.note(Fine, "", format, args...)
+	}
+}
+
+func (d *doctor) ago(t time.Time) string { return text.Span(d.Now().Sub(t)) + " ago" }
+
+func (d *doctor) git() error {
+	version, err := d.Repo.GitVersion()
+	if err != nil {
+		return err
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 38) {
+		d.note(Failure, "install git 2.38 or newer", "git %s cannot work out what a merge would land", version)
+	}
+	d.otherwise("git %s", version)
+	return nil
+}
+
+func (d *doctor) readPolicy() (err error) {
+	if d.target, d.theirs, err = targetPolicy(d.Checkout); err != nil {
+		return err
+	}
+	if d.policy, err = d.Policy(); errors.Is(err, checkout.ErrNoPolicy) {
+		d.note(Failure, "byleave init", "there is no %s", policy.ConfigPath)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	ours := policy.OnDisk(d.Repo.Root())
+	for _, problem := range d.policy.Problems {
+		if ours != nil && slices.Contains(ours.Problems, problem) {
+			d.note(Failure, "edit the file; until then the hook goes without it, and the check fails", "%v", problem)
+		} else {
+			d.note(Failure, "get a mended copy onto "+d.target.Name, "on %s, %v", d.target.Name, problem)
+		}
+	}
+	missing, err := judge.Missing(d.policy, d.OnDisk)
+	for _, f := range missing {
+		d.note(Warning, "correct or remove the symbol in "+policy.ConfigPath, "%s", f.Message)
+	}
+	if err != nil {
+		return err
+	}
+	land := "commit " + policy.Dir + " and get it onto " + d.target.Name
+	if d.theirs == nil {
+		d.note(Warning, land, "the policy is not on %s yet", d.target.Name)
+	} else if n := len(d.policy.Protect) - len(d.theirs.Protect); n > 0 {
+		d.note(Warning, land, "%s lacks %d of this work tree's protect entries, and CI goes by its copy", d.target.Name, n)
+	}
+	d.otherwise("on %s, with %s and %s", d.target.Name, text.Count(len(d.policy.Protect), "protected group"), text.Count(len(d.policy.Rules), "rule"))
+	return nil
+}
+
+// expiresSoon is how long before a key expires the team should hear of it.
+const expiresSoon = 30 * text.Day
+
+func (d *doctor) keys() error {
+	// Before any key is on the target, those that are on their way matter.
+	team := d.policy
+	if len(team.KeyFiles) == 0 {
+		team = cmp.Or(policy.OnDisk(d.Repo.Root()), team)
+		fix := "commit " + policy.KeysDir + " and get it onto " + d.target.Name
+		if len(team.KeyFiles) == 0 {
+			fix = "byleave key add " + ownName(d.Checkout) + ", then " + fix
+		}
+		d.note(Warning, fix, "%s has no approver's key, so protection only nudges", d.target.Name)
+	}
+	people := map[string]bool{}
+	for _, a := range team.Approvers() {
+		renew := "have " + a.Name + " extend or replace it, then run byleave key add " + a.Name + " FILE"
+		for _, k := range a.Keys {
+			if err := k.Check(d.Now()); err != nil {
+				d.note(Warning, renew, "%s cannot sign: %v", a.Name, err)
+				continue
+			}
+			people[a.Person] = true
+			if left := k.Expires().Sub(d.Now()); !k.Expires().IsZero() && left < expiresSoon {
+				d.note(Warning, renew, "%s's key expires in %s, and its grants with it", a.Name, text.Span(left))
+			}
+		}
+	}
+	switch {
+	case len(people) == 0 && len(team.KeyFiles) > 0:
+		d.note(Failure, "extend a key and add it again, or have an administrator merge a new one past the check", "no approver's key can sign, so nobody can grant")
+	case len(people) == 1:
+		d.note(Warning, "byleave key add NAME FILE, for a colleague or a spare key", "there is a sole approver; if that key is lost, nobody can grant or add another")
+	}
+	err := d.ownKey(team)
+	d.otherwise("%s can grant", text.List(team.Names(), "and"))
+	return err
+}
+
+func (d *doctor) ownKey(team *policy.Policy) error {
+	s, err := signer(d.Checkout)
+	if err != nil {
+		return err
+	}
+	key, err := s.PublicKey(d.Context())
+	switch {
+	case errors.Is(err, signing.ErrNoKey):
+		d.note(Fine, "", "git has no signing key here, so you can ask for grants but give none")
+	case err != nil:
+		d.note(Warning, "correct git's user.signingkey", "your signing key cannot be read: %v", err)
+	case approverWith(team, key) == "":
+		d.note(Warning, "if you are to approve: byleave key add "+ownName(d.Checkout), "your key %s is not an approver's on %s, so your grants would not count", key.Fingerprint(), d.target.Name)
+	default:
+		d.guardedKey(s, key)
+	}
+	return nil
+}
+
+func (d *doctor) guardedKey(s signing.Settings, key *signing.Key) {
+	fix := "give it a passphrase (ssh-keygen -p) and keep it out of ssh-agent, or use a hardware key"
+	if key.Format() == signing.OpenPGP {
+		fix = "give it a passphrase (gpg --passwd) that gpg-agent does not keep, or use a hardware key"
+	}
+	if open, err := s.Unattended(d.Context()); err != nil {
+		d.note(Warning, "check that git commit -S works", "your key could not be tried: %v", err)
+	} else if open {
+		d.note(Warning, fix, "your key signs without a passphrase or a touch, so an agent on this machine could grant")
+	}
+}
+
+func (d *doctor) index() error {
+	paths, err := d.Repo.WorkFiles()
+	if err != nil {
+		return err
+	}
+	var off []string
+	for _, path := range paths {
+		if language, on := graph.LanguageOf(path); language != "" && !on && !slices.Contains(off, language) {
+			off = append(off, language)
+		}
+	}
+	if len(off) > 0 {
+		d.note(Warning, "install a byleave built with cgo", "this build reads no %s, so those symbols are unguarded", strings.Join(off, " or "))
+	}
+	g, err := d.LastGraph()
+	edges := 0
+	if g != nil {
+		// Damage shows only when it is met.
+		for range g.Edges() {
+			edges++
+		}
+		err = g.Err()
+	}
+	if err != nil {
+		d.note(Failure, "byleave index", "the hook cannot nudge: %v", err)
+	} else if g == nil {
+		d.note(Warning, "byleave index", "there is no index yet, so the hook knows no high-impact symbols")
+	}
+	d.otherwise("readable, with %s", text.Count(edges, "edge"))
+	return nil
+}
