@@ -120,16 +120,23 @@ func (l *Log) IDs() ([]string, error) {
 // worked out about thousands of tasks without verifying each again.
 func (l *Log) Revisions() (func(task, branch string) string, error) {
 	rows, err := l.index.Rows()
-	counts := map[string]int{} // a log only grows, so counting is enough
-	for _, s := range decodeAll(rows) {
+	// A log only grows, so counting is enough.
+	tasks, branches := make(map[string]int, len(rows)/4), make(map[string]int, len(rows)/4)
+	for _, row := range rows {
+		if !strings.HasPrefix(row.Key, entryKey) {
+			continue
+		}
+		s := decodeStored(row.Value)
 		for _, key := range s.keys {
-			if counts[key] += 1 + len(s.signatures); s.revoked {
-				counts[key]++
+			if task, ok := strings.CutPrefix(key, taskKey); ok {
+				tasks[task] += s.events()
+			} else if branch, ok := strings.CutPrefix(key, branchKey); ok {
+				branches[branch] += s.events()
 			}
 		}
 	}
 	return func(task, branch string) string {
-		return strconv.Itoa(counts[taskKey+task]) + " " + strconv.Itoa(counts[branchKey+branch])
+		return strconv.Itoa(tasks[task]) + " " + strconv.Itoa(branches[branch])
 	}, err
 }
 
@@ -141,6 +148,17 @@ type stored struct {
 	revoked    bool
 	issued     time.Time
 	keys       []string // the lists that hold it
+}
+
+// events counts what has happened to the entry.
+func (s stored) events() int {
+	n := 1 + len(s.signatures)
+	for _, happened := range []bool{s.intact, s.revoked} {
+		if happened {
+			n++
+		}
+	}
+	return n
 }
 
 func (s stored) encode() string {
@@ -207,7 +225,7 @@ func add(all map[string]stored, r ledger.Record) error {
 	switch header.Type {
 	case revocationType:
 		var revocation struct{ Grant string } // no other field may spoil it
-		if err := json.Unmarshal(r.Data, &revocation); err != nil || !ledger.IsID(revocation.Grant, len(r.ID)) {
+		if err := json.Unmarshal(r.Data, &revocation); err != nil || !ledger.IsID(revocation.Grant, idDigits) {
 			return errors.New("it revokes no grant")
 		}
 		s := all[revocation.Grant]

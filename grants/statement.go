@@ -39,6 +39,9 @@ const (
 	revocationType = "revocation"
 )
 
+// idDigits is the length of a grant's id.
+const idDigits = 64
+
 // A Statement is what an approver signs.
 type Statement struct {
 	Type    string    `json:"type"`    // set by Sign
@@ -125,6 +128,9 @@ func Store(repo *refs.Repo, target string, now time.Time, entries ...*Entry) err
 
 // Revoke signs a revocation and appends it to this clone's log.
 func Revoke(ctx context.Context, repo *refs.Repo, signer signing.Settings, r Revocation) error {
+	if !ledger.IsID(r.Grant, idDigits) {
+		return fmt.Errorf("%q is not the full id of a grant", r.Grant)
+	}
 	r.Type, r.Version, r.Issued = revocationType, ledger.Version, r.Issued.UTC().Truncate(time.Second)
 	record, err := ledger.New(r)
 	if err != nil {

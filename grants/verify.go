@@ -100,18 +100,23 @@ func (t Trust) Verify(e *Entry) (*Grant, error) {
 	return g, nil
 }
 
-func (t Trust) signer(e *Entry) (key *signing.Key, err error) {
+func (t Trust) signer(e *Entry) (*signing.Key, error) {
 	var keys []*signing.Key
 	for _, a := range t.Approvers {
 		keys = append(keys, a.Keys...)
 	}
-	err = errors.New("it has no signature")
-	for _, signature := range e.signatures {
-		if key, err = signing.Verify(keys, e.data, []byte(signature), t.Now); err == nil {
-			break
+	cause := errors.New("it has no signature")
+	for i, signature := range e.signatures {
+		key, err := signing.Verify(keys, e.data, []byte(signature), t.Now)
+		if err == nil {
+			return key, nil
+		}
+		// Junk that was added later must not drown the news that a key has expired.
+		if i == 0 || errors.Is(cause, signing.ErrBadSignature) || errors.Is(cause, signing.ErrUnknownKey) && !errors.Is(err, signing.ErrBadSignature) {
+			cause = err
 		}
 	}
-	return key, err
+	return nil, cause
 }
 
 // Holders returns the names under which the policy lists key.

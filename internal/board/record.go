@@ -48,6 +48,9 @@ type Record struct {
 
 // Append adds records to this clone's board, all or none.
 func Append(repo *refs.Repo, now time.Time, records ...Record) error {
+	if len(records) == 0 {
+		return nil
+	}
 	var files []ledger.Record
 	for _, r := range records {
 		r.Version, r.At = ledger.Version, r.At.UTC()
@@ -80,7 +83,7 @@ func (r Record) check() error {
 	switch {
 	case !ledger.IsID(r.Task, 16):
 		return errors.New("it names no task")
-	case r.At.IsZero() || r.At.Year() > 9000: // a later record must still be able to follow it
+	case r.At.Unix() <= 0 || r.At.UTC().Year() > 9000: // a later record must still be able to follow it
 		return errors.New("it has no usable time")
 	case len(r.Title) > MaxTitle:
 		return fmt.Errorf("the title is longer than %d bytes; shorten it", MaxTitle)

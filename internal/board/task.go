@@ -80,12 +80,12 @@ func (t *Task) Record(kind Kind, by string, now time.Time) Record {
 // Apply folds a record into the task.
 func (t *Task) Apply(r Record) {
 	t.ID, t.Updated = r.Task, latest(t.Updated, r.At)
-	if (r.Kind == Create || r.Kind == Start) && r.Branch != "" && wins(r.At, t.bound, r.Branch, t.Branch) {
+	if (r.Kind == Create || r.Kind == Start) && r.Branch != "" && wins(r.At, t.bound, []string{r.Branch}, []string{t.Branch}) {
 		t.Branch, t.bound = r.Branch, r.At
 	}
 	switch r.Kind {
 	case Create: // the earliest stands
-		if t.Created.IsZero() || wins(t.Created, r.At, t.Title+"\n"+t.Target+"\n"+t.Owner, r.Title+"\n"+r.Target+"\n"+r.By) {
+		if t.Created.IsZero() || wins(t.Created, r.At, []string{t.Title, t.Target, t.Owner}, []string{r.Title, r.Target, r.By}) {
 			t.Title, t.Target, t.Owner, t.Created = r.Title, r.Target, r.By, r.At
 		}
 	case Start:
@@ -93,7 +93,7 @@ func (t *Task) Apply(r Record) {
 	case Finish:
 		t.finished = latest(t.finished, r.At)
 	case Refuse:
-		if wins(r.At, t.Refusal.At, r.By+"\n"+r.Reason, t.Refusal.By+"\n"+t.Refusal.Reason) {
+		if wins(r.At, t.Refusal.At, []string{r.By, r.Reason}, []string{t.Refusal.By, t.Refusal.Reason}) {
 			t.Refusal = Refusal{r.By, r.Reason, r.At}
 		}
 	case Declare, Drop:
@@ -114,16 +114,16 @@ func (t *Task) declare(d Declaration) {
 	}
 }
 
-func (d Declaration) tieBreak() string {
+func (d Declaration) tieBreak() []string {
 	if d.dropped {
-		return "-" + d.Reason
+		return []string{string(Drop), d.Reason}
 	}
-	return "=" + d.Reason
+	return []string{"keep", d.Reason} // sorts later, so it wins
 }
 
 // wins orders two writes by time, and by content if the times are equal.
-func wins(at, rivalAt time.Time, value, rivalValue string) bool {
-	return cmp.Or(at.Compare(rivalAt), cmp.Compare(value, rivalValue)) > 0
+func wins(at, rivalAt time.Time, value, rivalValue []string) bool {
+	return cmp.Or(at.Compare(rivalAt), slices.Compare(value, rivalValue)) > 0
 }
 
 func latest(a, b time.Time) time.Time {

@@ -12,11 +12,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash/adler32"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+	"unsafe"
 )
 
 // ErrDamaged reports a file that is not as it was written.
@@ -95,12 +96,16 @@ func FileStamp(path string) string {
 
 // seal appends data to dst behind its checksum.
 func seal(dst, data []byte) []byte {
-	return append(binary.LittleEndian.AppendUint32(dst, adler32.Checksum(data)), data...)
+	return append(binary.LittleEndian.AppendUint32(dst, checksum(data)), data...)
 }
 
+// unseal takes data over: the decoder's strings share its memory.
 func unseal(data []byte) *Decoder {
-	if len(data) < 4 || binary.LittleEndian.Uint32(data) != adler32.Checksum(data[4:]) {
+	if len(data) < 4 || binary.LittleEndian.Uint32(data) != checksum(data[4:]) {
 		return &Decoder{err: ErrDamaged}
 	}
-	return NewDecoder(string(data[4:]))
+	return NewDecoder(unsafe.String(unsafe.SliceData(data), len(data))[4:])
 }
+
+// checksum is inverted so that four zero bytes do not pass for an empty value.
+func checksum(data []byte) uint32 { return ^crc32.ChecksumIEEE(data) }

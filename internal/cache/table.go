@@ -63,7 +63,7 @@ func OpenTable(path string) (*Table, error) {
 	t.size, _ = f.Seek(0, io.SeekEnd) // a size of 0 fails the first read
 	d := unseal(t.read(0, headerSize))
 	t.stamp, t.buckets = d.Text(), d.Int()
-	if d.Err() != nil || t.buckets < 1 {
+	if d.Err() != nil || t.buckets < 1 || int64(t.buckets) > t.size {
 		t.Close()
 		return nil, ErrDamaged
 	}

@@ -58,7 +58,7 @@ func (r Record) Intact() bool { return hash(r.Data) == r.ID }
 // Header reads the record's type and version.
 func (r Record) Header() (Header, error) {
 	var h struct {
-		Type    json.RawMessage
+		Type    any // of any form, so that the version is always heard
 		Version float64
 	}
 	if err := json.Unmarshal(r.Data, &h); err != nil {
@@ -70,7 +70,8 @@ func (r Record) Header() (Header, error) {
 	if h.Version != Version {
 		return Header{}, errors.New("it states no version")
 	}
-	return Header{strings.Trim(string(h.Type), `"`), Version}, nil
+	kind, _ := h.Type.(string)
+	return Header{kind, Version}, nil
 }
 
 // Batch returns the files of the commit that adds records.
