@@ -60,25 +60,31 @@ def mentions(tree):
     """Yields the kind, text, line and end of each name that may be another file's.
 
     A keyword argument, or a method that overrides, names nothing, though jedi
-    would take it to the class's member of that name.
+    would take it to the class's member of that name. A plain name is another
+    file's only through an import, which is counted unless it is a star.
     """
+    starred = any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(tree))
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute):
             kind = "store" if isinstance(node.ctx, ast.Store) else "name"
             yield kind, node.attr, node.end_lineno, node.end_col_offset
-        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
+        elif starred and isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
             yield "name", node.id, node.end_lineno, node.end_col_offset
         elif isinstance(node, ast.alias) and node.name != "*":
             yield "name", node.name, node.lineno, node.col_offset + len(node.name.encode())
-        elif isinstance(node, ast.arg):
-            yield "parameter", node.arg, node.lineno, node.col_offset + len(node.arg.encode())
+        elif isinstance(node, FUNCTIONS) and (node.name.startswith("test") or node.decorator_list):
+            for arg in node.args.args + node.args.kwonlyargs:
+                yield "parameter", arg.arg, arg.lineno, arg.col_offset + len(arg.arg.encode())
 
 
 def resolve(script, kind, name, line, column):
-    if kind == "store":  # goto would stay at the assignment
-        members = [c for c in script.complete(line, column) if c.name == name]
-        return [definition for c in members for definition in c.goto(follow_imports=True)]
-    found = script.goto(line, column - 1, follow_imports=True)
+    try:
+        if kind == "store":  # goto would stay at the assignment
+            members = [c for c in script.complete(line, column) if c.name == name]
+            return [definition for c in members for definition in c.goto(follow_imports=True)]
+        found = script.goto(line, column - 1, follow_imports=True)
+    except Exception:  # jedi fails on some code that it does not expect
+        return []
     if kind == "parameter":  # it counts only where it names a pytest fixture
         return [d for d in found if d.type == "param" or d.parent().type == "module"]
     return found
@@ -111,17 +117,17 @@ def main():
         namesakes.setdefault(own, set()).add(target)
 
     for path, user, tree in files:
-        used, lines = set(), path.read_bytes().splitlines()
+        script, used, lines = None, set(), path.read_bytes().splitlines()
         for kind, name, line, end in mentions(tree):
             if all(target[0] == user or target in used for target in namesakes.get(name, ())):
                 continue  # no answer could add a use
-            # A script remembers failures and spends allowances, so that one
-            # question would spoil the next.
-            script = jedi.Script(path=path, project=project, environment=environment)
-            try:
-                found = resolve(script, kind, name, line, len(lines[line - 1][:end].decode()))
-            except Exception:  # jedi fails on some code that it does not expect
-                found = []
+            question = kind, name, line, len(lines[line - 1][:end].decode(errors="replace"))
+            found = script and kind != "parameter" and resolve(script, *question)
+            if not found:
+                # A script remembers failures and spends allowances, so an
+                # earlier question may have spoilt this one.
+                script = jedi.Script(path=path, project=project, environment=environment)
+                found = resolve(script, *question)
             if not found:
                 emit(unknown=name, user=user)
             for definition in found:

@@ -86,7 +86,7 @@ func (w *shaper) write(n Node, out *tokens) {
 	if after, ok := w.nested[n.index]; ok {
 		w.skipTo = after
 	}
-	if n.data().after <= w.skipTo && n != w.bodyNode {
+	if !n.Exists() || n.data().after <= w.skipTo && n != w.bodyNode {
 		return
 	}
 	if n == w.bodyNode || n.IsExtra() {

@@ -211,9 +211,15 @@ func Surface(t *testing.T, language lang.Language) {
 // Fuzz checks that no content makes a language panic or misplace a declaration.
 // The file is given each of the names, so that it may import itself.
 func Fuzz(f *testing.F, language lang.Language, names ...string) {
+	const variants = 3
+	random := rand.New(rand.NewPCG(3, 4))
 	for _, c := range readCases(f) {
 		for _, name := range slices.Sorted(maps.Keys(c.content)) {
-			f.Add(c.content[name])
+			src := c.content[name]
+			f.Add(src)
+			for range variants {
+				f.Add(garble(random, src))
+			}
 		}
 	}
 	f.Fuzz(func(t *testing.T, src string) {
@@ -235,6 +241,20 @@ func Fuzz(f *testing.F, language lang.Language, names ...string) {
 			}
 		}
 	})
+}
+
+// garble overwrites a few bytes in every hundred with others from src.
+func garble(random *rand.Rand, src string) string {
+	piece := func() (start, end int) {
+		start = random.IntN(len(src) + 1)
+		return start, min(start+random.IntN(6), len(src))
+	}
+	for range 1 + len(src)/100 {
+		start, end := piece()
+		from, to := piece()
+		src = src[:start] + src[from:to] + src[end:]
+	}
+	return src
 }
 
 // Touched describes how the outline differs between two versions of a file, as
