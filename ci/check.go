@@ -48,17 +48,21 @@ type Options struct {
 	Base    string   // in place of the target's tip: after a push, or in a merge queue
 	Source  string   // the change's branch, which must not be a fork's
 	Tasks   []string // beside those that its commits name
+
+	Receipt bool // after a pass, record the grants that were used, in a note on the head
+	Picture bool // draw the change's blast radius
 }
 
-// Check judges a change. It returns an error only if it can reach no verdict.
+// Check judges a change. It returns no report, and an error, if it can reach no
+// verdict. It returns both if only the receipts went wrong.
 func Check(ctx context.Context, o Options) (*Report, error) {
 	r := &Report{Findings: []Finding{}, Grants: []Grant{}, Remarks: []string{}}
 	env := checkout.Env{Dir: o.Dir, Environ: o.Environ, Now: o.Now, Offline: o.Offline, Notify: r.remark}
 	if env.Now == nil {
 		env.Now = time.Now
 	}
-	if o.Subject != Merge && o.Head+o.Base+o.Remote != "" {
-		return nil, errors.New("--head, --base and --remote name a merge, and do not go with --staged, --worktree or --all")
+	if o.Subject != Merge && (o.Head+o.Base+o.Remote != "" || o.Receipt) {
+		return nil, errors.New("--head, --base, --remote and --receipt are about a merge, and do not go with --staged, --worktree or --all")
 	}
 	env.ReadOnly = o.Subject == Merge // and so reads no cache
 	c, err := checkout.Open(ctx, env)
@@ -74,10 +78,10 @@ func Check(ctx context.Context, o Options) (*Report, error) {
 	default:
 		err = r.local(c, o)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errReceipts) {
 		return nil, err
 	}
-	return r, nil
+	return r, err
 }
 
 func (r *Report) merge(c *checkout.Checkout, o Options) error {
@@ -113,6 +117,12 @@ func (r *Report) merge(c *checkout.Checkout, o Options) error {
 	r.take(verdict)
 	if settles(verdict) && !l.Landed {
 		r.Next = fmt.Sprintf("byleave grant %s --target %s", cmp.Or(prFlag(request.PR), "--pin "+r.Head), text.Shell(l.Target))
+	}
+	if o.Picture {
+		r.draw(l)
+	}
+	if o.Receipt && r.OK {
+		return r.receipt(c, l)
 	}
 	return nil
 }

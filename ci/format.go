@@ -97,6 +97,9 @@ func (r *Report) Markdown() string {
 	if r.Next != "" {
 		fmt.Fprintf(&b, "\n%s:\n\n    %s\n", r.settler(), r.Next)
 	}
+	if r.Picture != "" {
+		b.WriteString("\nBlast radius, as the target had it before the change:\n\n```mermaid\n" + r.Picture + "```\n")
+	}
 	for _, remark := range r.Remarks {
 		b.WriteString("\nNote: " + text.Markdown(remark) + "\n")
 	}

@@ -21,6 +21,9 @@ type Report struct {
 	Grants   []Grant   `json:"grants"`         // those that let something in
 	Next     string    `json:"next,omitempty"` // the command that settles the blocks
 	Remarks  []string  `json:"remarks"`
+
+	Receipts int    `json:"receipts,omitempty"` // how many this check has added
+	Picture  string `json:"picture,omitempty"`  // the blast radius, in Mermaid
 }
 
 // A Finding is one thing that a guard has to say.

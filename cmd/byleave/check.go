@@ -33,6 +33,7 @@ byleave check --all`,
 			&cli.BoolFlag{Name: "staged", Usage: "judge what the next commit would change"},
 			&cli.BoolFlag{Name: "worktree", Usage: "judge the work so far, committed or not"},
 			&cli.BoolFlag{Name: "all", Usage: "hold the whole work tree against the rules, old violations too"},
+			&cli.BoolFlag{Name: "receipt", Usage: "after a pass, record the grants used in refs/notes/byleave, and publish that"},
 			&cli.StringFlag{Name: "format", Usage: "`FORMAT`: text, json, markdown or github (the default on GitHub)"},
 		},
 		Action: a.check,
@@ -48,6 +49,7 @@ func (a *app) check(cmd *cli.Context) error {
 		Dir: a.env.Dir, Environ: a.env.Environ, Now: a.env.Now, Offline: cmd.Bool("offline"),
 		Remote: cmd.String("remote"), Target: cmd.String("target"), Head: cmd.String("head"), Base: cmd.String("base"),
 		Source: cmd.String("source"), Tasks: cmd.StringSlice("task"),
+		Receipt: cmd.Bool("receipt"), Picture: format == "markdown" || format == "github",
 	}
 	for flag, subject := range map[string]ci.Subject{"staged": ci.Staged, "worktree": ci.Worktree, "all": ci.All} {
 		if cmd.Bool(flag) && o.Subject != ci.Merge {
@@ -56,9 +58,9 @@ func (a *app) check(cmd *cli.Context) error {
 			o.Subject = subject
 		}
 	}
-	r, err := ci.Check(cmd.Context, o)
-	if err != nil {
-		return err
+	r, unrecorded := ci.Check(cmd.Context, o)
+	if r == nil {
+		return unrecorded
 	}
 	for _, remark := range r.Remarks {
 		a.env.Notify(remark)
@@ -76,7 +78,10 @@ func (a *app) check(cmd *cli.Context) error {
 	if path := a.env.Getenv("GITHUB_STEP_SUMMARY"); format == "github" && path != "" {
 		err = cmp.Or(err, appendFile(path, r.Markdown()))
 	}
-	return cmp.Or(err, unless(r.OK))
+	if unrecorded != nil {
+		a.env.Notify(unrecorded.Error())
+	}
+	return cmp.Or(err, unless(r.OK && unrecorded == nil))
 }
 
 func (a *app) checkFormat(cmd *cli.Context) (string, error) {

@@ -47,6 +47,7 @@ func (a *app) commands() []*cli.Command {
 		a.grantCommand(),
 		a.refuseCommand(),
 		a.revokeCommand(),
+		a.logCommand(),
 
 		a.initCommand(),
 		a.keyCommand(),

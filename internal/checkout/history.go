@@ -68,14 +68,20 @@ func (c *Checkout) Trailers(base, head refs.ID) (tasks []string, err error) {
 	}
 	commits, err := c.Repo.Commits(refs.Walk{From: head, Exclude: base})
 	for _, commit := range commits {
-		for line := range strings.Lines(commit.Message) {
-			key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
-			if value = strings.ToLower(strings.TrimSpace(value)); strings.EqualFold(key, judge.TaskTrailer) && value != "" {
-				tasks = append(tasks, value)
-			}
-		}
+		tasks = append(tasks, TrailersIn(commit.Message)...)
 	}
 	return unique(tasks), err
+}
+
+// TrailersIn is [Checkout.Trailers] for one commit message.
+func TrailersIn(message string) (tasks []string) {
+	for line := range strings.Lines(message) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		if value = strings.ToLower(strings.TrimSpace(value)); strings.EqualFold(key, judge.TaskTrailer) && value != "" {
+			tasks = append(tasks, value)
+		}
+	}
+	return tasks
 }
 
 // targetPaths returns the sorted paths of a target's files.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
@@ -95,6 +96,19 @@ func (l *Landing) branchIn(rev string) string {
 	return rev
 }
 
+var mergeSubject = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\AMerge (?:pull request #\d+ from ([^/\s]+)/(\S+)|(?:branch '|remote-tracking branch 'origin/)(\S+)'(?: into \S+)?\z)`)
+})
+
+// MergedBranch returns the source branch that git or a forge has named in the
+// message of a merge commit, with the owner of its repository if that is given.
+func MergedBranch(c refs.Commit) (owner, branch string) {
+	if m := mergeSubject().FindStringSubmatch(c.Subject()); m != nil && len(c.Parents) > 1 {
+		return m[1], m[2] + m[3]
+	}
+	return "", ""
+}
+
 // maxMerged bounds the pull requests that are traced for one push.
 const maxMerged = 20
 
@@ -108,14 +122,13 @@ func (l *Landing) merged() (heads []refs.ID, branches []string, err error) {
 			return nil, nil, err
 		}
 		number := regexp.MustCompile(`\AMerge pull request #(\d+) |\A.*\(#(\d+)\)(?:\n|\z)|\nSee merge request \S*!(\d+)`)
-		branch := regexp.MustCompile(`\AMerge (?:pull request #\d+ from ([^/\s]+)/(\S+)|branch '(\S+)'(?: into \S+)?(?:\n|\z))`)
 		for _, commit := range commits {
 			if m := number.FindStringSubmatch(commit.Message); m != nil {
 				n, _ := strconv.Atoi(m[1] + m[2] + m[3]) // one too large is no request
 				numbers = append(numbers, n)
 			}
-			if m := branch.FindStringSubmatch(commit.Message); m != nil && len(commit.Parents) > 1 && (m[1] == "" || m[1] == l.request.Owner) {
-				branches = append(branches, m[2]+m[3])
+			if owner, branch := MergedBranch(commit); branch != "" && (owner == "" || owner == l.request.Owner) {
+				branches = append(branches, branch)
 			}
 		}
 	}

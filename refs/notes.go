@@ -1,0 +1,191 @@
+package refs
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+)
+
+// notesRef is where a clone keeps byleave's notes, and by default a remote too.
+// A note is a set of lines, so two copies merge as git's cat_sort_uniq does.
+const notesRef = "refs/notes/byleave"
+
+// remoteNotes returns where a remote that has its logs under prefix has the
+// notes. A host that takes only branches would refuse them too.
+func remoteNotes(prefix string) string {
+	if strings.HasPrefix(prefix, "refs/heads/") {
+		return prefix + "/notes"
+	}
+	return notesRef
+}
+
+// Notes returns the lines of this clone's notes on those of commits that have one.
+func (r *Repo) Notes(commits ...ID) (map[ID][]string, error) {
+	tip, err := r.Ref(notesRef)
+	if err != nil {
+		return nil, err
+	}
+	blobs, err := r.noteBlobs(tip)
+	if err != nil {
+		return nil, err
+	}
+	notes := map[ID][]string{}
+	for _, commit := range commits {
+		if blobs[commit] != "" {
+			if notes[commit], err = r.noteLines(blobs[commit]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return notes, nil
+}
+
+// AddNote adds lines to this clone's note on a commit.
+func (r *Repo) AddNote(commit ID, now time.Time, lines ...string) error {
+	return r.retry(patience, func() error {
+		ours, err := r.Ref(notesRef)
+		if err != nil {
+			return err
+		}
+		blobs, err := r.noteBlobs(ours)
+		if err != nil {
+			return err
+		}
+		known, err := r.noteLines(blobs[commit])
+		if err != nil {
+			return err
+		}
+		p, old := newPack(), blobs[commit]
+		if blobs[commit] = p.note(append(known, lines...)); blobs[commit] == old {
+			return nil
+		}
+		_, err = r.commitNotes(p, blobs, now, ours)
+		return err
+	})
+}
+
+// PullNotes adds the notes of a remote, whose logs are under prefix, to this clone's.
+func (r *Repo) PullNotes(remote, prefix string, now time.Time) error {
+	return r.retry(patience, func() error {
+		_, _, err := r.pullNotes(remote, prefix, now)
+		return err
+	})
+}
+
+// SyncNotes is [Repo.PullNotes], and then pushes what the remote lacks, without
+// force. When another writer comes first it backs off and tries again.
+func (r *Repo) SyncNotes(remote, prefix string, now time.Time) error {
+	return r.retry(patience, func() error {
+		ours, theirs, err := r.pullNotes(remote, prefix, now)
+		if err != nil || ours == theirs {
+			return err
+		}
+		return r.push(remote, ours, remoteNotes(prefix))
+	})
+}
+
+// pullNotes returns this clone's new tip, which contains the remote's. It also
+// takes in the usual place, where the notes were before the logs moved.
+func (r *Repo) pullNotes(remote, prefix string, now time.Time) (ours, theirs ID, err error) {
+	names := slices.Compact([]string{notesRef, remoteNotes(prefix)})
+	tips, err := r.Fetch(remote, names...)
+	for _, name := range names {
+		if theirs = tips[name]; err == nil {
+			ours, err = r.mergeNotes(theirs, now)
+		}
+	}
+	return ours, theirs, err
+}
+
+// mergeNotes unites this clone's notes with those at theirs, and returns the tip.
+// Content is compared even if one descends from the other, so that a line which
+// somebody has removed comes back.
+func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
+	ours, err := r.Ref(notesRef)
+	if err != nil || theirs == "" || theirs == ours {
+		return ours, err
+	}
+	own, err := r.noteBlobs(ours)
+	if err != nil {
+		return "", err
+	}
+	blobs, err := r.noteBlobs(theirs)
+	if err != nil {
+		return "", err
+	}
+	p, union := newPack(), maps.Clone(blobs)
+	for commit, blob := range own {
+		if blob != blobs[commit] {
+			lines, err := r.noteLines(blob, blobs[commit])
+			if err != nil {
+				return "", err
+			}
+			union[commit] = p.note(lines)
+		}
+	}
+	if maps.Equal(union, blobs) {
+		return theirs, r.swap(notesRef, ours, theirs)
+	}
+	if common, err := r.MergeBase(ours, theirs); err != nil || common == theirs && maps.Equal(union, own) {
+		return ours, err
+	}
+	return r.commitNotes(p, union, now, ours, theirs)
+}
+
+// noteBlobs returns the blob of each note by its commit. Git may spread the name
+// of a note over folders.
+func (r *Repo) noteBlobs(tip ID) (map[ID]ID, error) {
+	blobs := map[ID]ID{}
+	if tip == "" {
+		return blobs, nil
+	}
+	files, err := r.Files(tip)
+	for _, f := range files {
+		if name := strings.ToLower(strings.ReplaceAll(f.Path, "/", "")); f.Mode.IsFile() && plumbing.IsHash(name) {
+			blobs[ID(name)] = f.ID
+		}
+	}
+	return blobs, err
+}
+
+// noteLines returns the lines of some notes. One past [MaxRecord] has none.
+func (r *Repo) noteLines(blobs ...ID) (lines []string, err error) {
+	objects, err := r.read(slices.DeleteFunc(blobs, func(id ID) bool { return id == "" }), MaxRecord)
+	for _, o := range objects {
+		lines = append(lines, strings.FieldsFunc(string(o.data), func(c rune) bool { return c == '\n' || c == '\r' })...)
+	}
+	return lines, err
+}
+
+func (p *pack) note(lines []string) ID {
+	slices.Sort(lines)
+	return p.put(rawObject{kind: "blob", data: []byte(strings.Join(slices.Compact(lines), "\n") + "\n")}.encoded())
+}
+
+// commitNotes moves the notes from the first parent, which may be empty, to a new
+// commit that holds blobs.
+func (r *Repo) commitNotes(p *pack, blobs map[ID]ID, now time.Time, parents ...ID) (ID, error) {
+	folders := map[string][]object.TreeEntry{}
+	for _, commit := range slices.Sorted(maps.Keys(blobs)) {
+		folder, name := string(commit[:2]), string(commit[2:])
+		folders[folder] = append(folders[folder], object.TreeEntry{Name: name, Mode: filemode.Regular, Hash: blobs[commit].hash()})
+	}
+	var root object.Tree
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		root.Entries = append(root.Entries, object.TreeEntry{Name: name, Mode: filemode.Dir, Hash: p.add(&object.Tree{Entries: folders[name]}).hash()})
+	}
+	who := object.Signature{Name: "byleave", Email: "byleave@localhost", When: now.UTC()}
+	c := object.Commit{Author: who, Committer: who, Message: "byleave receipts\n", TreeHash: p.add(&root).hash()}
+	for _, parent := range parents {
+		if parent != "" {
+			c.ParentHashes = append(c.ParentHashes, parent.hash())
+		}
+	}
+	tip := p.add(&c)
+	return tip, r.store(p, notesRef, parents[0], tip)
+}
