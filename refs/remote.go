@@ -3,7 +3,6 @@ package refs
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,26 +12,20 @@ import (
 // fetch runs git fetch for refspecs alone, touching no other ref.
 func (r *Repo) fetch(remote string, options []string, refspecs ...string) error {
 	gc, args := r.watchGC(), quietWrite()
-	refetch := slices.Contains(options, "--refetch")
-	if gc.running || refetch {
+	if gc.running || slices.Contains(options, "--refetch") {
 		args = append(args, "-c", "fetch.unpackLimit=1") // see gcWatch
 	}
 	args = append(args, "fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
 		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
 	_, err := r.talk(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
 	switch err = r.raced(err, abandoned); {
-	case gc.began() && slices.Contains(options, wholeObjects) && !refetch:
-		return r.fetch(remote, append(slices.Clip(options), "--refetch"), refspecs...)
 	case err == nil || errors.Is(err, errRace):
 		return err
-	case gc.running && mentions(err, "index-pack"): // it swept the unfinished pack away
+	case (gc.running || gc.began()) && mentions(err, "index-pack", "unpack-objects", "necessary objects", "nonexistent object"): // swept away
 		return fmt.Errorf("%w: %w", errRace, err)
 	}
 	return fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 }
-
-// wholeObjects makes a partial clone fetch a log's files with its commits.
-const wholeObjects = "--no-filter"
 
 // mirror returns the refspec that copies every ref which starts with from. An
 // exact name would not do: git fails on a missing one as on a dead remote, and
@@ -42,20 +35,30 @@ func mirror(from, to string) string { return "+" + from + "*:" + to + "*" }
 // fetchLogs copies the remote's refs that start with from, whole, to those that
 // start with dir+base. It returns the refs in dir.
 func (r *Repo) fetchLogs(remote, from, dir, base string) (map[string]ID, error) {
-	options, refspec := []string{"--prune", wholeObjects}, mirror(from, dir+base)
+	gc := r.watchGC()
+	options, refspec := []string{"--prune", "--no-filter"}, mirror(from, dir+base)
 	if err := r.fetch(remote, options, refspec); err != nil {
 		return nil, err
 	}
 	tips, err := r.List(dir)
-	shallow := r.shallowCommits()
-	if err != nil || len(shallow) == 0 || len(tips) == 0 {
+	if err != nil || len(tips) == 0 {
 		return tips, err
 	}
-	args := []string{"rev-list", "--max-parents=0"}
-	for tip := range maps.Values(tips) {
-		args = append(args, string(tip))
+	var ids []string
+	for _, tip := range tips {
+		ids = append(ids, string(tip))
 	}
-	roots, err := r.git(args...)
+	// By id, because git 2.39 hangs on a --refetch whose pattern matches nothing.
+	if gc.began() {
+		if err := r.fetch(remote, []string{"--refetch", "--no-filter"}, ids...); err != nil {
+			return nil, err
+		}
+	}
+	shallow := r.shallowCommits()
+	if len(shallow) == 0 {
+		return tips, nil
+	}
+	roots, err := r.git(append([]string{"rev-list", "--max-parents=0"}, ids...)...)
 	if err != nil || !slices.ContainsFunc(shallow, func(id string) bool { return strings.Contains(roots, id) }) {
 		return tips, err
 	}

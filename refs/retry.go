@@ -28,8 +28,9 @@ func (r *Repo) retry(limit time.Duration, try func() error) error {
 	for pause := 10 * time.Millisecond; ; {
 		start := time.Now()
 		err := try()
-		pause = min(2*max(pause, time.Since(start)), limit/12)
-		if !errors.Is(err, errRace) || time.Now().After(deadline) || !r.sleep(rand.N(pause)) {
+		pause = min(2*max(pause, time.Since(start)), limit/3)
+		left := time.Until(deadline)
+		if !errors.Is(err, errRace) || left <= 0 || !r.sleep(rand.N(min(pause, max(left, limit/12)))) {
 			return err
 		}
 	}
