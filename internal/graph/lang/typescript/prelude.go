@@ -58,7 +58,7 @@ destroy dispatchEvent emit encode end endsWith entries error every exec fetch fi
 flatMap flush focus forEach format formData from get getAll getAttribute getItem getReader getTime has hasOwnProperty
 headers id includes indexOf info join json key keys lastIndexOf length listen log map match matchAll max message method
 min name next now off on once open padEnd padStart parse pipe pop preventDefault push querySelector read reduce reject
-remove removeChild removeEventListener removeItem repeat replace replaceAll resolve return reverse search send set
+remove removeChild removeEventListener removeItem repeat replace replaceAll resolve return reverse search select send set
 setAttribute setItem shift size slice some sort splice split stack start startsWith status stop stringify substring
 test text then throw toFixed toISOString toJSON toLowerCase toString toUpperCase trim type unshift update url value
 valueOf values warn write
