@@ -121,10 +121,16 @@ func (c claude) setup(p *plan) setup {
 	h := groupedHooks(handler{Type: "command", Command: failOpen(""), Timeout: hookTimeout},
 		trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{"PostToolUseFailure", shells},
 		trigger{event: "SessionStart"}, trigger{event: "Stop"})
+	// Without these it asks before each question, or refuses where nobody can
+	// answer. The tool that writes, declare, is left to the user's permission.
+	const file, tool = ".claude/settings.json", "mcp__byleave__get_"
+	allowed := listed{[]string{"permissions", "allow"},
+		[]string{tool + "blast_radius", tool + "why_context", tool + "context_for_task", tool + "pr_impact", tool + "board"}}
 	return setup{
 		signs: []string{".claude", "CLAUDE.md"},
 		parts: append(skills(".claude/skills",
-			hookPart(".claude/settings.json", h).strict(comments).probed(claudeSample("Write")),
+			hookPart(file, h).strict(comments).probed(claudeSample("Write")),
+			part{path: file, what: whatTools, content: settings{setting: allowed}},
 			serverPart(".mcp.json", "mcpServers", stdioServer).strict(comments),
 		), c.rules(p)...),
 		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, and approve the byleave MCP server when it asks."},

@@ -13,6 +13,7 @@ const (
 	whatRules  = "rules"
 	whatSkill  = "skill"
 	whatServer = "MCP server"
+	whatTools  = "MCP permissions"
 )
 
 const (

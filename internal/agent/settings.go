@@ -146,6 +146,36 @@ func (s server) take(doc *jsonedit.Doc) error {
 	return doc.Delete(s.under, "byleave")
 }
 
+// listed is some strings in an array.
+type listed struct{ path, values []string }
+
+func (l listed) find(doc *jsonedit.Doc, value string) []string {
+	for _, i := range doc.Keys(l.path...) {
+		if at := append(slices.Clone(l.path), i); string(doc.Get(at...)) == encode(value) {
+			return at
+		}
+	}
+	return nil
+}
+
+func (l listed) put(doc *jsonedit.Doc) (err error) {
+	for _, value := range l.values {
+		if err == nil && l.find(doc, value) == nil {
+			err = doc.Append(json.RawMessage(encode(value)), l.path...)
+		}
+	}
+	return err
+}
+
+func (l listed) take(doc *jsonedit.Doc) (err error) {
+	for _, value := range slices.Backward(l.values) {
+		if at := l.find(doc, value); err == nil && at != nil {
+			err = doc.Delete(at...)
+		}
+	}
+	return err
+}
+
 // A setting goes into a JSON document and out again.
 type setting interface {
 	put(*jsonedit.Doc) error
