@@ -129,7 +129,7 @@ func (d *doctor) readPolicy() (err error) {
 	} else if n := len(d.policy.Protect) - len(d.theirs.Protect); n > 0 {
 		d.note(Warning, land, "%s lacks %d of this work tree's protect entries, and CI goes by its copy", d.target.Name, n)
 	}
-	d.otherwise("on %s, with %s and %s", d.target.Name, text.Count(len(d.policy.Protect), "protected group"), text.Count(len(d.policy.Rules), "rule"))
+	d.otherwise("on %s, with %s and %s", d.target.Name, text.Count(len(d.policy.Protect), "protected area"), text.Count(len(d.policy.Rules), "rule"))
 	return nil
 }
 
