@@ -151,10 +151,13 @@ func (p *plan) delete(f file) error {
 	if err := os.Remove(p.abs(f.Path)); err != nil || !f.shared() {
 		return err
 	}
-	for dir := filepath.Dir(f.Path); dir != "."; dir = filepath.Dir(dir) {
-		if info, err := os.Lstat(p.abs(dir)); err != nil || !info.IsDir() || os.Remove(p.abs(dir)) != nil {
-			break
-		}
-	}
+	p.prune(filepath.Dir(f.Path))
 	return nil
+}
+
+// prune removes dir and its parents for as long as they are empty, and no link.
+func (p *plan) prune(dir string) {
+	if info, err := os.Lstat(p.abs(dir)); dir != "." && err == nil && info.IsDir() && os.Remove(p.abs(dir)) == nil {
+		p.prune(filepath.Dir(dir))
+	}
 }
