@@ -81,9 +81,9 @@ func (d *doctor) probe(p agent.Probe) {
 	case ctx.Err() != nil:
 		d.note(Failure, "run its command by hand: "+p.Command, "%s gave no answer in %s", who, text.Span(probeTime))
 	case exit == 0 && len(d.policy.KeyFiles) == 0:
-		d.note(Warning, "get a key onto "+d.target.Name+", and run byleave doctor again", "%s runs, but can only nudge while %s has no key", who, d.target.Name)
+		d.note(Warning, "get a key onto "+d.target.Name+", and run byleave doctor again", "%s cannot be tried in full, as it can only nudge while %s has no key", who, d.target.Name)
 	case exit == 0 && d.configGranted():
-		d.note(Warning, "run byleave doctor again outside this task", "%s runs, but could not be tried, as a grant covers %s", who, policy.ConfigPath)
+		d.note(Warning, "run byleave doctor again outside this task", "%s cannot be tried in full, as a grant covers %s", who, policy.ConfigPath)
 	default:
 		said := bytes.TrimSpace(slices.Concat(stdout, stderr.Bytes()))
 		d.note(Failure, "take the hook out of "+p.File+", and run byleave init --agent "+p.Agent,
