@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
@@ -44,6 +45,11 @@ func section[T any](w io.Writer, s Style, heading string, list []T, limit int, l
 	if rest > 0 {
 		fmt.Fprintln(w, " ", s.more(rest))
 	}
+}
+
+// brief returns the start of somebody's prose as one line.
+func brief(prose string, limit int) string {
+	return text.Line(text.Cut(strings.Join(strings.Fields(prose), " "), limit))
 }
 
 func (s Style) more(n int) string { return s.Dim(fmt.Sprintf("… and %d more", n)) }

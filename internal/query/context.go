@@ -1,0 +1,236 @@
+package query
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// The budgets of [Context], in tokens.
+const (
+	MinBudget     = 200
+	DefaultBudget = 4000
+	MaxBudget     = 100_000
+)
+
+const (
+	// bytesPerToken errs on the safe side: source code has nearer four.
+	bytesPerToken = 3
+	maxTask       = 16 << 10
+	maxExcerpts   = 60
+	maxRelated    = 8
+	maxLead = 12 // lines of comment above a symbol
+)
+
+// A Reading is the source that bears on a task, most relevant first.
+type Reading struct {
+	Budget   int       `json:"budget"`
+	Tokens   int       `json:"tokens"` // an estimate for the whole answer, as text or as JSON
+	Excerpts []Excerpt `json:"excerpts"`
+	Related  []string  `json:"related"` // the next best symbols, whose source did not fit
+}
+
+// An Excerpt is a symbol's source, and what to know before changing it.
+type Excerpt struct {
+	Symbol     string                `json:"symbol"`
+	Kind       lang.Kind             `json:"kind"`
+	Line       int                   `json:"line"` // on which Source starts
+	EndLine    int                   `json:"end_line"`
+	Link       string                `json:"link,omitempty"` // to a better match
+	HighImpact bool                  `json:"high_impact,omitempty"`
+	Protection []checkout.Protection `json:"protection,omitempty"`
+	Rules      []string              `json:"rules,omitempty"`
+	Declared   []checkout.ClaimView  `json:"declared,omitempty"` // by other open tasks
+	Source     string                `json:"source"`
+	Omitted    int                   `json:"omitted_lines,omitempty"` // at the end
+
+	path string
+}
+
+// Context returns the source most relevant to a task, described in words or by
+// its symbols, within a budget of tokens.
+func Context(c *checkout.Checkout, task string, budget int) (Reading, error) {
+	switch task = strings.TrimSpace(task); {
+	case task == "" || len(task) > maxTask:
+		return Reading{}, fmt.Errorf("describe the task in a few words, and at most %d bytes, or name a symbol", maxTask)
+	case budget < MinBudget || budget > MaxBudget:
+		return Reading{}, fmt.Errorf("the budget is %d tokens, and must be from %d to %d", budget, MinBudget, MaxBudget)
+	}
+	FetchLogs(c)
+	g, _, err := c.Graph()
+	if err != nil {
+		return Reading{}, err
+	}
+	named, err := namedIn(c, g, task)
+	if err != nil {
+		return Reading{}, err
+	}
+	r := Reading{Budget: budget, Tokens: budget, Excerpts: []Excerpt{}, Related: []string{}}
+	var left []string
+	matches := rank(g, c.Repo.Root(), task, named)
+	for _, m := range matches[:min(len(matches), maxExcerpts)] {
+		if slices.ContainsFunc(r.Excerpts, func(e Excerpt) bool { return e.overlaps(m.Symbol) }) {
+			continue
+		}
+		// Past a few misses, what still fits is small and beside the point.
+		if len(left) < 3 {
+			e, err := excerpt(c, g, m)
+			if err != nil {
+				return Reading{}, err
+			}
+			if r.admit(e) {
+				continue
+			}
+		}
+		left = append(left, m.String())
+	}
+	for _, symbol := range left[:min(len(left), maxRelated)] {
+		if r.Related = append(r.Related, symbol); r.size() > budget {
+			r.Related = r.Related[:len(r.Related)-1]
+		}
+	}
+	r.Tokens = r.size()
+	return r, g.Err()
+}
+
+// namedIn returns the symbols that a task names outright: by all its text, or by
+// a word that is written as code.
+func namedIn(c *checkout.Checkout, g *graph.Graph, task string) (named []graph.Symbol, err error) {
+	fields := strings.Fields(task)
+	for _, field := range fields[:min(len(fields), 200)] {
+		word := strings.TrimRight(strings.Trim(field, "`'\"(),;?!"), ".:()`")
+		if len(fields) > 1 && !strings.ContainsAny(word, "_./:") && field[0] != '`' && len(words(word)) < 2 {
+			continue
+		}
+		_, found, err := resolve(c, word)
+		switch {
+		case err != nil && len(fields) == 1 && strings.Contains(word, "::"):
+			return nil, err
+		case err != nil:
+			found, _ = g.Find(word) // each that has the name
+		case found[0].Name == "":
+			found = g.File(found[0].Path)
+		}
+		named = append(named, found...)
+	}
+	return named, nil
+}
+
+func (e Excerpt) overlaps(s graph.Symbol) bool {
+	return e.path == s.Path && s.Line <= e.EndLine-e.Omitted && e.Line <= s.EndLine
+}
+
+func excerpt(c *checkout.Checkout, g *graph.Graph, m *match) (Excerpt, error) {
+	source, err := readSource(c.Repo.Root(), m.Path)
+	if err != nil {
+		return Excerpt{}, err
+	}
+	p, _, err := policyOf(c)
+	if err != nil {
+		return Excerpt{}, err
+	}
+	e := Excerpt{Symbol: m.String(), Kind: m.Kind, Link: m.why, HighImpact: g.HighImpact(m.Symbol, p.Sensitivity()), path: m.Path}
+	lines := strings.Split(source, "\n")
+	e.Line, e.EndLine = extent(lines, m.Symbol)
+	e.Line = max(e.Line, min(m.Line, e.EndLine)-maxLead)
+	e.Source = strings.Join(lines[e.Line-1:e.EndLine], "\n")
+
+	x, err := c.Explain(m.Path)
+	if errors.Is(err, checkout.ErrNoPolicy) {
+		return e, nil
+	}
+	elsewhere := func(item string) bool {
+		it, err := scope.Parse(item)
+		return err == nil && !takesIn(it, m.Path, m.Name)
+	}
+	e.Protection = slices.DeleteFunc(x.Protection, func(p checkout.Protection) bool { return p.Symbol != "" && elsewhere(p.Symbol) })
+	e.Declared = slices.DeleteFunc(x.Declared, func(d checkout.ClaimView) bool { return elsewhere(d.Scope) })
+	e.Declared = e.Declared[:min(len(e.Declared), 5)]
+	for _, rule := range x.Rules[:min(len(x.Rules), 10)] {
+		e.Rules = append(e.Rules, rule.ID)
+	}
+	return e, err
+}
+
+// admit adds as much of an excerpt as there is room for. The first may take half
+// of the budget and any other a fifth, and a little is kept for related symbols.
+func (r *Reading) admit(e Excerpt) bool {
+	share, least := r.Budget/5, 6
+	if len(r.Excerpts) == 0 {
+		share, least = r.Budget/2, 1
+	}
+	lines := strings.Split(e.Source, "\n")
+	for n := len(lines); n >= min(least, len(lines)); n -= 1 + n/10 {
+		e.Source, e.Omitted = strings.Join(lines[:n], "\n"), len(lines)-n
+		if len(e.Source) > share*bytesPerToken {
+			continue
+		}
+		if r.Excerpts = append(r.Excerpts, e); r.size() <= r.Budget-min(r.Budget/20, 100) {
+			return true
+		}
+		r.Excerpts = r.Excerpts[:len(r.Excerpts)-1]
+	}
+	return false
+}
+
+// size estimates the tokens of the answer in the longer of its two forms.
+func (r Reading) size() int {
+	var shown, encoded bytes.Buffer
+	r.Show(&shown, Style{})
+	enc := json.NewEncoder(&encoded)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	_ = enc.Encode(r) // strings and numbers always encode
+	return (max(shown.Len(), encoded.Len()) + bytesPerToken - 1) / bytesPerToken
+}
+
+// Show writes the reading as text.
+func (r Reading) Show(w io.Writer, s Style) {
+	if len(r.Excerpts)+len(r.Related) == 0 {
+		fmt.Fprintln(w, "No symbol matches. Try the words that the code would use, or a symbol's name.")
+		return
+	}
+	fmt.Fprintf(w, "%s, most relevant first; about %d of %d tokens, at %d bytes each.\n",
+		text.Count(len(r.Excerpts), "symbol"), r.Tokens, r.Budget, bytesPerToken)
+	for _, e := range r.Excerpts {
+		e.show(w, s)
+	}
+	section(w, s, "Also relevant", r.Related, maxRelated, text.Line)
+}
+
+func (e Excerpt) show(w io.Writer, s Style) {
+	about := fmt.Sprintf("%s, lines %d-%d", e.Kind, e.Line, e.EndLine)
+	if e.HighImpact {
+		about += ", high-impact"
+	}
+	if e.Link != "" {
+		about += ", " + text.Line(e.Link)
+	}
+	fmt.Fprintf(w, "\n%s (%s)\n", s.Bold(text.Line(e.Symbol)), about)
+	for _, p := range e.Protection {
+		fmt.Fprintf(w, "%s (%s): a change needs %s from %s\n", s.Red("protected"), brief(cmp.Or(p.Reason, "no reason given"), 160),
+			text.Count(p.Threshold, "grant"), text.Line(cmp.Or(text.List(p.Approvers, "or"), "an approver")))
+	}
+	if len(e.Rules) > 0 {
+		fmt.Fprintln(w, "rules:", text.Line(strings.Join(e.Rules, ", ")))
+	}
+	for _, d := range e.Declared {
+		fmt.Fprintf(w, "%s by %s for task %s: %s\n", s.Yellow("declared"), brief(d.Owner, 40), text.Short(d.Task), brief(d.Title, 100))
+	}
+	// The indent keeps a line of source from passing for one of ours.
+	fmt.Fprintln(w, " ", text.Lines(e.Source, "  "))
+	if e.Omitted > 0 {
+		fmt.Fprintln(w, " ", s.Dim("… "+text.Count(e.Omitted, "more line")))
+	}
+}

@@ -1,0 +1,233 @@
+package query
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+// The bounds of a history.
+const (
+	maxCommits = 500 // read, whether or not they changed the symbol
+	maxChanges = 50
+)
+
+// move is the [change.How] of a symbol that came from another file as it was.
+const move change.How = "move"
+
+// A form is a symbol's tokens in one version of its file. Its members count as
+// its body. The zero form is a symbol that is not there.
+type form struct {
+	exists, unreadable bool
+	signature, body    string
+	names              string // of its declarations, one a line
+}
+
+// formOf returns the form of a symbol in src, or with no name, that of the file.
+func formOf(file, name string, src []byte) (form, error) {
+	if !bytes.Contains(src, []byte(name[strings.LastIndexByte(name, '.')+1:])) {
+		return form{}, nil
+	}
+	outline, err := graph.Outline(file, src)
+	var signature, body, names strings.Builder
+	within := make([]bool, len(outline.Shapes))
+	for i, s := range outline.Shapes {
+		switch {
+		case s.Name == name:
+			signature.WriteString(s.Signature + "\n")
+		case name == "" || s.Parent >= 0 && within[s.Parent]:
+			body.WriteString(s.Signature + "\n")
+		default:
+			continue
+		}
+		within[i] = true
+		body.WriteString(s.Body + "\n")
+		names.WriteString(s.Name + "\n")
+	}
+	exists := name == "" || names.Len() > 0
+	return form{exists, !exists && outline.Broken, signature.String(), body.String(), names.String()}, err
+}
+
+// resembles reports whether most of f's declarations are in other too.
+func (f form) resembles(other form) bool {
+	own, shared := strings.Fields(f.names), 0
+	for _, name := range own {
+		if strings.Contains("\n"+other.names, "\n"+name+"\n") {
+			shared++
+		}
+	}
+	return 2*shared > len(own)
+}
+
+// A step is a commit that changed a symbol.
+type step struct {
+	refs.Commit
+	path, from    string // from is set if the symbol came from another file
+	before, after form
+}
+
+func (s step) how() change.How {
+	switch {
+	case !s.before.exists:
+		return change.Addition
+	case !s.after.exists:
+		return change.Deletion
+	case s.before.signature != s.after.signature:
+		return change.Signature
+	case s.before != s.after:
+		return change.Body
+	}
+	return move
+}
+
+// A trail follows one name back through history. Git finds the commits that
+// touch its file, and outlines tell which of them touch the symbol.
+type trail struct {
+	repo  *refs.Repo
+	name  string
+	forms map[refs.ID]form // by blob
+
+	steps      []step // newest first
+	read       int
+	unreadable int
+	cut        string // why older steps may be missing
+}
+
+func (t *trail) follow(from refs.ID, file string) error {
+	commits, err := t.repo.Commits(refs.Walk{From: from, Path: file, Limit: maxCommits - t.read + 1})
+	if err != nil {
+		return err
+	}
+	var moved *step
+	for _, commit := range commits {
+		if t.read++; t.read > maxCommits || len(t.steps) == maxChanges {
+			t.cut = fmt.Sprintf("only the last %s of the file were read", text.Count(t.read-1, "commit"))
+			return nil
+		}
+		if len(commit.Parents) == 0 && t.repo.CutAt(commit.ID) {
+			t.cut = "this clone is shallow; git fetch --unshallow gets the rest"
+			continue
+		}
+		s, err := t.examine(commit, file)
+		if err != nil {
+			return err
+		}
+		if s == nil {
+			continue
+		}
+		if t.steps = append(t.steps, *s); s.from != "" {
+			moved = s
+			break
+		}
+	}
+	if moved == nil {
+		return nil
+	}
+	return t.follow(moved.Parents[0], moved.from)
+}
+
+// examine returns what a commit did to the symbol, or nil. A merge counts only
+// if its result is none of its parents'.
+func (t *trail) examine(commit refs.Commit, file string) (s *step, err error) {
+	s = &step{Commit: commit, path: file}
+	if s.after, err = t.formAt(commit.ID, file); err != nil {
+		return nil, err
+	}
+	for _, parent := range slices.Backward(commit.Parents) {
+		if s.before, err = t.formAt(parent, file); err != nil {
+			return nil, err
+		}
+		if s.before == s.after {
+			return nil, nil
+		}
+	}
+	switch {
+	case s.before.unreadable || s.after.unreadable:
+		t.unreadable++
+		return nil, nil
+	case s.before == s.after:
+		return nil, nil
+	case !s.before.exists && len(commit.Parents) > 0:
+		err = t.findOrigin(s)
+	}
+	return s, err
+}
+
+// findOrigin looks for a file that lost the symbol in the commit that added it.
+// That follows a renamed file, and a symbol that was moved by itself.
+func (t *trail) findOrigin(s *step) error {
+	deltas, err := t.repo.Diff(s.Parents[0], s.ID)
+	if err != nil {
+		return err
+	}
+	language, _ := graph.LanguageOf(s.path)
+	for _, d := range deltas {
+		if l, _ := graph.LanguageOf(d.Path); l != language || t.name == "" && d.After.ID != "" {
+			continue
+		}
+		before, err := t.formIn(d.Path, d.Before)
+		if err != nil {
+			return err
+		}
+		if !before.exists || t.name == "" && before != s.after && !before.resembles(s.after) {
+			continue
+		}
+		after, err := t.formIn(d.Path, d.After)
+		if err != nil {
+			return err
+		}
+		// Of several, the same tokens are the best sign, and then the same file name.
+		better := s.from == "" || s.before != s.after && (before == s.after || path.Base(d.Path) == path.Base(s.path))
+		if after == (form{}) && better {
+			s.from, s.before = d.Path, before
+		}
+	}
+	return nil
+}
+
+func (t *trail) formAt(commit refs.ID, file string) (form, error) {
+	e, err := t.repo.Entry(commit, file)
+	if err != nil {
+		return form{}, err
+	}
+	return t.formIn(file, e)
+}
+
+func (t *trail) formIn(file string, e refs.Entry) (form, error) {
+	f, known := t.forms[e.ID]
+	if known || !e.Mode.IsFile() {
+		return f, nil
+	}
+	blobs, err := t.repo.Blobs(graph.MaxFileSize, e.ID)
+	if errors.Is(err, refs.ErrTooLarge) {
+		return form{unreadable: true}, nil
+	} else if err != nil {
+		return f, err
+	}
+	f, err = formOf(file, t.name, blobs[0])
+	t.forms[e.ID] = f
+	return f, err
+}
+
+// undone returns the commit that the step at i reverts: the one that its message
+// names, or else the last to leave the form to which it returns.
+func (t *trail) undone(i int) (commit refs.ID, isRevert bool) {
+	s := t.steps[i]
+	if _, rest, ok := strings.Cut(s.Message, "This reverts commit "); ok {
+		return refs.ID(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789abcdef"))]), true
+	}
+	for _, older := range t.steps[i+1:] {
+		if s.after.exists && s.how() != move && older.how() != move && older.before == s.after {
+			return older.ID, true
+		}
+	}
+	return "", strings.HasPrefix(strings.ToLower(s.Subject()), "revert")
+}

@@ -1,0 +1,334 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
+)
+
+// An Effect is what a branch and its work tree have changed, and what that reaches.
+type Effect struct {
+	Target   string     `json:"target"`
+	Base     refs.ID    `json:"base"`
+	Files    int        `json:"files"`
+	Changed  []Changed  `json:"changed"` // the most dangerous first
+	Stranded []Stranded `json:"untouched_callers"`
+	// Gaps are changed source files that could not be read in full.
+	Gaps []graph.Gap `json:"gaps"`
+	// Ungraded are files with changes that the graph says nothing about.
+	Ungraded []graph.Gap `json:"ungraded"`
+	Reach
+}
+
+// A Changed is a symbol whose tokens differ from the base's.
+type Changed struct {
+	Symbol     string     `json:"symbol"`
+	Change     change.How `json:"change"`
+	Line       int        `json:"line"`
+	HighImpact bool       `json:"high_impact"`
+	Test       bool       `json:"test"`
+}
+
+// A Stranded is a [judge.Stranded] as it is reported.
+type Stranded struct {
+	Symbol  string     `json:"symbol"`
+	Change  change.How `json:"change"`
+	Callers []string   `json:"callers"`
+}
+
+// An assessment is an [Effect] in the making.
+type assessment struct {
+	Effect
+	sensitivity graph.Sensitivity
+	now, was    *graph.Graph // was is the base's, if anything needs it
+	sources     []*change.File
+	touches     map[string][]change.Touch // by path
+}
+
+// Impact compares the work tree with its merge base with the branch of that name,
+// or with its own target if the name is empty.
+func Impact(c *checkout.Checkout, target string) (Effect, error) {
+	t, err := c.TargetOr(target)
+	if err != nil {
+		return Effect{}, err
+	}
+	base, files, err := changedSince(c, t)
+	if err != nil {
+		return Effect{}, err
+	}
+	p, _, err := policyOf(c)
+	if err != nil {
+		return Effect{}, err
+	}
+	g, report, err := c.Graph()
+	if err != nil {
+		return Effect{}, err
+	}
+	a := assessment{sensitivity: p.Sensitivity(), now: g, was: g, touches: map[string][]change.Touch{}, Effect: Effect{
+		Target: t.Name, Base: base, Files: len(files),
+		Changed: []Changed{}, Stranded: []Stranded{}, Gaps: []graph.Gap{}, Ungraded: []graph.Gap{},
+	}}
+	for _, f := range files {
+		a.read(f, report)
+	}
+	// Whoever relied on what is gone, or on an old signature, shows only at the base.
+	if a.needsBase() {
+		if a.was, _, err = c.GraphAt(base); err != nil {
+			return Effect{}, err
+		}
+		defer a.was.Close()
+		if err := a.strand(); err != nil {
+			return Effect{}, err
+		}
+	}
+	a.spread()
+	a.grade()
+	return a.Effect, cmp.Or(a.now.Err(), a.was.Err())
+}
+
+// changedSince returns the merge base with a target, and the files that differ
+// from it in HEAD or on disk.
+func changedSince(c *checkout.Checkout, t checkout.Target) (base refs.ID, files []*change.File, err error) {
+	head, err := c.Repo.Ref("HEAD")
+	if err != nil {
+		return "", nil, err
+	}
+	if head == "" {
+		return "", nil, fmt.Errorf("there is no commit yet to compare with %s; make one first", t.Name)
+	}
+	if t.Tip == "" {
+		return "", nil, fmt.Errorf("there is no branch %q to compare with; name the target with --target", t.Name)
+	}
+	if base, err = c.Repo.MergeBase(t.Tip, head); err != nil {
+		return "", nil, err
+	} else if base == "" {
+		return "", nil, fmt.Errorf("HEAD and %s share no commit in this clone; if it is shallow, run git fetch --unshallow", t.Name)
+	}
+	deltas, err := c.Repo.Diff(base, head)
+	if err != nil {
+		return "", nil, err
+	}
+	byPath := map[string]*change.File{}
+	for _, f := range change.FromDeltas(c.Repo, deltas) {
+		byPath[f.Path] = f
+	}
+	dirty, err := c.Repo.Dirty()
+	for _, path := range dirty {
+		f := &change.File{Path: path}
+		if f.Before, err = c.Stored(base, path); err != nil {
+			break
+		}
+		if f.After, err = c.OnDisk(path); err != nil {
+			break
+		}
+		if byPath[path] = f; f.After.Is(f.Before.Entry) {
+			delete(byPath, path)
+		}
+	}
+	return base, slices.SortedFunc(maps.Values(byPath), func(a, b *change.File) int { return cmp.Compare(a.Path, b.Path) }), err
+}
+
+// read finds the symbols that a file's change touches, or says why it cannot.
+func (a *assessment) read(f *change.File, report graph.Report) {
+	note := func(list *[]graph.Gap, reason string) { *list = append(*list, graph.Gap{Path: f.Path, Reason: reason}) }
+	if language, _ := graph.LanguageOf(f.Path); language == "" || !graph.Wanted(f.Path) {
+		note(&a.Ungraded, "not in the graph")
+		return
+	}
+	touches, err := f.Touched()
+	if err != nil {
+		note(&a.Gaps, err.Error())
+		return
+	}
+	gap := slices.IndexFunc(report.Gaps, func(gap graph.Gap) bool { return gap.Path == f.Path })
+	switch {
+	case gap >= 0:
+		a.Gaps = append(a.Gaps, report.Gaps[gap])
+	case f.After.Exists() && a.now.Lookup(f.Path, "") == nil:
+		note(&a.Gaps, "not indexed, as it is generated, a link, or outside a sparse checkout")
+	case len(touches) == 0 && !graph.IsTest(f.Path):
+		if within, _ := f.Confined(func(change.Symbol) bool { return true }); !within { // Touched has met any error
+			note(&a.Ungraded, "changed outside its symbols, in imports, top-level code or comments")
+		}
+	}
+	a.sources = append(a.sources, f)
+	a.touches[f.Path] = slices.DeleteFunc(touches, func(t change.Touch) bool { return t.Remote })
+}
+
+func (a *assessment) needsBase() bool {
+	return slices.ContainsFunc(a.sources, func(f *change.File) bool {
+		return f.Before.Exists() && !f.After.Exists() ||
+			slices.ContainsFunc(a.touches[f.Path], func(t change.Touch) bool { return t.How != change.Body && t.How != change.Addition })
+	})
+}
+
+func (a *assessment) strand() error {
+	all, err := judge.Strands(a.was, a.sources)
+	for _, s := range all {
+		left := Stranded{Symbol: s.Symbol.String(), Change: s.How}
+		for _, caller := range s.Callers {
+			if s.How != change.Deletion || !a.follows(caller, s.Symbol) {
+				left.Callers = append(left.Callers, caller.String())
+			}
+		}
+		if left.Callers != nil {
+			a.Stranded = append(a.Stranded, left)
+		}
+	}
+	return err
+}
+
+// follows reports whether a deleted symbol has only moved, with its signature, to
+// where the caller still finds it.
+func (a *assessment) follows(caller, gone graph.Symbol) bool {
+	for _, current := range a.now.Lookup(caller.Path, caller.Name) {
+		for _, e := range a.now.Dependencies(current) {
+			if e.To.Name != gone.Name || e.Confidence != lang.Confirmed {
+				continue
+			}
+			before := a.signature(gone, func(f *change.File) change.State { return f.Before })
+			if before != "" && before == a.signature(e.To, func(f *change.File) change.State { return f.After }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// signature returns that of a symbol on one side of a changed file, or "".
+func (a *assessment) signature(s graph.Symbol, side func(*change.File) change.State) string {
+	i := slices.IndexFunc(a.sources, func(f *change.File) bool { return f.Path == s.Path })
+	if i < 0 {
+		return ""
+	}
+	src, _ := side(a.sources[i]).Content() // Touched has read and parsed it
+	f, _ := formOf(s.Path, s.Name, src)
+	return f.signature
+}
+
+// spread lists the changed symbols and finds their dependents.
+func (a *assessment) spread() {
+	var living, gone []graph.Symbol
+	var tests []string
+	for _, f := range a.sources {
+		if !f.After.Exists() {
+			gone = append(gone, a.was.Lookup(f.Path, "")...)
+		} else if graph.IsTest(f.Path) {
+			tests = append(tests, f.Path)
+		}
+		for _, t := range a.touches[f.Path] {
+			now, was := a.now.Lookup(f.Path, t.Name), a.was.Lookup(f.Path, t.Name)
+			if living = append(living, now...); t.How == change.Deletion || t.How == change.Unparsed {
+				gone = append(gone, was...)
+			}
+			high := func(g *graph.Graph, symbols []graph.Symbol) bool {
+				return slices.ContainsFunc(symbols, func(s graph.Symbol) bool { return g.HighImpact(s, a.sensitivity) })
+			}
+			a.Changed = append(a.Changed, Changed{f.Path + "::" + t.Name, t.How, t.Line,
+				t.How != change.Addition && (high(a.now, now) || high(a.was, was)), graph.IsTest(f.Path)})
+		}
+	}
+	all := graph.Blast{Risk: graph.Low, Tests: tests}
+	a.merge(&all, a.now, living)
+	a.merge(&all, a.was, gone)
+	slices.SortStableFunc(all.Dependents, func(x, y graph.Dependent) int { return x.Depth - y.Depth })
+	a.Reach = reachOf(all)
+}
+
+// merge adds the blast radius of roots in g, less what is changed or gone itself.
+func (a *assessment) merge(all *graph.Blast, g *graph.Graph, roots []graph.Symbol) {
+	if len(roots) == 0 {
+		return
+	}
+	b := g.Blast(roots...)
+	all.Risk, all.LowerBound = worse(all.Risk, b.Risk), cmp.Or(all.LowerBound, b.LowerBound)
+	seen := map[string]bool{}
+	for _, c := range a.Changed {
+		seen[c.Symbol] = true
+	}
+	for _, d := range all.Dependents {
+		seen[d.String()] = true
+	}
+	for _, d := range b.Dependents {
+		if !seen[d.String()] && (g == a.now || a.now.Lookup(d.Path, d.Name) != nil) {
+			all.Dependents = append(all.Dependents, d)
+		}
+	}
+	for _, test := range b.Tests {
+		if !slices.Contains(all.Tests, test) && a.now.Lookup(test, "") != nil {
+			all.Tests = append(all.Tests, test)
+		}
+	}
+}
+
+func worse(a, b graph.Risk) graph.Risk {
+	if a == graph.High || b == graph.Low {
+		return a
+	}
+	return b
+}
+
+func (a *assessment) grade() {
+	if len(a.Gaps) > 0 {
+		a.Risk, a.LowerBound = worse(a.Risk, graph.Medium), text.Count(len(a.Gaps), "changed file")+" could not be read in full"
+	}
+	if len(a.Stranded) > 0 || slices.ContainsFunc(a.Changed, func(c Changed) bool { return c.HighImpact }) {
+		a.Risk = graph.High
+	}
+	order := []change.How{change.Unparsed, change.Deletion, change.Signature, change.Body, change.Addition}
+	place := func(c Changed) int {
+		i := slices.Index(order, c.Change)
+		switch {
+		case c.HighImpact:
+			return i - len(order)
+		case c.Test:
+			return i + len(order)
+		}
+		return i
+	}
+	slices.SortStableFunc(a.Changed, func(x, y Changed) int { return place(x) - place(y) })
+}
+
+// Show writes the effect as text.
+func (e Effect) Show(w io.Writer, s Style) {
+	since := fmt.Sprintf("since %s, the merge base with %s", text.Short(string(e.Base)), text.Line(e.Target))
+	if e.Files == 0 {
+		fmt.Fprintf(w, "Nothing has changed %s.\n", since)
+		return
+	}
+	fmt.Fprintf(w, "%s changed in %s %s.\n", text.Count(len(e.Changed), "symbol"), text.Count(e.Files, "file"), since)
+	if len(e.Changed)+len(e.Gaps)+len(e.Dependents) > 0 {
+		e.showSummary(w, s)
+	}
+	section(w, s, "Could not be read in full", e.Gaps, 10, gapLine)
+	section(w, s, "Callers left untouched", e.Stranded, 10, func(left Stranded) string {
+		line := fmt.Sprintf("%s (%s)", text.Line(left.Symbol), left.Change)
+		callers, rest := bound(s, left.Callers, 5)
+		for _, caller := range callers {
+			line += "\n    " + text.Line(caller)
+		}
+		if rest > 0 {
+			line += "\n    " + s.more(rest)
+		}
+		return line
+	})
+	section(w, s, "Changed", e.Changed, 25, func(c Changed) string {
+		line := fmt.Sprintf("%-9s  %s", c.Change, text.Line(c.Symbol))
+		if c.HighImpact {
+			line += "  " + s.Yellow("high-impact")
+		}
+		return line
+	})
+	section(w, s, "Not graded", e.Ungraded, 10, gapLine)
+	e.showDependents(w, s)
+}

@@ -1,0 +1,238 @@
+package query
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// What it is worth to find a word of the task in each place.
+const (
+	inName  = 3.0
+	inOwner = 1.2 // the name of the enclosing type
+	inPath  = 1.2
+	inDoc   = 1.2
+	inBody  = 0.4
+)
+
+const (
+	maxTerms   = 40
+	maxScanned = 8 << 20 // bytes of source searched for words; names and paths are searched in full
+	seeds      = 3       // how many of the best matches lift their neighbours
+)
+
+// words splits prose or an identifier into lower-case stems: parseHTTPHeaders
+// gives pars, http and header.
+func words(s string) (stems []string) {
+	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		runes, start := []rune(field), 0
+		for i := 1; i <= len(runes); i++ {
+			if i == len(runes) || unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
+				stems, start = append(stems, stem(strings.ToLower(string(runes[start:i])))), i
+			}
+		}
+	}
+	return stems
+}
+
+// stem cuts common English endings. A stem is a prefix of its word, so that it
+// can be searched for in plain text.
+func stem(word string) string {
+	for _, endings := range [][]string{{"ies", "s"}, {"ication", "ation", "ing", "ied", "ed", "ate", "y", "e"}} {
+		for _, ending := range endings {
+			if rest, ok := strings.CutSuffix(word, ending); ok && len(rest) >= 3 && !strings.HasSuffix(word, "ss") {
+				word = rest
+				break
+			}
+		}
+	}
+	return word
+}
+
+// terms returns the words of a task that can tell code apart.
+func terms(task string) (kept []string) {
+	common := words("a an and are as at be but by can do does fix for from how if in into is it its make not of on or should so that the then this to we what when where why with")
+	for _, w := range words(task) {
+		if len(w) > 1 && !slices.Contains(common, w) && !slices.Contains(kept, w) && len(kept) < maxTerms {
+			kept = append(kept, w)
+		}
+	}
+	return kept
+}
+
+// A match is a symbol and how well it fits a task.
+type match struct {
+	graph.Symbol
+	hits  []float64 // for each term
+	focus float64   // the share of its name's words that are terms
+	score float64
+	why   string // what brought it in, if not its words
+}
+
+// A search ranks a work tree's symbols for a task.
+type search struct {
+	g       *graph.Graph
+	root    string
+	terms   []string
+	files   [][]*match
+	matches map[graph.Symbol]*match
+}
+
+// rank returns the symbols that bear on a task, best first. Those in named lead.
+func rank(g *graph.Graph, root, task string, named []graph.Symbol) []*match {
+	s := search{g: g, root: root, terms: terms(task), matches: map[graph.Symbol]*match{}}
+	s.matchNames()
+	s.matchSource()
+	all := slices.Concat(s.files...)
+	s.score(all)
+	byScore := func(a, b *match) int { return cmp.Compare(b.score, a.score) }
+	best := 1.0
+	for _, m := range all {
+		best = max(best, m.score)
+	}
+	for _, symbol := range named {
+		if m := s.matches[symbol]; m != nil {
+			m.score += 2 * best
+		}
+	}
+	slices.SortStableFunc(all, byScore)
+	for _, seed := range all[:min(len(all), seeds)] {
+		s.liftNeighbours(seed, min(seed.score, 2*best)/4)
+	}
+	slices.SortStableFunc(all, byScore)
+	if weak := slices.IndexFunc(all, func(m *match) bool { return m.score == 0 || m.score < min(best, all[0].score)/5 }); weak >= 0 {
+		return all[:weak]
+	}
+	return all
+}
+
+func (s *search) matchNames() {
+	var place []string
+	for symbol := range s.g.Symbols() {
+		if symbol.Name == "" {
+			place, s.files = words(strings.TrimSuffix(symbol.Path, filepath.Ext(symbol.Path))), append(s.files, nil)
+			continue
+		}
+		dot := strings.LastIndexByte(symbol.Name, '.') + 1
+		owner, name := words(symbol.Name[:dot]), words(symbol.Name[dot:])
+		m := &match{Symbol: symbol, hits: make([]float64, len(s.terms))}
+		for i, term := range s.terms {
+			switch {
+			case slices.Contains(name, term):
+				m.hits[i], m.focus = inName, m.focus+1/float64(len(name))
+			case slices.Contains(owner, term):
+				m.hits[i] = inOwner
+			case slices.Contains(place, term):
+				m.hits[i] = inPath
+			}
+		}
+		s.matches[symbol], s.files[len(s.files)-1] = m, append(s.files[len(s.files)-1], m)
+	}
+	s.files = slices.DeleteFunc(s.files, func(file []*match) bool { return file == nil })
+}
+
+// matchSource searches comments and bodies, in the most promising files first.
+func (s *search) matchSource() {
+	s.score(slices.Concat(s.files...))
+	promise := map[string]float64{}
+	for _, m := range s.matches {
+		promise[m.Path] = max(promise[m.Path], m.score)
+	}
+	slices.SortStableFunc(s.files, func(a, b []*match) int { return cmp.Compare(promise[b[0].Path], promise[a[0].Path]) })
+	scanned := 0
+	for _, file := range s.files {
+		source, err := readSource(s.root, file[0].Path)
+		if scanned += len(source); scanned > maxScanned {
+			return
+		} else if err != nil {
+			continue // its names still count
+		}
+		lines := strings.Split(strings.ToLower(source), "\n")
+		for _, m := range file {
+			first, last := extent(lines, m.Symbol)
+			line := min(m.Line, last)
+			doc, body := strings.Join(lines[first-1:line], "\n"), strings.Join(lines[line:min(last, line+80)], "\n")
+			if parts := strings.SplitN(body, `"""`, 3); len(parts) == 3 { // Python's is inside
+				summary, _, _ := strings.Cut(parts[1], "\n\n")
+				doc += summary
+			}
+			for i, term := range s.terms {
+				if strings.Contains(doc, term) {
+					m.hits[i] = max(m.hits[i], inDoc)
+				} else if strings.Contains(body, term) {
+					m.hits[i] = max(m.hits[i], inBody)
+				}
+			}
+		}
+	}
+}
+
+func readSource(root, path string) (string, error) {
+	data, err := os.ReadFile(filepath.Join(root, path))
+	return text.Clean(data), err
+}
+
+// extent returns a symbol's first and last line, counting the comments and
+// decorators that lead it.
+func extent(lines []string, s graph.Symbol) (first, last int) {
+	last = min(max(s.EndLine, s.Line, 1), len(lines))
+	for first = min(max(s.Line, 1), last); first > 1; first-- {
+		if above := strings.TrimSpace(lines[first-2]); above == "" || !strings.ContainsAny(above[:1], "/*#@[") {
+			break
+		}
+	}
+	return first, last
+}
+
+// score weighs each hit by the rarity of its word, and favours symbols that are
+// central, that match many of the words, and that have something to show.
+func (s *search) score(all []*match) {
+	found := make([]float64, len(s.terms))
+	for _, m := range all {
+		for i, hit := range m.hits {
+			found[i] += min(hit, 1)
+		}
+	}
+	for _, m := range all {
+		sum, covered := 0.0, 0.0
+		for i, hit := range m.hits {
+			if hit > 0 {
+				sum, covered = sum+hit*math.Log(1+float64(len(all))/found[i]), covered+1
+			}
+		}
+		m.score = sum * math.Sqrt(covered) * (1 + m.focus/2) * (1 + m.Percentile/250)
+		if m.Test {
+			m.score *= 0.4
+		} else if m.EndLine == m.Line {
+			m.score *= 0.6
+		}
+	}
+}
+
+func (s *search) liftNeighbours(seed *match, lift float64) {
+	raise := func(symbol graph.Symbol, why string) {
+		if m := s.matches[symbol]; m != nil && m != seed && m.why == "" && m.score < seed.score {
+			if m.score, m.why = m.score+lift, why; m.EndLine == m.Line {
+				m.score -= lift / 2
+			}
+		}
+	}
+	for _, e := range s.g.Dependencies(seed.Symbol) {
+		if e.Confidence != lang.Potential {
+			raise(e.To, "used by "+seed.Name)
+		}
+	}
+	for _, d := range s.g.Summarize(seed.Symbol, 4).Top {
+		if d.Depth == 1 {
+			raise(d.Symbol, "uses "+seed.Name)
+		}
+	}
+}
