@@ -53,6 +53,9 @@ func (a *app) commands() []*cli.Command {
 		a.keyCommand(),
 		a.doctorCommand(),
 		a.blastRadiusCommand(),
+		a.impactCommand(),
+		a.whyCommand(),
+		a.contextCommand(),
 		a.gateCommand(),
 		a.indexCommand(),
 		a.explainCommand(),
@@ -60,6 +63,7 @@ func (a *app) commands() []*cli.Command {
 		a.completionCommand(),
 
 		a.hookCommand(),
+		a.mcpCommand(),
 	}
 }
 

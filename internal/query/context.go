@@ -30,7 +30,7 @@ const (
 	maxTask       = 16 << 10
 	maxExcerpts   = 60
 	maxRelated    = 8
-	maxLead = 12 // lines of comment above a symbol
+	maxLead       = 12 // lines of comment above a symbol
 )
 
 // A Reading is the source that bears on a task, most relevant first.

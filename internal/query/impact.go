@@ -123,19 +123,22 @@ func changedSince(c *checkout.Checkout, t checkout.Target) (base refs.ID, files 
 		byPath[f.Path] = f
 	}
 	dirty, err := c.Repo.Dirty()
+	if err != nil {
+		return "", nil, err
+	}
 	for _, path := range dirty {
 		f := &change.File{Path: path}
 		if f.Before, err = c.Stored(base, path); err != nil {
-			break
+			return "", nil, err
 		}
 		if f.After, err = c.OnDisk(path); err != nil {
-			break
+			return "", nil, err
 		}
 		if byPath[path] = f; f.After.Is(f.Before.Entry) {
 			delete(byPath, path)
 		}
 	}
-	return base, slices.SortedFunc(maps.Values(byPath), func(a, b *change.File) int { return cmp.Compare(a.Path, b.Path) }), err
+	return base, slices.SortedFunc(maps.Values(byPath), func(a, b *change.File) int { return cmp.Compare(a.Path, b.Path) }), nil
 }
 
 // read finds the symbols that a file's change touches, or says why it cannot.

@@ -156,8 +156,11 @@ func (s *search) matchSource() {
 			continue // its names still count
 		}
 		lines := strings.Split(strings.ToLower(source), "\n")
-		for _, m := range file {
+		for i, m := range file {
 			first, last := extent(lines, m.Symbol)
+			if i+1 < len(file) && file[i+1].Line > m.Line {
+				last = min(last, file[i+1].Line) // a member's words are its own
+			}
 			line := min(m.Line, last)
 			doc, body := strings.Join(lines[first-1:line], "\n"), strings.Join(lines[line:min(last, line+80)], "\n")
 			if parts := strings.SplitN(body, `"""`, 3); len(parts) == 3 { // Python's is inside
@@ -193,7 +196,8 @@ func extent(lines []string, s graph.Symbol) (first, last int) {
 }
 
 // score weighs each hit by the rarity of its word, and favours symbols that are
-// central, that match many of the words, and that have something to show.
+// central, that match many of the words, and that are neither one line nor a
+// class too long to show.
 func (s *search) score(all []*match) {
 	found := make([]float64, len(s.terms))
 	for _, m := range all {
@@ -209,9 +213,10 @@ func (s *search) score(all []*match) {
 			}
 		}
 		m.score = sum * math.Sqrt(covered) * (1 + m.focus/2) * (1 + m.Percentile/250)
-		if m.Test {
+		switch lines := m.EndLine - m.Line + 1; {
+		case m.Test:
 			m.score *= 0.4
-		} else if m.EndLine == m.Line {
+		case lines == 1, lines > 60 && m.Kind == lang.Class:
 			m.score *= 0.6
 		}
 	}
