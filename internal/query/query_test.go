@@ -58,7 +58,7 @@ func newProject(t *testing.T) *project {
 
 func (p *project) write(path, content string)   { p.Write(p.root, path, content) }
 func (p *project) commit(message string) string { return p.Commit(p.root, message) }
-func (p *project) git(args ...string) string    { return p.Git(p.root, args...) }
+func (p *project) git(args ...string)           { p.Git(p.root, args...) }
 
 // editToken writes the first version of token.go with replacements.
 func (p *project) editToken(oldnew ...string) {
