@@ -46,9 +46,10 @@ func (l *Log) Close() { l.index.Close() }
 // Skipped describes the malformed files that the log holds.
 func (l *Log) Skipped() []string { return l.index.Skipped() }
 
-// The index's keys. All but the first hold a list of ids, oldest first.
+// The index's keys. All but the first two hold a list of ids, oldest first.
 const (
 	entryKey  = "entry "  // id
+	eventsKey = "events"  // how much has happened to each task's and branch's grants
 	taskKey   = "task "   // id: its scope grants
 	branchKey = "branch " // name: its scope grants
 	pinKey    = "pin "    // path: the pins of it
@@ -119,25 +120,35 @@ func (l *Log) IDs() ([]string, error) {
 // the scope grants of a task or its branch. It lets a caller keep what it has
 // worked out about thousands of tasks without verifying each again.
 func (l *Log) Revisions() (func(task, branch string) string, error) {
-	rows, err := l.index.Rows()
-	// A log only grows, so counting is enough.
-	tasks, branches := make(map[string]int, len(rows)/4), make(map[string]int, len(rows)/4)
-	for _, row := range rows {
-		if !strings.HasPrefix(row.Key, entryKey) {
-			continue
-		}
-		s := decodeStored(row.Value)
-		for _, key := range s.keys {
-			if task, ok := strings.CutPrefix(key, taskKey); ok {
-				tasks[task] += s.events()
-			} else if branch, ok := strings.CutPrefix(key, branchKey); ok {
-				branches[branch] += s.events()
-			}
-		}
+	value, err := l.index.Get(eventsKey)
+	d := cache.NewDecoder(value)
+	n := d.Int()
+	events := make(map[string]int, n)
+	for range n {
+		key := d.Text()
+		events[key] = d.Int()
 	}
 	return func(task, branch string) string {
-		return strconv.Itoa(tasks[task]) + " " + strconv.Itoa(branches[branch])
+		return strconv.Itoa(events[taskKey+task]) + " " + strconv.Itoa(events[branchKey+branch])
 	}, err
+}
+
+// countEvents returns the value of eventsKey. A log only grows, so a count tells
+// one state of a list from another.
+func countEvents(all map[string]stored, lists map[string][]string) string {
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(lists)), func(key string) bool {
+		return !strings.HasPrefix(key, taskKey) && !strings.HasPrefix(key, branchKey)
+	})
+	var e cache.Encoder
+	cache.PutList(&e, keys, func(e *cache.Encoder, key string) {
+		n := 0
+		for _, id := range lists[key] {
+			n += all[id].events()
+		}
+		e.Text(key)
+		e.Int(n)
+	})
+	return e.String()
 }
 
 // stored is an entry in the index. A revocation may arrive before its grant.
@@ -212,7 +223,7 @@ func fold(old []cache.Row, records []ledger.Record) (rows []cache.Row, skipped [
 		}
 		rows = append(rows, cache.Row{Key: key, Value: strings.Join(ids, " ")})
 	}
-	return rows, skipped, nil
+	return append(rows, cache.Row{Key: eventsKey, Value: countEvents(all, lists)}), skipped, nil
 }
 
 // add folds one record into all, and reports what is wrong with it. A record

@@ -86,10 +86,14 @@ func (r *Repo) store(p *pack, name string, old, id ID) error {
 
 // storeKept stores p as a pack that no gc may touch until refer has returned.
 func (r *Repo) storeKept(p *pack, refer func() error) error {
-	out, err := r.feed(p, "index-pack", "--stdin", "--keep")
-	for tries := 0; err != nil && tries < 5 && r.watchGC().running; tries++ {
-		out, err = r.feed(p, "index-pack", "--stdin", "--keep") // a gc sweeps away unfinished packs too
-	}
+	var out string
+	err := r.retry(patience/6, func() (err error) {
+		out, err = r.feed(p, "index-pack", "--stdin", "--keep")
+		if mentions(err, "No such file or directory") { // a gc sweeps away unfinished packs too
+			return fmt.Errorf("%w: %w", errRace, err)
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,7 @@ func (m *team) serve(wrap func(http.Handler) http.Handler) (url string) {
 }
 
 func TestConcurrentWriters(t *testing.T) {
+	t.Parallel()
 	const writers = 32
 	for _, transport := range []string{"file", "http"} {
 		for _, clones := range []int{1, writers} {

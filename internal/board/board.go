@@ -76,7 +76,12 @@ func (b *Board) Find(prefix string) (*Task, error) {
 func (b *Board) Tasks() ([]*Task, error) {
 	rows, err := b.Rows()
 	tasks := slices.DeleteFunc(decodeTasks(rows), func(t *Task) bool { return t.Created.IsZero() })
-	slices.SortFunc(tasks, func(a, b *Task) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(tasks, func(a, b *Task) int {
+		if order := a.Created.Compare(b.Created); order != 0 {
+			return order
+		}
+		return strings.Compare(a.ID, b.ID)
+	})
 	return tasks, err
 }
 

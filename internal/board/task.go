@@ -59,8 +59,10 @@ func (t *Task) Declarations() []Declaration {
 // Scope returns the items of the declaration.
 func (t *Task) Scope() []scope.Item {
 	var items []scope.Item
-	for _, d := range t.Declarations() {
-		items = append(items, d.Item)
+	for _, d := range t.declarations {
+		if !d.dropped {
+			items = append(items, d.Item)
+		}
 	}
 	return items
 }

@@ -60,6 +60,11 @@ func NewDecoder(data string) *Decoder { return &Decoder{rest: data} }
 
 // Int reads an integer.
 func (d *Decoder) Int() int {
+	if d.rest != "" && d.rest[0]&0x81 == 0 { // most are small and not negative
+		n := int(d.rest[0] >> 1)
+		d.rest = d.rest[1:]
+		return n
+	}
 	n, size := binary.Varint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
 	if size <= 0 {
 		d.fail()

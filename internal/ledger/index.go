@@ -27,7 +27,7 @@ type Index struct {
 }
 
 const (
-	stampPrefix = "index 1 "
+	stampPrefix = "index 2 "
 	skippedKey  = "skipped"
 	maxSkipped  = 100
 )
