@@ -104,7 +104,7 @@ func (r *Repo) storeBlob(ref string, old ID, data []byte) error {
 	}
 	in.Close()
 	waited := cmd.Wait()
-	return errors.Join(err, r.raced(r.failure(cmd, waited, stderr.String()), abandoned))
+	return errors.Join(err, r.raced(r.failure(cmd, waited, stderr.String())))
 }
 
 // PruneLocal deletes the documents under prefix for which stale is true.
@@ -126,5 +126,5 @@ func (r *Repo) PruneLocal(prefix string, stale func(data []byte) bool) error {
 	end, _ := r.take(localTurn, time.Second)
 	defer end()
 	_, err = r.run(r.command(append(quietWrite(), "update-ref", "--no-deref", "--stdin")...), []byte(script.String()))
-	return r.raced(err, abandoned)
+	return r.raced(err)
 }

@@ -176,7 +176,7 @@ func CheckBranch(name string) error {
 // swap moves a ref from old to id, or fails with errRace.
 func (r *Repo) swap(name string, old, id ID) error {
 	_, err := r.git(append(quietWrite(), "update-ref", "--no-deref", name, id.orZeros(), old.orZeros())...)
-	return r.raced(err, abandoned)
+	return r.raced(err)
 }
 
 // quietWrite returns git's options for a write to byleave's own refs: it reaches

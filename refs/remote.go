@@ -18,7 +18,7 @@ func (r *Repo) fetch(remote string, options []string, refspecs ...string) error 
 	args = append(args, "fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
 		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
 	_, err := r.talk(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
-	switch err = r.raced(err, abandoned); {
+	switch err = r.raced(err); {
 	case err == nil || errors.Is(err, errRace):
 		return err
 	case (gc.running || gc.began()) && mentions(err, "index-pack", "unpack-objects", "necessary objects", "nonexistent object"): // swept away

@@ -45,12 +45,12 @@ func (r *Repo) sleep(d time.Duration) bool {
 	}
 }
 
-// raced marks the failures that a retry can cure. A lock that is older than age
+// raced marks the failures that a retry can cure. A lock that has been abandoned
 // was left by a killed git. On one of byleave's own refs it is removed. Any other
 // is the user's to judge, and waiting for it would be in vain.
-func (r *Repo) raced(err error, age time.Duration) error {
+func (r *Repo) raced(err error) error {
 	for _, lock := range r.locksIn(err) {
-		if info, statErr := os.Stat(lock); statErr != nil || time.Since(info.ModTime()).Abs() < age {
+		if info, statErr := os.Stat(lock); statErr != nil || time.Since(info.ModTime()).Abs() < abandoned {
 			continue
 		}
 		path := filepath.ToSlash(lock)
