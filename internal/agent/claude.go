@@ -133,7 +133,7 @@ func (c claude) setup(p *plan) setup {
 			part{path: file, what: whatTools, content: settings{setting: allowed}},
 			serverPart(".mcp.json", "mcpServers", stdioServer).strict(comments),
 		), c.rules(p)...),
-		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, and approve the byleave MCP server when it asks."},
+		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, and trust the folder and the byleave MCP server when it asks."},
 	}
 }
 
