@@ -69,6 +69,10 @@ func (a *app) grant(cmd *cli.Context, c *checkout.Checkout) error {
 		var signed *approve.Signed
 		if signed, err = a.answer(p, ask, cmd.Bool("yes")); signed != nil {
 			result.Signed, result.Grants = signed, append(result.Grants, signed)
+			if !cmd.Bool("json") { // at once, before the next request's screen
+				fmt.Fprintf(a.stdout, "%s grant %s as %s for %s, until %s.\n", a.palette(a.stdout).Green("Signed"), text.Short(signed.ID), signed.Approver,
+					text.Line(text.Cut(strings.Join(signed.Scope, ", "), 200)), signed.Expires.Format("2006-01-02 15:04 MST"))
+			}
 		}
 		if err != nil {
 			break
@@ -80,10 +84,6 @@ func (a *app) grant(cmd *cli.Context, c *checkout.Checkout) error {
 	return cmp.Or(a.report(cmd, result, func(w io.Writer) {
 		if asked == 0 {
 			fmt.Fprintln(w, "No request is waiting for you.")
-		}
-		for _, s := range result.Grants {
-			fmt.Fprintf(w, "Signed grant %s as %s for %s, until %s.\n", text.Short(s.ID), s.Approver,
-				text.Line(text.Cut(strings.Join(s.Scope, ", "), 200)), s.Expires.Format("2006-01-02 15:04 MST"))
 		}
 	}), err)
 }
@@ -133,7 +133,10 @@ func (a *app) answer(p *approve.Proposal, ask prompt, yes bool) (*approve.Signed
 			return nil, approve.Refusal{Message: "nothing was signed"}
 		case choice == "no":
 			reason, _ := ask.ask("Why not? The agent is shown this:") // silence is an answer too
-			return nil, p.Refuse(cmp.Or(reason, "no reason given"))
+			if err = p.Refuse(cmp.Or(reason, "no reason given")); checkout.Kept(err) {
+				fmt.Fprintln(a.stderr, paint.Red("Refused."))
+			}
+			return nil, err
 		case choice == "diff":
 			diff, err := p.Diff(paint)
 			if fmt.Fprint(a.stderr, diff); err != nil {

@@ -16,7 +16,7 @@ type prompt struct {
 
 func (a *app) prompt() prompt { return prompt{bufio.NewReader(a.stdin), a.stderr} }
 
-var errNoAnswer = errors.New("there is no terminal to answer at, so nothing was signed; run it in one, or pass --yes")
+var errNoAnswer = errors.New("the input ended without an answer, so this was not signed; answer in a terminal, or pass --yes")
 
 func (p prompt) ask(question string) (string, error) {
 	fmt.Fprint(p.out, question+" ")

@@ -1,6 +1,7 @@
 package approve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,14 +57,17 @@ func (a *Approver) Pin(rev string, pr int, target, taskID string) (*Proposal, er
 
 // pinFiles puts into the pin the files on which this approver has a say.
 func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*change.File, err error) {
+	now, err := standing(l)
+	if err != nil {
+		return nil, err
+	}
 	p.notes = map[string]string{}
 	var others []string
 	for _, f := range v.Findings {
 		if !p.isAmong(f.Approvers) {
 			others = append(others, f.Approvers...)
-		} else if p.notes[f.Path] == "" {
-			first, _, _ := strings.Cut(f.Message, "\n")
-			p.notes[f.Path] = strings.TrimPrefix(first, text.Line(f.Path)+" ")
+		} else {
+			p.notes[f.Path] = cmp.Or(now[f.Path], "has its grants already")
 		}
 	}
 	p.statement.Pin = &grants.Pin{Commit: l.TargetTip}
@@ -76,7 +80,25 @@ func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*chang
 		slices.Sort(others)
 		return nil, Refusal{fmt.Sprintf("%s is not an approver of what this change touches; ask %s", p.names[0], text.List(slices.Compact(others), "or"))}
 	}
+	p.unshown = len(l.Files) - len(files)
 	return files, nil
+}
+
+// standing says, by path, what the grants signed so far leave blocked.
+func standing(l *landing.Landing) (map[string]string, error) {
+	log, err := l.Log()
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	verdict, err := l.Judge(log)
+	blocked := map[string]string{}
+	for _, f := range slices.Backward(verdict.Findings) {
+		if first, _, _ := strings.Cut(f.Message, "\n"); len(f.Approvers) > 0 {
+			blocked[f.Path] = strings.TrimPrefix(first, text.Line(f.Path)+" ")
+		}
+	}
+	return blocked, err
 }
 
 func (p *Proposal) entitle(taskID string) error {

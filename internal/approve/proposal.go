@@ -22,11 +22,13 @@ type Proposal struct {
 
 	task   *board.Task       // the request that it answers, if any
 	notes  map[string]string // by scope item or pinned path: why it takes leave, and whose
+	behind int               // requests after it in the inbox
 	radius string
 	diff   func(text.Palette) (string, error)
 
 	head     refs.ID // of a pin
 	pr       int
+	unshown  int    // files of the change that the pin leaves out
 	fallback string // remote_refs as a pinned change would have it
 }
 
@@ -59,6 +61,9 @@ func (p *Proposal) Screen(paint text.Palette) (string, error) {
 	if s.Title != "" {
 		b.WriteString(": " + text.Line(s.Title))
 	}
+	if p.behind > 0 {
+		b.WriteString(paint.Dim(fmt.Sprintf("  (%d more waiting)", p.behind)))
+	}
 	b.WriteByte('\n')
 	if p.task != nil {
 		row("from", fmt.Sprintf("%s, %s ago", text.Line(p.task.Owner), text.Span(p.approver.c.Now().Sub(p.task.Updated))))
@@ -83,6 +88,9 @@ func (p *Proposal) Screen(paint text.Palette) (string, error) {
 		}
 		row(label, strings.TrimSpace(shown+"  "+text.Line(p.notes[item])))
 		label = ""
+	}
+	if p.unshown > 0 {
+		row("", paint.Dim("and "+text.Count(p.unshown, "other file")+", not shown and not signed"))
 	}
 	row("impact", p.radius)
 	row("lasts", text.Span(p.ttl)+", signed as "+p.names[0])

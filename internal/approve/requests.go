@@ -45,15 +45,23 @@ func (a *Approver) Inbox(target string) Proposals {
 		}
 		if err != nil {
 			yield(nil, err)
+			return
 		}
 		own, _ := a.c.Target() // reading the policy took it
-		for _, t := range tasks {
-			if t.State != checkout.Pending || target != "" && t.Target != target {
+		tasks = slices.DeleteFunc(tasks, func(t checkout.Summary) bool {
+			return t.State != checkout.Pending || target != "" && t.Target != target
+		})
+		for i, t := range tasks {
+			p, err := a.request(t.ID)
+			// Anyone can name any target on the board, and must not close her inbox that way.
+			if err != nil && t.Target != cmp.Or(target, own.Name) {
+				if !errors.As(err, new(Refusal)) { // else she is merely no approver there
+					a.c.Notifyf("passed over request %s, for %s: %v", text.Short(t.ID), t.Target, err)
+				}
 				continue
 			}
-			p, err := a.request(t.ID)
-			if errors.As(err, new(Refusal)) && t.Target != own.Name {
-				continue // she is no approver there
+			if p != nil {
+				p.behind = len(tasks) - 1 - i
 			}
 			if (p != nil || err != nil) && !yield(p, err) {
 				return
