@@ -13,12 +13,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/landing"
+	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -134,12 +136,7 @@ func prFlag(number int) string {
 	return fmt.Sprint("--pr ", number)
 }
 
-// settles reports whether a grant would settle any of a verdict's blocks.
+// settles reports whether grants would settle all of a verdict's blocks.
 func settles(v judge.Verdict) bool {
-	for _, f := range v.Findings {
-		if len(f.Approvers) > 0 {
-			return true
-		}
-	}
-	return false
+	return v.Blocked() && !slices.ContainsFunc(v.Findings, func(f judge.Finding) bool { return f.Level == policy.Block && len(f.Approvers) == 0 })
 }

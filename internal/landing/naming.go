@@ -11,6 +11,7 @@ import (
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/ledger"
+	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -20,21 +21,24 @@ func (l *Landing) name(b *checkout.Bearer) error {
 	if err != nil {
 		return err
 	}
-	b.Branches = l.request.Sources
-	if len(b.Branches) == 0 && (l.request.Guess || l.request.Base != "") {
-		heads, branches, err := l.origins()
+	var heads []refs.ID
+	switch b.Branches = l.request.Sources; {
+	case len(b.Branches) > 0:
+	case l.request.Base != "":
+		heads, b.Branches, err = l.origins()
+	case l.request.Guess:
+		b.Branches, err = l.guess(b.Log)
+	}
+	if err != nil {
+		return err
+	}
+	for _, head := range heads {
+		// A squash may have dropped the trailers that the request's commits had.
+		more, err := l.c.Trailers(l.Base, head)
 		if err != nil {
 			return err
 		}
-		for _, head := range heads {
-			// A squash may have dropped the trailers that the request's commits had.
-			more, err := l.c.Trailers(l.Base, head)
-			if err != nil {
-				return err
-			}
-			tasks = append(tasks, more...)
-		}
-		b.Branches = branches
+		tasks = append(tasks, more...)
 	}
 	b.Tasks, err = FullTaskIDs(b.Log, append(tasks, l.request.Tasks...))
 	return err
@@ -60,27 +64,42 @@ func FullTaskIDs(log *grants.Log, prefixes []string) (ids []string, err error) {
 	return ids, nil
 }
 
-// origins traces a change whose source branch nobody gave: to the heads of the
-// pull requests that it merges, and to the base remote's own branches that stand
-// at those. A fork's branch is not among them.
+// guess returns the branch that the head goes by in this clone, if the base
+// remote has that branch at that commit. A fork's branch is not there.
+func (l *Landing) guess(log *grants.Log) (branches []string, err error) {
+	name := l.branchIn(l.request.Head)
+	if name == "" || name == "HEAD" {
+		if name, err = l.c.Repo.Branch(); err != nil {
+			return nil, err
+		}
+	}
+	if entries, err := log.ForBranch(name); err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	if l.Remote != "" {
+		tips, err := l.c.Repo.RemoteBranches(l.Remote)
+		if err != nil {
+			return nil, err
+		}
+		if tips[name] != l.Head {
+			l.c.Notifyf("there are grants for the branch %s, but the base remote's is not at this head; if it is no fork's, push it, or pass --source %s",
+				name, text.Shell(name))
+			return nil, nil
+		}
+	}
+	return []string{name}, nil
+}
+
+// origins traces a push or a queued change: to the heads of the pull requests
+// that it merges, and to the base remote's own branches that stand at those or,
+// after a fast-forward, at its head. A fork's branch is not among them.
 func (l *Landing) origins() (heads []refs.ID, branches []string, err error) {
-	var guess string
-	if l.request.Base == "" {
-		if guess = l.branchIn(l.request.Head); guess == "" || guess == "HEAD" {
-			guess, err = l.c.Repo.Branch()
-		}
-		if err != nil || guess == "" {
-			return nil, nil, err
-		}
-		if l.Remote == "" {
-			return nil, []string{guess}, nil
-		}
-	} else if heads, branches, err = l.merged(); err != nil || len(heads) == 0 {
+	if heads, branches, err = l.merged(); err != nil || l.Remote == "" {
 		return nil, branches, err
 	}
 	tips, err := l.c.Repo.RemoteBranches(l.Remote)
 	for name, tip := range tips {
-		if name != l.Target && (slices.Contains(heads, tip) || name == guess && tip == l.Head) {
+		if name != l.Target && (slices.Contains(heads, tip) || tip == l.Head) {
 			branches = append(branches, name)
 		}
 	}

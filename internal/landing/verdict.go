@@ -109,9 +109,10 @@ func CheckLanguages(p *policy.Policy, repo *refs.Repo, tree refs.ID) error {
 
 func (l *Landing) stale(pin *grants.Pin, path string) (string, error) {
 	touched, known := l.touched[pin.Commit]
-	if !known {
-		if _, err := l.c.Repo.Resolve(string(pin.Commit)); err != nil {
-			return "was pinned on a commit that is not in " + l.Target + "'s history", nil //nolint:nilerr // that is the verdict
+	if !known && pin.Commit != l.Base {
+		// Git fails on a commit that it lacks, which is not in the history either.
+		if common, _ := l.c.Repo.MergeBase(pin.Commit, l.Base); common != pin.Commit {
+			return "was pinned on a commit that is not in " + l.Target + "'s history", nil
 		}
 		var err error
 		if touched, err = l.c.Repo.Touched(pin.Commit, l.Base); err != nil {

@@ -1,0 +1,96 @@
+package ci_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/byleave/byleave/ci"
+)
+
+const token = "package auth\n\nimport \"os\"\n\n// Verify checks.\nfunc Verify() int { return 1 }\n\nfunc Other() int { return len(os.Args) }\n\nfunc External()\n"
+
+func edit(source string, oldNew ...string) string {
+	return strings.NewReplacer(oldNew...).Replace(source)
+}
+
+func TestProtectedSymbols(t *testing.T) {
+	w := begin(t, "protect: [{symbols: [\"auth/token.go::Verify\", \"auth/token.go::Gone\"]}]\n", []string{"ana"}, "auth/token.go", token)
+	change := func(oldNew ...string) { w.dev.Offer("fix", "Edit", "auth/token.go", edit(token, oldNew...)) }
+	change("checks.", "checks well.", "len(os.Args)", "2 * len(os.Args)")
+	w.passes(w.dev, head, "auth/token.go::Gone does not exist")
+	change("func Verify", "func Verified")
+	w.fails(w.dev, head, "deletion of auth/token.go::Verify")
+	w.dev.Git("reset", "-q", "--hard", "origin/main")
+	w.dev.Git("mv", "auth/token.go", "auth/moved.go")
+	w.dev.Commit("Move")
+	w.fails(w.dev, head, "deletion of auth/token.go::Verify")
+	change("return 1", "return 2")
+	if f := w.fails(w.dev, head, "changes the body of auth/token.go::Verify").Findings[0]; f.Line != 6 {
+		t.Errorf("the finding is %+v, want it on line 6", f)
+	}
+	w.grant("ana", "fix", "auth/token.go::Other")
+	w.fails(w.dev, head)
+	w.grant("ana", "fix", "auth/token.go::Verify")
+	w.passes(w.dev, head, "from ana")
+	change("func External()", "func External( {")
+	w.fails(w.dev, head, "syntax error, which counts as a change to auth/token.go::Verify")
+	w.grant("ana", "fix", "auth/")
+	w.passes(w.dev, head)
+}
+
+func TestSymbolGrantCoversOnlyItsPartOfAProtectedFile(t *testing.T) {
+	w := simple(t, "infra/token.go", token)
+	w.grant("ana", "fix", "infra/token.go::Verify")
+	change := func(oldNew ...string) { w.dev.Offer("fix", "Edit", "infra/token.go", edit(token, oldNew...)) }
+	change("return 1", "return 2")
+	w.passes(w.dev, head)
+	w.dev.Git("update-index", "--chmod=+x", "infra/token.go")
+	w.dev.Git("commit", "-qm", "Mode")
+	w.fails(w.dev, from("fix"))
+	w.dev.Git("checkout", "-qf", "HEAD")
+	change("return 1", "return 2", `import "os"`, `import os "evil"`)
+	w.fails(w.dev, head)
+	change("return 1 }", "return 1 }\n\nfunc init() {}")
+	w.fails(w.dev, head)
+	change("return 1", "return 2", "len(os.Args)", "cap(os.Args)")
+	w.fails(w.dev, head)
+	w.grant("ana", "fix", "infra/token.go::Other")
+	w.passes(w.dev, head)
+}
+
+// hub is a Go module in which everything calls Core, with a file that does not parse.
+func hub() []string {
+	callers := "package app\n"
+	for i := range 12 {
+		callers += fmt.Sprintf("\nfunc Caller%d() int { return Core() }\n", i)
+	}
+	return []string{"go.mod", "module app\n", "core.go", "package app\n\nfunc Core() int { return 1 }\n", "callers.go", callers, "broken/broken.go", "package {"}
+}
+
+func TestGateRanksOnTheTarget(t *testing.T) {
+	w := begin(t, "gate: {level: block}\n", []string{"ana"}, hub()...)
+	w.dev.Offer("fix", "Edit", "callers.go", edit(w.dev.Read("callers.go"), "Caller3() int {", "Caller3() int { println();"))
+	w.passes(w.dev, head)
+	w.dev.Offer("fix", "Lower the rank first", "callers.go", "package app\n")
+	w.amend("core.go", "package app\n\nfunc Core() int { return 2 }\n")
+	w.dev.Index() // the work tree's own index finds no caller
+	w.fails(w.dev, head, "core.go::Core, a high-impact symbol", "12 dependents")
+	w.grant("ana", "fix", "core.go::Core")
+	w.passes(w.dev, head, "core.go: grant")
+}
+
+func TestPicture(t *testing.T) {
+	w := simple(t, hub()...)
+	drawn := ci.Options{Target: "main", Picture: true}
+	w.dev.Offer("fix", "Edit", "README.md", "text\n", "new.go", "package app\n\nfunc New() {}\n")
+	w.holds(w.passes(w.dev, drawn).Markdown(), "!mermaid")
+	w.amend("core.go", "package app\n\nfunc Core() int { return 2 }\n")
+	w.holds(w.passes(w.dev, drawn).Markdown(), "```mermaid\nflowchart", "Core<br/>core.go", "Caller11")
+	w.holds(w.passes(w.dev, head).Markdown(), "!mermaid")
+
+	// The verdict needs nothing of callers.go, and the picture does.
+	blob := w.dev.Git("rev-parse", "HEAD:callers.go")
+	w.Run(w.dev.Dir, "rm", "-f", ".git/objects/"+blob[:2]+"/"+blob[2:])
+	w.holds(w.passes(w.dev, drawn, "cannot draw the blast radius").Markdown(), "!mermaid")
+}
