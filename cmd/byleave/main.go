@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -72,7 +73,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 		return a.hook(ctx, args[1:])
 	}
 	// Every line has the prefix, so that none can pass for a command to a CI runner.
-	a.env.Notify = func(message string) { fmt.Fprintln(a.stderr, "byleave:", text.Lines(message, "byleave: ")) }
+	// GitHub's finds those of an older form anywhere in a line.
+	a.env.Notify = func(message string) {
+		fmt.Fprintln(a.stderr, "byleave:", strings.ReplaceAll(text.Lines(message, "byleave: "), "##[", "## ["))
+	}
 	root := a.root()
 	args, err := arrange(root, args)
 	if err == nil {
