@@ -72,7 +72,7 @@ func TestPins(t *testing.T) {
 	w.dev.Offer("fix", "Edit", "infra/a.tf", "b\n", "infra/b.tf", edited, "src/a.ts", cast)
 	w.fails(w.dev, ci.Options{Subject: ci.Worktree}, "!block    infra/") // one scope grant lets the work begin
 	w.fails(w.dev, head, "needs a pinned grant from ana")
-	w.pin("ana")
+	first := w.pin("ana")
 	w.passes(w.dev, from("any"), "infra/a.tf, infra/b.tf, src/a.ts: pinned grant")
 
 	// It is for content, whatever the commits and whatever else moves.
@@ -103,6 +103,7 @@ func TestPins(t *testing.T) {
 	w.fails(w.dev, head, "is stale")
 	w.dev.Git("push", "-qf", "origin", "HEAD:fix")
 	w.Advance(time.Minute)
+	w.Approver("ana").Revoke(first)
 	w.pin("ana")
 	w.passes(w.dev, head)
 

@@ -166,12 +166,12 @@ func TestRepinShowsOnlyWhatDiffers(t *testing.T) {
 	offer("kept\nfirst\n")
 	o.as("ana", func(a *approve.Approver) {
 		p, err := a.Pin("", 7, "main", "")
-		o.holds(o.screen(p, err), `+same\x1b[2J`, "+kept", "it has 0", "and 1 other file", "!=== free")
+		o.holds(o.screen(p, err), `+same\x1b[2J`, "+kept", "vault/a  is protected; waits for ana or bo", "and 1 other file", "!=== free")
 		_, err = p.Sign()
 		o.must(err)
 	})
 	o.as("bo", func(a *approve.Approver) {
-		o.holds(o.screen(a.Pin("", 7, "", "")), "it has 1, and bo can sign", "+kept", "!since your pin") // what ana has read, bo has not
+		o.holds(o.screen(a.Pin("", 7, "", "")), "waits for bo", "+kept", "!since your pin") // what ana has read, bo has not
 	})
 	offer("kept\nsecond\n")
 	o.as("ana", func(a *approve.Approver) {

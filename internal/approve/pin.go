@@ -1,7 +1,6 @@
 package approve
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,7 +56,12 @@ func (a *Approver) Pin(rev string, pr int, target, taskID string) (*Proposal, er
 
 // pinFiles puts into the pin the files on which this approver has a say.
 func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*change.File, err error) {
-	now, err := standing(l)
+	log, err := l.Log()
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	now, err := l.Judge(log)
 	if err != nil {
 		return nil, err
 	}
@@ -66,8 +70,8 @@ func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*chang
 	for _, f := range v.Findings {
 		if !p.isAmong(f.Approvers) {
 			others = append(others, f.Approvers...)
-		} else {
-			p.notes[f.Path] = cmp.Or(now[f.Path], "has its grants already")
+		} else if p.notes[f.Path] == "" {
+			p.notes[f.Path] = pinNote(f, now)
 		}
 	}
 	p.statement.Pin = &grants.Pin{Commit: l.TargetTip}
@@ -84,21 +88,18 @@ func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*chang
 	return files, nil
 }
 
-// standing says, by path, what the grants signed so far leave blocked.
-func standing(l *landing.Landing) (map[string]string, error) {
-	log, err := l.Log()
-	if err != nil {
-		return nil, err
+// pinNote says why a file takes leave, and whose it still lacks, given a finding
+// without any grant and the verdict with those signed so far.
+func pinNote(f judge.Finding, now judge.Verdict) string {
+	why, _, _ := strings.Cut(strings.TrimPrefix(f.Message, text.Line(f.Path)+" "), "\n")
+	if end := strings.LastIndex(why, ", and needs "); end >= 0 {
+		why = why[:end]
 	}
-	defer log.Close()
-	verdict, err := l.Judge(log)
-	blocked := map[string]string{}
-	for _, f := range slices.Backward(verdict.Findings) {
-		if first, _, _ := strings.Cut(f.Message, "\n"); len(f.Approvers) > 0 {
-			blocked[f.Path] = strings.TrimPrefix(first, text.Line(f.Path)+" ")
-		}
+	i := slices.IndexFunc(now.Findings, func(open judge.Finding) bool { return open.Path == f.Path && len(open.Approvers) > 0 })
+	if i < 0 {
+		return why + "; granted already"
 	}
-	return blocked, err
+	return why + "; waits for " + text.List(now.Findings[i].Approvers, "or")
 }
 
 func (p *Proposal) entitle(taskID string) error {

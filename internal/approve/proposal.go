@@ -68,7 +68,9 @@ func (p *Proposal) Screen(paint text.Palette) (string, error) {
 	if p.task != nil {
 		row("from", fmt.Sprintf("%s, %s ago", text.Line(p.task.Owner), text.Span(p.approver.c.Now().Sub(p.task.Updated))))
 	}
-	row("why", text.Line(s.Reason))
+	if s.Reason != s.Title {
+		row("why", text.Line(s.Reason))
+	}
 	where := "into " + text.Line(s.Target)
 	if s.Branch != "" {
 		where = "from branch " + text.Line(s.Branch) + " " + where
