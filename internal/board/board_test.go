@@ -243,6 +243,7 @@ func BenchmarkTenThousandTasks(b *testing.B) {
 	one := func(b *Board) bool { t, _ := b.Task(taskID(5000)); return t != nil }
 	nothing := func() error { return nil }
 	run("uncached", func() error { return os.RemoveAll(repo.CachePath("logs")) }, one)
+	open(b, repo)
 	run("one", nothing, one)
 	run("all", nothing, func(b *Board) bool { tasks, _ := b.Tasks(); return len(tasks) == len(batches) })
 	at := noon
