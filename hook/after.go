@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
 )
 
@@ -27,14 +28,15 @@ func (c *call) after() {
 		}
 		for _, t := range c.shellTrees() {
 			c.attempt(t, func() (err error) {
-				changed[t], err = c.journal(t).afterCommand(effects.Moves)
+				changed[t], err = c.journal(t).afterCommand(kindOf(effects), 0)
 				return err
 			})
 		}
 	}
 	for _, t := range c.trees {
 		if paths := changed[t]; len(paths) > 0 {
-			c.attempt(t, func() error { c.report(t, paths); return nil })
+			c.attempt(t, func() error { return c.report(t, paths) })
+			c.runEditCommands(t, paths)
 		}
 		if t.policy != nil {
 			if advice, ok := c.journal(t).take("postponed"); ok {
@@ -58,30 +60,33 @@ func (j journal) adopt(path string) error {
 	return err
 }
 
-// report judges what the session has done to paths, and runs the edit commands.
-func (c *call) report(t *tree, paths []string) {
+// report judges what the session has done to paths.
+func (c *call) report(t *tree, paths []string) error {
 	r := c.review(t, c.journal(t).changes(paths...))
 	if !c.Shell {
-		// The rest was said before the edit.
-		r.findings = r.blocks()
+		r.findings = r.blocks() // the rest was said before the edit
 	}
 	c.unshown(r)
 	c.excuse(r)
-	if blocks := r.blocks(); len(blocks) > 0 {
-		c.advice = append(c.advice, c.word(t, afterLead, blocks)+"\nOtherwise take back what you changed there.")
+	rest := r.findings[len(r.blocks()):]
+	blocks, err := onBranch(t, r.files, r.blocks(), func(files []*change.File) []judge.Finding { return c.review(t, files).blocks() })
+	if len(blocks) > 0 {
+		c.advice = append(c.advice, c.word(t, afterLead, blocks)+"\n"+afterClose)
 		c.fetch(t)
 	}
-	// It is too late to refuse, so a nudge becomes advice.
-	if rest := r.findings[len(r.blocks()):]; len(rest) > 0 {
-		c.advice = append(c.advice, c.word(t, adviceLead, rest))
-		c.attempt(t, func() error {
-			return c.record(t, func(m *memory) {
-				for _, f := range rest {
-					m.show(f.Key)
-				}
-			})
-		})
+	if len(rest) == 0 {
+		return err
 	}
+	// It is too late to refuse, so a nudge becomes advice.
+	c.advice = append(c.advice, c.word(t, adviceLead, rest))
+	return cmp.Or(err, c.record(t, func(m *memory) {
+		for _, f := range rest {
+			m.show(f.Key)
+		}
+	}))
+}
+
+func (c *call) runEditCommands(t *tree, paths []string) {
 	present := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !change.OnDisk(place{t, path}.abs()).Mode.IsFile() })
 	for _, said := range t.Advise(policy.AtEdit, nil, present...) {
 		c.advice = append(c.advice, adviceLead+said)

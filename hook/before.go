@@ -8,8 +8,6 @@ import (
 	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/judge"
-	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/refs"
 )
 
 // before judges a tool call that is about to run.
@@ -52,14 +50,29 @@ func (c *call) before() {
 	}
 	if c.Shell {
 		for _, t := range c.shellTrees() {
-			c.attempt(t, c.journal(t).beforeCommand)
+			c.attempt(t, func() error { return c.watch(t, kindOf(effects)) })
 		}
+		return
 	}
 	for _, r := range reviews {
 		for _, f := range r.files {
 			c.journal(r.tree).expect(f.Path, f.Before)
 		}
 	}
+}
+
+// watch gets a work tree's journal ready for a shell command.
+func (c *call) watch(t *tree, kind commandKind) error {
+	j := c.journal(t)
+	err := j.beforeCommand(kind)
+	if kind != moving || err != nil {
+		return err
+	}
+	// A file that shows no change may have one in the stash, so it is not listed.
+	if files := j.changes(); len(files) > 0 && len(c.unfinished(t, files)) == 0 {
+		j.settle(files)
+	}
+	return nil
 }
 
 // effects returns what a shell call's syntax shows. What cannot be read shows
@@ -78,25 +91,8 @@ func (c *call) effects() shell.Effects {
 // shellTrees returns the work trees that a shell command is watched in: the one
 // that it runs in, and those that it is seen to write to.
 func (c *call) shellTrees() []*tree {
-	c.placeOf(resolve(c.env.Dir, true))
+	c.here()
 	return slices.DeleteFunc(slices.Clone(c.trees), func(t *tree) bool { return t.policy == nil })
-}
-
-// A review is the judge's word on some files of one work tree.
-type review struct {
-	tree     *tree
-	files    []*change.File
-	findings []judge.Finding
-}
-
-func (c *call) review(t *tree, files []*change.File) *review {
-	k := t.Case(t.policy)
-	k.Files = files
-	verdict := judge.Judge(k)
-	for _, failure := range verdict.Failures {
-		c.lapse(t, failure)
-	}
-	return &review{t, files, verdict.Findings}
 }
 
 // reviewCommit asks whether the work about to be committed relies on a grant
@@ -137,66 +133,4 @@ func (c *call) reviewCommit(t *tree) (*review, error) {
 		r.findings = []judge.Finding{f}
 	}
 	return r, err
-}
-
-// excuse drops the findings on a file that only gets back the content that the
-// target or the merge base has, and those of the guards that care only for what
-// can be committed, on a file that git ignores.
-func (c *call) excuse(r *review) {
-	if len(r.findings) == 0 || len(r.files) == 0 {
-		return
-	}
-	t := r.tree
-	found := func(path string) bool {
-		return slices.ContainsFunc(r.findings, func(f judge.Finding) bool { return f.Path == path })
-	}
-	c.attempt(t, func() error {
-		target, err := t.Target()
-		if err != nil {
-			return err
-		}
-		base, err := t.Base(target)
-		if err != nil {
-			return err
-		}
-		var untracked []string
-		for _, f := range r.files {
-			if !found(f.Path) {
-				continue
-			}
-			restored, known := restores(t, f, target.Tip, base)
-			if restored {
-				r.findings = slices.DeleteFunc(r.findings, func(finding judge.Finding) bool { return finding.Path == f.Path })
-			} else if !known {
-				untracked = append(untracked, f.Path)
-			}
-		}
-		ignorable := func(f judge.Finding) bool { return f.Guard != judge.Protection && slices.Contains(untracked, f.Path) }
-		if !slices.ContainsFunc(r.findings, ignorable) {
-			return nil
-		}
-		ignored, _ := t.Repo.Ignored(untracked) // git refuses a path inside a submodule
-		r.findings = slices.DeleteFunc(r.findings, func(f judge.Finding) bool { return ignorable(f) && slices.Contains(ignored, f.Path) })
-		return nil
-	})
-}
-
-// restores reports whether a file ends up as one of commits has it, and whether
-// any of them has it at all.
-func restores(t *tree, f *change.File, commits ...refs.ID) (restored, known bool) {
-	for _, commit := range slices.Compact(commits) {
-		e, err := t.EntryAt(commit, f.Path)
-		if commit == "" || err != nil {
-			continue
-		}
-		if known = known || e.Mode != ""; !f.Vague && f.After.Is(e) {
-			return true, known
-		}
-	}
-	return false, known
-}
-
-// blocks returns the findings that refuse every time.
-func (r *review) blocks() []judge.Finding {
-	return slices.DeleteFunc(slices.Clone(r.findings), func(f judge.Finding) bool { return f.Level != policy.Block })
 }

@@ -30,7 +30,7 @@ func (c *call) decide(reviews []*review) {
 // unshown drops the findings that this agent has been shown already.
 func (c *call) unshown(r *review) {
 	if slices.ContainsFunc(r.findings, func(f judge.Finding) bool { return f.Level != policy.Block }) {
-		r.findings = c.recall(r.tree).news(r.findings)
+		r.findings = c.recall(r.tree).unshown(r.findings)
 	}
 }
 
@@ -55,7 +55,7 @@ func (c *call) nudge(r *review) {
 		for _, symbol := range asked {
 			m.show(judge.SymbolKey(symbol))
 		}
-		news, held = m.news(r.findings), false
+		news, held = m.unshown(r.findings), false
 		for _, f := range news {
 			m.show(f.Key)
 		}
@@ -67,13 +67,14 @@ func (c *call) nudge(r *review) {
 		c.lapse(t, err)
 		news, held = r.findings, false
 	}
-	switch {
-	case interrupts(news) && err == nil && c.CanNudge():
+	if interrupts(news) && err == nil && c.CanNudge() {
 		c.denials = append(c.denials, c.word(t, nudgedLead, news)+"\n"+nudgedClose)
-	case held:
+		return
+	}
+	if held {
 		c.denials = append(c.denials, heldText)
 	}
-	if len(news) > 0 && (!interrupts(news) || err != nil || !c.CanNudge()) {
+	if len(news) > 0 {
 		c.advise(t, c.word(t, adviceLead, news))
 	}
 }

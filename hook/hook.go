@@ -10,6 +10,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,10 +35,10 @@ type Options struct {
 	// Executable is the byleave that fetches the logs and refreshes the index in
 	// the background. If it is empty, neither is done.
 	Executable string
+	// Patience is how long git gets, in all, before the hook goes on without it.
+	// Zero means four seconds.
+	Patience time.Duration
 }
-
-// patience is how long git gets, in all, before the hook gives up on it.
-const patience = 4 * time.Second
 
 // Run answers the event on stdin and returns the exit code. That is 0, except
 // for an agent that understands a refusal in no other way.
@@ -52,6 +53,7 @@ func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, o Optio
 	}
 	env.ReadOnly = event.Session == agent.ProbeSession
 
+	patience := cmp.Or(o.Patience, 4*time.Second)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	c := &call{ctx: ctx, Event: event, env: env, exe: o.Executable}
@@ -132,9 +134,18 @@ func (c *call) lapse(t *tree, failure error) {
 	if !c.env.ReadOnly {
 		checkout.LogLapse(dir, checkout.Lapse{At: c.env.Now().UTC(), Agent: c.Agent, Error: failure.Error()})
 	}
-	if c.Moment != agent.Other && c.firstTime(dir, failure.Error()) {
+	if c.CanNotify() && c.firstTime(dir, cause(failure)) {
 		c.notices = append(c.notices, "byleave: failing open: "+text.Line(text.Cut(failure.Error(), 600))+". CI still checks the change. Run byleave doctor.")
 	}
+}
+
+// cause returns what is at the bottom of a failure. One fault, such as a hung
+// git, fails many things, and is worth telling once.
+func cause(failure error) string {
+	for errors.Unwrap(failure) != nil {
+		failure = errors.Unwrap(failure)
+	}
+	return failure.Error()
 }
 
 // A tree is a work tree that the call touches.
@@ -193,12 +204,8 @@ func (c *call) open(t *tree) (err error) {
 	for _, problem := range t.policy.Problems {
 		c.lapse(t, problem)
 	}
-	return nil
-}
-
-// fetch starts a fetch of the logs, so that a grant is here by the next attempt.
-func (c *call) fetch(t *tree) {
-	if settings := t.Repo.Settings(); settings.AutoFetch && settings.Remote != "" {
-		t.Background(c.exe, "sync", "--fetch")
+	if c.Startless() {
+		return c.upkeepIfDue(t)
 	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/change"
@@ -19,7 +20,8 @@ import (
 //	origins/    each file as it was before the session first changed it
 //	snapshot    HEAD and the dirty files before the last shell command
 //	dirty/      those files' content, where they were not the session's own work
-//	running     present while a shell command has not been accounted for
+//	running     the kind of a shell command that has not been accounted for
+//	settled     the files that such a command takes from the session if git rewrites them
 //	postponed   advice that waits for the tool to end
 //
 // If it is lost, the hook has less to say at stop, and CI still has its say.
@@ -28,7 +30,7 @@ type journal struct {
 	dir string // empty for a probe, which leaves no trace
 }
 
-const journalStamp = "journal 1"
+const journalStamp = "journal 2"
 
 // maxKept is the size of the largest file whose old content a journal keeps.
 const maxKept = 4 << 20
@@ -125,6 +127,12 @@ func (j journal) expect(path string, origin change.State) {
 	j.keep("origins", path, origin)
 }
 
+// undoes reports whether a change puts a file back as the session found it.
+func (j journal) undoes(f *change.File) bool {
+	_, origin, ok := j.kept("origins", cache.Name(f.Path))
+	return ok && !f.Vague && origin.Mode != refs.Submodule && origin.Identical(f.After)
+}
+
 // change returns all that the session has done to a file, or nil for nothing.
 func (j journal) change(name string) *change.File {
 	path, origin, ok := j.kept("origins", name)
@@ -157,6 +165,26 @@ func (j journal) changes(paths ...string) (files []*change.File) {
 		}
 	}
 	return files
+}
+
+// settle notes files in which the session has nothing left to answer for.
+func (j journal) settle(files []*change.File) {
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	j.save(strings.Join(paths, "\x00"), "settled")
+}
+
+// release gives up the settled files that git has rewritten since a time. They
+// may hold other people's work now, so the session starts afresh there.
+func (j journal) release(since time.Time) {
+	paths, ok := j.take("settled")
+	for path := range strings.SplitSeq(paths, "\x00") {
+		if ok && !modified(place{j.tree, path}.abs()).Before(since) {
+			_ = os.Remove(j.path("origins", cache.Name(path))) // at worst, it stays the session's
+		}
+	}
 }
 
 func (j journal) postpone(advice string) {

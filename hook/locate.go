@@ -35,7 +35,11 @@ func (c *call) locate(dir, path string, follow bool) (places []place) {
 // placeOf finds the nearest work tree with a policy around a resolved path, so
 // that a submodule without one is still its parent's to protect.
 func (c *call) placeOf(abs string) (place, bool) {
-	for dir := abs; ; dir = filepath.Dir(dir) {
+	dir := abs
+	if _, err := os.Readlink(abs); err == nil {
+		dir = filepath.Dir(abs) // a link belongs where it is, wherever it points
+	}
+	for ; ; dir = filepath.Dir(dir) {
 		root, err := refs.Root(dir)
 		if err != nil {
 			return place{}, false
@@ -53,6 +57,9 @@ func (c *call) placeOf(abs string) (place, bool) {
 		}
 	}
 }
+
+// here returns where the agent stands.
+func (c *call) here() (place, bool) { return c.placeOf(resolve(c.env.Dir, true)) }
 
 // resolve follows the symlinks in an absolute path as the system would. Unlike
 // filepath.EvalSymlinks it goes on where the path, or a link's target, does not

@@ -21,7 +21,8 @@ type memory struct {
 	Version int       `json:"version"`
 	Armed   time.Time `json:"armed,omitzero"` // when the agent's context last began
 	Updated time.Time `json:"updated"`
-	Shown   []string  `json:"shown,omitempty"` // the findings' keys, hashed
+	Shown   []string  `json:"shown,omitempty"`   // the findings' keys, hashed
+	Stopped []string  `json:"stopped,omitempty"` // what a stop was refused for; outlasts compaction
 	Batches []batch   `json:"batches,omitempty"`
 }
 
@@ -82,16 +83,9 @@ func (m *memory) show(key string) {
 
 func (m *memory) shown(key string) bool { return slices.Contains(m.Shown, cache.Name(key)) }
 
-// news returns the blocks, and the other findings that have not been shown. Of
-// several new files under one checkpoint, it keeps the first.
-func (m *memory) news(findings []judge.Finding) (news []judge.Finding) {
-	for _, f := range findings {
-		repeat := f.Guard != judge.Content && slices.ContainsFunc(news, func(n judge.Finding) bool { return n.Key == f.Key })
-		if f.Level == policy.Block || !m.shown(f.Key) && !repeat {
-			news = append(news, f)
-		}
-	}
-	return news
+// unshown returns the blocks, and the other findings that have not been shown.
+func (m *memory) unshown(findings []judge.Finding) []judge.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f judge.Finding) bool { return f.Level != policy.Block && m.shown(f.Key) })
 }
 
 func (b batch) takes(r *review, now time.Time) bool {

@@ -156,6 +156,12 @@ func (p *plan) write(w shell.Write) {
 }
 
 func (p *plan) remove(dir, name string) {
+	// Throwing away some other clone, .git and all, changes nothing that could land.
+	if at, ok := p.placeOf(resolve(join(dir, name), false)); ok && at.path == "." {
+		if here, _ := p.here(); here.tree != at.tree {
+			return
+		}
+	}
 	for _, child := range p.below(join(dir, name)) {
 		p.update(dir, path.Join(name, child), false, func(f *change.File) { f.After, f.Vague = change.State{}, false })
 	}

@@ -1,11 +1,14 @@
 package hook
 
 import (
+	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/byleave/byleave/hook/internal/shell"
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/refs"
@@ -13,7 +16,6 @@ import (
 
 // A snapshot is how a work tree stood at one moment.
 type snapshot struct {
-	at    time.Time
 	head  refs.ID
 	dirty map[string]string // a stamp for each file that differed from HEAD
 }
@@ -23,14 +25,16 @@ type snapshot struct {
 const maxDirty = 2000
 
 func (j journal) look() (s snapshot, err error) {
-	s = snapshot{at: j.Now(), dirty: map[string]string{}}
+	s = snapshot{dirty: map[string]string{}}
 	if s.head, err = j.Repo.Ref("HEAD"); err != nil {
 		return s, err
 	}
 	paths, err := j.Repo.Dirty()
 	for _, path := range paths {
-		abs := place{j.tree, path}.abs()
-		s.dirty[path] = cache.FileStamp(abs) + string(change.OnDisk(abs).Mode)
+		s.dirty[path] = "absent"
+		if info, err := os.Lstat(place{j.tree, path}.abs()); err == nil {
+			s.dirty[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode())
+		}
 	}
 	return s, err
 }
@@ -38,7 +42,7 @@ func (j journal) look() (s snapshot, err error) {
 func (j journal) lastSnapshot() (snapshot, bool) {
 	value, ok := j.load("snapshot")
 	d := cache.NewDecoder(value)
-	s := snapshot{d.Time(), refs.ID(d.Text()), map[string]string{}}
+	s := snapshot{refs.ID(d.Text()), map[string]string{}}
 	for pair := range slices.Chunk(d.Texts(), 2) {
 		s.dirty[pair[0]] = pair[len(pair)-1]
 	}
@@ -60,7 +64,6 @@ func (j journal) saveSnapshot(s, last snapshot) {
 		}
 	}
 	var e cache.Encoder
-	e.Time(s.at)
 	e.Text(string(s.head))
 	e.Texts(pairs)
 	j.save(e.String(), "snapshot")
@@ -76,24 +79,55 @@ func (j journal) baseline() error {
 	return err
 }
 
-// beforeCommand gets ready for a shell command. An earlier one that never
-// reported its end is accounted for first.
-func (j journal) beforeCommand() (err error) {
-	if j.has("running") {
-		_, err = j.afterCommand(false)
-	} else {
+// A commandKind says how much of what a shell command changes is the agent's work.
+type commandKind string
+
+const (
+	writing commandKind = "writing" // all of it
+	moving  commandKind = "moving"  // none: it only has git check out, merge, stash or the like
+	mixed   commandKind = "mixed"   // it does both
+)
+
+func kindOf(e shell.Effects) commandKind {
+	switch {
+	case !e.Moves:
+		return writing
+	case e.Opaque || len(e.Writes)+len(e.Patches) > 0:
+		return mixed
+	}
+	return moving
+}
+
+// beforeCommand gets ready for a shell command.
+func (j journal) beforeCommand(kind commandKind) error {
+	looked, err := j.catchUp()
+	if !looked {
 		err = j.baseline()
 	}
-	j.save("", "running")
+	j.take("settled")
+	j.save(string(kind), "running")
 	return err
 }
 
-// afterCommand returns the files that the command has changed since the last
-// snapshot, and counts them as the session's. moved says that it ran git
-// checkout, merge, stash or the like, whose doing is not the agent's.
-func (j journal) afterCommand(moved bool) (paths []string, err error) {
+// unreportedSpan is how long a command is taken to have run if its end was never
+// reported. The user may have declined it, and gone on to work herself.
+const unreportedSpan = 2 * time.Minute
+
+// catchUp accounts for a command whose end was never reported, if there is one.
+func (j journal) catchUp() (found bool, err error) {
+	kind, found := j.load("running")
+	if found {
+		_, err = j.afterCommand(commandKind(kind), unreportedSpan)
+	}
+	return found, err
+}
+
+// afterCommand returns the files that a command has changed since the last
+// snapshot, and counts them as the session's. If span is not zero, it ran no longer.
+func (j journal) afterCommand(kind commandKind, span time.Duration) (paths []string, err error) {
 	j.take("running")
 	last, ok := j.lastSnapshot()
+	began := modified(j.path("snapshot")) // by the clock that stamps the other files
 	now, err := j.look()
 	if err != nil {
 		return nil, err
@@ -102,10 +136,14 @@ func (j journal) afterCommand(moved bool) (paths []string, err error) {
 	if !ok {
 		return nil, nil
 	}
+	if kind == moving {
+		j.release(began)
+	}
 	suspects := map[string]refs.ID{} // each with the commit that has its old content
-	if !j.Repo.Merging() {
+	if kind != moving && !j.Repo.Merging() {
 		for path, stamp := range now.dirty {
-			if stamp != last.dirty[path] && (!moved || j.writtenSince(path, last.at)) {
+			// A file also becomes dirty, unwritten, when HEAD moves under it.
+			if stamp != last.dirty[path] && (kind == writing || !modified(place{j.tree, path}.abs()).Before(began)) {
 				suspects[path] = now.head
 			}
 		}
@@ -120,6 +158,9 @@ func (j journal) afterCommand(moved bool) (paths []string, err error) {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(suspects)) {
+		if span > 0 && modified(place{j.tree, path}.abs()).Sub(began) > span {
+			continue
+		}
 		own, err := j.claim(path, suspects[path], last)
 		if err != nil {
 			return paths, err
@@ -131,11 +172,14 @@ func (j journal) afterCommand(moved bool) (paths []string, err error) {
 	return paths, nil
 }
 
-// writtenSince tells a file that was written from one that only became dirty
-// because HEAD moved under it.
-func (j journal) writtenSince(path string, since time.Time) bool {
-	info, err := os.Lstat(place{j.tree, path}.abs())
-	return err != nil || info.ModTime().After(since.Add(-20*time.Millisecond))
+// modified returns when a file was last written or, if it is gone, its folder.
+func modified(abs string) time.Time {
+	for ; abs != filepath.Dir(abs); abs = filepath.Dir(abs) {
+		if info, err := os.Lstat(abs); err == nil {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
 }
 
 // claim counts a changed file as the session's, unless it is as a person left it.

@@ -2,8 +2,6 @@ package hook
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,12 +13,14 @@ import (
 
 // start greets a session, or one whose context has just been compacted.
 func (c *call) start() {
-	at, ok := c.placeOf(resolve(c.env.Dir, true))
+	at, ok := c.here()
 	if !ok {
 		return
 	}
 	t := at.tree
-	c.attempt(t, func() error { return c.record(t, func(m *memory) { *m = memory{Armed: c.env.Now()} }) })
+	c.attempt(t, func() error {
+		return c.record(t, func(m *memory) { *m = memory{Armed: c.env.Now(), Stopped: m.Stopped} })
+	})
 	if j := c.journal(t); !j.has("running") {
 		c.attempt(t, j.baseline)
 	}
@@ -28,9 +28,7 @@ func (c *call) start() {
 	briefPolicy(&b, t)
 	c.attempt(t, func() error { return briefTask(&b, t) })
 	c.attempt(t, func() error { return briefNeighbours(&b, t) })
-	c.attempt(t, func() error { return c.prune(t) })
-	c.fetch(t)
-	t.Background(c.exe, "index")
+	c.attempt(t, func() error { return c.upkeep(t) })
 	for _, said := range t.Advise(policy.AtStart, nil) {
 		b.WriteString(said + "\n")
 	}
@@ -102,24 +100,4 @@ func some(list []string) string {
 		list = append(list[:maxBriefed:maxBriefed], fmt.Sprintf("and %d more", len(list)-maxBriefed))
 	}
 	return text.Line(strings.Join(list, ", "))
-}
-
-// prune removes the state of sessions that have long been silent.
-func (c *call) prune(t *tree) error {
-	if t.ReadOnly {
-		return nil
-	}
-	dir := filepath.Dir(c.sessionDir(t.Repo.CacheDir()))
-	entries, _ := os.ReadDir(dir) // no folder, nothing to prune
-	for _, e := range entries {
-		// A session's folder is old, and its journals' are not, while it is in use.
-		journals, _ := os.ReadDir(filepath.Join(dir, e.Name()))
-		if !slices.ContainsFunc(append(journals, e), func(j os.DirEntry) bool {
-			info, err := j.Info()
-			return err != nil || c.env.Now().Sub(info.ModTime()) < sessionAge
-		}) {
-			_ = os.RemoveAll(filepath.Join(dir, e.Name())) // the next start tries again
-		}
-	}
-	return t.Repo.PruneLocal(sessionsPrefix, func(data []byte) bool { return c.env.Now().Sub(decodeMemory(data).Updated) > sessionAge })
 }

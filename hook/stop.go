@@ -13,7 +13,7 @@ import (
 // stop sends the agent back, once, if its own changes would fail CI or have left
 // callers behind.
 func (c *call) stop() {
-	at, ok := c.placeOf(resolve(c.env.Dir, true))
+	at, ok := c.here()
 	if !ok || c.StopActive {
 		return
 	}
@@ -32,31 +32,23 @@ func (c *call) stop() {
 
 func (c *call) stopIn(t *tree) error {
 	j := c.journal(t)
-	if j.has("running") {
-		if _, err := j.afterCommand(false); err != nil {
-			return err
-		}
+	if _, err := j.catchUp(); err != nil {
+		return err
 	}
 	files := j.changes()
 	if len(files) == 0 {
 		return nil
 	}
-	// A file may also have changed by a checkout or a merge since the session
-	// touched it. Only what is both the session's and the branch's counts.
-	landing, err := sinceBase(t, files)
-	if err != nil {
+	unfinished := func(files []*change.File) []judge.Finding { return c.unfinished(t, files) }
+	findings, err := onBranch(t, files, unfinished(files), unfinished)
+	said := c.recall(t).Stopped
+	if findings = slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(said, stopKey(f)) }); len(findings) == 0 {
 		return err
 	}
-	own, findings := c.unfinished(t, files), c.unfinished(t, landing)
-	findings = slices.DeleteFunc(findings, func(f judge.Finding) bool {
-		return !slices.ContainsFunc(own, func(o judge.Finding) bool { return stopKey(o) == stopKey(f) && o.Line == f.Line })
-	})
-	if findings = c.recall(t).unsaid(findings); len(findings) == 0 {
-		return nil
-	}
+	// A refusal that cannot be recorded could come again and again, so none is made.
 	err = c.record(t, func(m *memory) {
 		for _, f := range findings {
-			m.show(stopKey(f))
+			m.Stopped = append(m.Stopped, stopKey(f))
 		}
 	})
 	if err == nil {
@@ -66,34 +58,8 @@ func (c *call) stopIn(t *tree) error {
 }
 
 func stopKey(f judge.Finding) string {
-	return cache.Name("stop", string(f.Guard), f.Path, f.Rule, f.Symbol)
-}
-
-// unsaid returns the findings that no earlier stop has been refused for.
-func (m *memory) unsaid(findings []judge.Finding) []judge.Finding {
-	return slices.DeleteFunc(findings, func(f judge.Finding) bool { return m.shown(stopKey(f)) })
-}
-
-// sinceBase returns the same files as changes against the merge base.
-func sinceBase(t *tree, files []*change.File) (landing []*change.File, err error) {
-	target, err := t.Target()
-	if err != nil {
-		return nil, err
-	}
-	base, err := t.Base(target)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range files {
-		before, err := t.Stored(base, f.Path)
-		if err != nil {
-			return nil, err
-		}
-		if !f.After.Is(before.Entry) || f.After.Mode != before.Mode && f.After.Mode != f.Before.Mode {
-			landing = append(landing, &change.File{Path: f.Path, Before: before, After: f.After})
-		}
-	}
-	return landing, nil
+	s := subjectOf(f)
+	return cache.Name(s.guard, s.path, s.rule, s.symbol)
 }
 
 // unfinished returns the blocks on files, and the callers that they strand.
@@ -103,7 +69,7 @@ func (c *call) unfinished(t *tree, files []*change.File) []judge.Finding {
 	c.excuse(r)
 	c.attempt(t, func() error {
 		g, err := t.LastGraph()
-		if g == nil || len(t.policy.Gates) == 0 {
+		if g == nil || err != nil {
 			return err
 		}
 		stranded, err := judge.Strands(g, files)

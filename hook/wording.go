@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,13 +22,14 @@ const (
 		"Read that notice, then repeat both edits: they will go through."
 	adviceLead = "byleave: "
 	afterLead  = "byleave: what just ran made a change that CI will reject. "
+	afterClose = "Otherwise take back what you changed there."
 	stopLead   = "byleave: before you stop. "
 	stopClose  = "This is said once, on purpose. Settle it, or tell the user why it stands."
 )
 
 // The bounds that keep an answer short, and its command inside any client's limit.
 const (
-	maxShown = 8
+	maxShown = 6
 	maxWords = 7000 // bytes
 	maxAsked = 20
 )
@@ -37,9 +39,10 @@ func (c *call) word(t *tree, lead string, findings []judge.Finding) string {
 	var b strings.Builder
 	b.WriteString(lead)
 	var explained []string
+	findings = distinct(findings)
 	for i, f := range findings {
 		if i == maxShown || b.Len() > maxWords/2 {
-			fmt.Fprintf(&b, "And %s more.\n", text.Count(len(findings)-i, "finding"))
+			fmt.Fprintf(&b, "And %s.\n", text.Count(len(findings)-i, "more finding"))
 			break
 		}
 		message := f.Message
@@ -63,6 +66,17 @@ func (c *call) word(t *tree, lead string, findings []judge.Finding) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
+// distinct keeps the first of the findings that say the same, such as those on
+// several new files under one checkpoint. Each line that breaks a rule is kept.
+func distinct(findings []judge.Finding) []judge.Finding {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(findings), func(f judge.Finding) bool {
+		repeat := seen[f.Key] && f.Key != "" && f.Guard != judge.Content
+		seen[f.Key] = true
+		return repeat
+	})
+}
+
 type need struct {
 	items     []scope.Item
 	approvers []string
@@ -77,11 +91,7 @@ func needs(findings []judge.Finding) (grant, waive, declare need) {
 		} else if f.Level == policy.Block {
 			n = &grant
 		}
-		for _, it := range f.Needs {
-			if len(n.items) < maxAsked && !slices.Contains(n.items, it) {
-				n.items = append(n.items, it)
-			}
-		}
+		n.items = append(n.items, f.Needs...)
 		for _, name := range f.Approvers {
 			if !slices.Contains(n.approvers, name) {
 				n.approvers = append(n.approvers, name)
@@ -91,15 +101,37 @@ func needs(findings []judge.Finding) (grant, waive, declare need) {
 	return grant, waive, declare
 }
 
+// few returns at most maxAsked items. Of too many, the deepest give way to their
+// folders, so that one command still asks for all that is needed.
+func few(items []scope.Item) []scope.Item {
+	depth := func(it scope.Item) int { return strings.Count(strings.TrimSuffix(it.Path, "/"), "/") }
+	for {
+		seen, deepest := map[scope.Item]bool{}, 0
+		items = slices.DeleteFunc(items, func(it scope.Item) bool {
+			repeat := seen[it]
+			seen[it], deepest = true, max(deepest, depth(it))
+			return repeat
+		})
+		if len(items) <= maxAsked || deepest == 0 {
+			return items[:min(len(items), maxAsked)]
+		}
+		for i, it := range items {
+			if depth(it) == deepest {
+				items[i] = scope.Item{Path: path.Dir(path.Clean(it.Path)) + "/", Rule: it.Rule}
+			}
+		}
+	}
+}
+
 // declare returns the command that declares items from where the agent stands.
 func (c *call) declare(t *tree, items []scope.Item) string {
 	command, from := "byleave declare", "."
-	if at, ok := c.placeOf(resolve(c.env.Dir, true)); ok && at.tree == t {
+	if at, ok := c.here(); ok && at.tree == t {
 		from = at.path
 	} else {
 		command = "cd " + text.Shell(t.root) + " && " + command
 	}
-	for _, it := range items {
+	for _, it := range few(items) {
 		if rel, err := filepath.Rel(from, it.Path); err == nil {
 			it.Path = filepath.ToSlash(rel)
 		}

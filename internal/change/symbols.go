@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,6 +66,12 @@ func (f *File) outline() (*outlines, error) {
 }
 
 func (s *side) parse(path string, state State) (err error) {
+	// On a goroutine of its own, a parser's fault would end the process.
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%s: internal error: %v", path, p)
+		}
+	}()
 	if state.Mode.IsFile() {
 		s.Outline, err = graph.Outline(path, []byte(s.source))
 	}

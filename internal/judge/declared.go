@@ -65,6 +65,10 @@ func (t *trial) scope(f *change.File) error {
 	if slices.ContainsFunc(here, func(it scope.Item) bool { return it.Symbol == "" }) {
 		return nil
 	}
+	// A block has its own way forward, and a second command would only blur it.
+	if slices.ContainsFunc(t.Findings[t.first:], func(o Finding) bool { return o.Level == policy.Block }) {
+		return nil
+	}
 	outside := scope.ForPath(f.Path)
 	if len(here) > 0 {
 		touches, err := f.Touched()

@@ -135,7 +135,7 @@ func Judge(c Case) Verdict {
 		{Checkpoint, t.checkpoint}, {Overlap, t.overlap}, {Scope, t.scope},
 	}
 	for _, f := range c.Files {
-		t.rules = c.Policy.Governing(f.Path, c.Fold)
+		t.rules, t.first = c.Policy.Governing(f.Path, c.Fold), len(t.Findings)
 		for _, guard := range guards {
 			if err := isolated(guard.run, f); err != nil {
 				t.Failures = append(t.Failures, Failure{guard.name, err})
@@ -163,6 +163,7 @@ type trial struct {
 	Verdict
 	entries []policy.Entry
 	rules   []*policy.Rule // those that govern the file at hand
+	first   int            // where its findings begin
 }
 
 func (t *trial) find(f Finding) { t.Findings = append(t.Findings, f) }

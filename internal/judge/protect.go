@@ -2,6 +2,7 @@ package judge
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/change"
@@ -32,11 +33,33 @@ func (t *trial) protectPath(f *change.File) error {
 		if err := t.require(f, demand{e, covers}, finding); err != nil {
 			return err
 		}
-		if len(t.Findings) > before && t.Landing {
-			t.Findings[before].Line = f.FirstLine()
+		if len(t.Findings) == before {
+			continue
+		}
+		found := &t.Findings[before]
+		if t.Landing {
+			found.Line = f.FirstLine()
+		}
+		if found.Level == policy.Block && !found.Pin {
+			found.Message += t.outgrown(f, found.Approvers)
 		}
 	}
 	return nil
+}
+
+// outgrown explains a block to whoever holds, from one of the approvers who are
+// still wanted, a grant for symbols in the file.
+func (t *trial) outgrown(f *change.File, approvers []string) string {
+	if t.Permits == nil {
+		return ""
+	}
+	permits, _ := t.Permits(f.Path) // the block has just been made from them
+	for _, g := range permits.Valid {
+		if g.SignedBy(approvers) && slices.ContainsFunc(g.Statement().Scope, func(item string) bool { return strings.HasPrefix(item, f.Path+"::") }) {
+			return " Grant " + text.Short(g.ID()) + " covers only some of its symbols, and this change is not seen to stay within them."
+		}
+	}
+	return ""
 }
 
 // strictest drops each entry that is met whenever another is, so that one file

@@ -42,9 +42,14 @@ func (r *reader) git(c call) {
 		r.gitApply(c)
 	case "commit":
 		r.gitCommit(c)
-	case "checkout", "switch", "merge", "rebase", "pull", "reset", "stash", "cherry-pick", "revert", "am", "restore":
+	case "checkout", "switch", "merge", "rebase", "pull", "reset", "stash", "cherry-pick", "revert", "am":
+		// Taking single files from a commit is a way to write them.
+		if c.name == "checkout" && len(parseOptions(c.args, "-b -B --orphan").operands) > 1 {
+			r.unknown()
+			return
+		}
 		r.Moves = true
-		r.unknown()
+		r.distrustDisk()
 	default:
 		r.unknown()
 	}

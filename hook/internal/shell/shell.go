@@ -29,6 +29,7 @@ type Effects struct {
 	Signs    bool // it runs byleave grant, revoke or refuse
 	ReadOnly bool // every command in it is known to change no file
 	Moves    bool // it has git bring in files, which may not be the agent's work
+	Opaque   bool // it runs some other program, whose writes cannot be seen
 }
 
 // A Write is one change to one path. A move is a Copy and then a Remove.
@@ -131,7 +132,13 @@ func (r *reader) spend(cost int) bool {
 }
 
 // unknown records that something runs whose effects cannot be seen.
-func (r *reader) unknown() { r.ReadOnly, r.stale, r.fresh = false, true, len(r.Writes) }
+func (r *reader) unknown() {
+	r.Opaque = true
+	r.distrustDisk()
+}
+
+// distrustDisk records that files may no longer be as the disk has them now.
+func (r *reader) distrustDisk() { r.ReadOnly, r.stale, r.fresh = false, true, len(r.Writes) }
 
 // hole stands for text that cannot be known. No shell word can hold a NUL.
 const hole = "\x00"

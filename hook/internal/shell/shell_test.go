@@ -279,8 +279,8 @@ func TestFlags(t *testing.T) {
 		},
 		"Moves": {
 			func(e Effects) bool { return e.Moves },
-			[]string{`git checkout main`, `git -C x pull --rebase`, `make && git stash pop`, `git restore f`, `gh pr checkout 1`},
-			[]string{`git stash list`, `git commit -m 'git merge'`, `git merge-base a b`, `git rebase --help`},
+			[]string{`git checkout main`, `git -C x pull --rebase`, `make && git stash pop`, `git checkout -b x main`, `gh pr checkout 1`},
+			[]string{`git stash list`, `git commit -m 'git merge'`, `git merge-base a b`, `git rebase --help`, `git restore f`, `git checkout old -- f`},
 		},
 	} {
 		for want, commands := range map[bool][]string{true: test.yes, false: test.no} {
