@@ -15,6 +15,7 @@ import (
 	"github.com/byleave/byleave/internal/sandbox/team"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
 )
 
 const config = `protect:
@@ -255,4 +256,17 @@ func TestRequestsAndDecisionsAreAnnounced(t *testing.T) {
 	if !slices.Equal(heard, want) {
 		t.Errorf("heard %q, want %q", heard, want)
 	}
+}
+
+func TestPinHidesNoDifference(t *testing.T) {
+	o := open(t)
+	o.Push(map[string]string{"infra/crlf": "a\n", "infra/bom": "a\n", "infra/end": "a\n", "infra/run": "a\n", "infra/gone": "bye\n"})
+	o.dev.Git("pull", "-q")
+	o.must(errors.Join(os.Chmod(o.dev.Path("infra/run"), 0o755), os.Remove(o.dev.Path("infra/gone")), os.Symlink("../secret", o.dev.Path("infra/link"))))
+	o.dev.Offer("fix", "Edit", "infra/crlf", "a\r\n", "infra/bom", "\uFEFFa\n", "infra/end", "a", "infra/nul", "text\x00\n",
+		"infra/binary", "\x00\x00\x00\x00", "infra/huge", strings.Repeat("x", refs.MaxBlob+1))
+	o.as("ana", func(a *approve.Approver) {
+		o.holds(o.screen(a.Pin("fix", 0, "", "")), `+a\r`, `+\ufeffa`, "No newline", "(executable, was file)", "-bye", "(symlink, was absent)", "+../secret", `+text\x00`,
+			o.dev.Git("rev-parse", "HEAD:infra/binary")+", whose content is not shown", o.dev.Git("rev-parse", "HEAD:infra/huge")+", whose content is not shown")
+	})
 }

@@ -3,6 +3,7 @@ package approve
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,10 +53,11 @@ func writeDiff(b *strings.Builder, path, remark string, before, after change.Sta
 	var contents [2][]byte
 	for i, s := range []change.State{before, after} {
 		content, err := s.Content()
-		if err != nil {
+		huge := errors.Is(err, refs.ErrTooLarge)
+		if err != nil && !huge {
 			return fmt.Errorf("cannot show %s: %w", path, err)
 		}
-		if s.Mode == refs.Submodule || bytes.Count(content, []byte{0}) > len(content)/1000+1 {
+		if huge || s.Mode == refs.Submodule || bytes.Count(content, []byte{0}) > len(content)/1000+1 {
 			content = fmt.Appendf(nil, "%s %s, whose content is not shown\n", describeMode(s.Mode), s.ID)
 		}
 		contents[i] = content

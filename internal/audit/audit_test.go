@@ -293,3 +293,29 @@ func TestConcurrentWritersLoseNoReceipt(t *testing.T) {
 	}
 	s.Git(s.Remote, "fsck", "--strict")
 }
+
+func TestLongHistoryTakesNoProcessPerCommit(t *testing.T) {
+	s := begin(t, "")
+	var stream strings.Builder
+	var want []string
+	for i := range 1100 {
+		path := "free"
+		if i%200 == 0 || i == 75 || i == 76 { // the last two lie on either side of a page's edge
+			path, want = "infra/a.tf", append(want, fmt.Sprintf("%d: ungranted infra/a.tf", i))
+		}
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter T <t@example.com> %d +0000\ndata <<.\n%d\n.\n", s.Now.Unix(), i)
+		if i == 0 {
+			stream.WriteString("from refs/heads/main^0\n")
+		}
+		fmt.Fprintf(&stream, "M 100644 inline %s\ndata <<.\n%d\n.\n", path, i)
+	}
+	if r := s.Try(s.Remote, stream.String(), "git", "fast-import", "--quiet"); r.Exit != 0 {
+		t.Fatal(r.Stderr)
+	}
+	slices.Reverse(want)
+	s.ana.Extra = []string{"GIT_TRACE=" + s.ana.Path("trace")}
+	s.want(s.ana, audit.Query{}, want...)
+	if n := strings.Count(s.ana.Read("trace"), "built-in: git"); n == 0 || n > 50 {
+		t.Errorf("it ran git %d times", n)
+	}
+}

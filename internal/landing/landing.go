@@ -9,6 +9,7 @@ package landing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/byleave/byleave/internal/change"
@@ -121,8 +122,10 @@ func (l *Landing) findHead() (err error) {
 		if l.Head, err = l.fetchPR(l.request.PR); err == nil && l.Head == "" {
 			err = fmt.Errorf("%s has no pull or merge request %d; check the number", l.Remote, l.request.PR)
 		}
-	} else {
-		l.Head, err = l.resolve(cmp.Or(l.request.Head, "HEAD"))
+	} else if l.request.Head != "" {
+		l.Head, err = l.resolve(l.request.Head)
+	} else if l.Head, err = l.c.Repo.Ref("HEAD"); err == nil && l.Head == "" {
+		err = errors.New("this branch has no commit yet; name the change with --head")
 	}
 	if err != nil || l.Remote == "" {
 		return err
