@@ -116,18 +116,16 @@ func (w world) pin(approvers ...string) (id string) {
 }
 
 // amend adds a commit to the developer's branch, and pushes it.
-func (w world) amend(files ...string) string {
+func (w world) amend(files ...string) {
 	w.t.Helper()
-	id := w.dev.Change("More", files...)
+	w.dev.Change("More", files...)
 	w.dev.Git("push", "-q", "origin", "HEAD")
-	return id
 }
 
-func (w world) moveMain(files ...string) string {
+func (w world) moveMain(files ...string) {
 	w.t.Helper()
-	id := w.Main.Change("Move on", files...)
+	w.Main.Change("Move on", files...)
 	w.Main.Git("push", "-q", "origin", "main")
-	return id
 }
 
 func (w world) script(dir, path, body string) {

@@ -319,3 +319,15 @@ func TestLongHistoryTakesNoProcessPerCommit(t *testing.T) {
 		t.Errorf("it ran git %d times", n)
 	}
 }
+
+func TestPinsOfDifferentFilesMeetOneThreshold(t *testing.T) {
+	s := begin(t, "  - {paths: [legal/], approvers: [bo]}\n")
+	s.dev.Offer("fix", "One", "vault/k", "k\n")
+	s.dev.Change("Two", "legal/terms", "t\n")
+	s.dev.Git("push", "-q", "origin", "fix")
+	s.ana.Grant(team.Grant{Pin: "fix"})
+	s.Advance(time.Second)
+	s.Approver("bo").Grant(team.Grant{Pin: "fix"})
+	s.land(func() { s.dev.Git("merge", "-q", "fix") })
+	s.want(s.dev, audit.Query{}, "Two: granted bo pin legal/terms", "One: granted ana pin vault/k", "One: granted bo pin vault/k")
+}

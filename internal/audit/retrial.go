@@ -139,9 +139,6 @@ func (a *auditor) retry(i int, s span, f *change.File, leads []lead) (whole *cha
 	}
 	var permits judge.Permits
 	for _, l := range leads {
-		if l.link == ByPin && a.pins[l.ID] != s {
-			continue
-		}
 		// A span must not bring back a key that was gone by the time of this step.
 		var g *grants.Grant
 		for _, at := range slices.Compact([]int{i, s.first}) {
@@ -149,7 +146,7 @@ func (a *auditor) retry(i int, s span, f *change.File, leads []lead) (whole *cha
 			if p == nil {
 				return whole, v, unread
 			}
-			if g, err = a.verify(checkout.Trust(p, a.target, time.Time{}), l.Entry, s.last); err != nil {
+			if g, err = a.verify(checkout.Trust(p, a.target, time.Time{}), l.Entry, max(s.last, a.pins[l.ID].last)); err != nil {
 				break
 			}
 		}
