@@ -14,6 +14,7 @@ import (
 // Each seed is a policy and a set of grants, against which random changes are put
 // to the hook as a command, and then run, committed and put to the check.
 func TestHookAndCheckAgree(t *testing.T) {
+	t.Parallel()
 	for _, seed := range []uint64{0, 2, 3, 4} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))

@@ -12,6 +12,7 @@ import (
 )
 
 func TestEachGuardFailsOpenAlone(t *testing.T) {
+	t.Parallel()
 	lose := func(log string) func(*session) {
 		return func(s *session) { s.Write(".git/refs/byleave/"+log, strings.Repeat("1", 40)+"\n") }
 	}
@@ -36,8 +37,7 @@ func TestEachGuardFailsOpenAlone(t *testing.T) {
 			}
 			a := try(s).tellsUser("failing open", test.told)
 			for _, guard := range []string{"no-todos", "high-impact", "Another task", "is protected"} {
-				// A rule can be waived, so it too rests on the grant log.
-				if lost := guard == test.lost; strings.Contains(a.denial, guard) == lost && (name != "grant log" || guard != "no-todos") {
+				if lost := guard == test.lost; strings.Contains(a.denial, guard) == lost {
 					t.Errorf("%q: lost should be %v in\n%s", guard, lost, a)
 				}
 			}

@@ -100,7 +100,7 @@ func (p *plan) edits(dir string, edits []agent.Edit) {
 		apply := func(f *change.File) {
 			rewrite(f, func(old []byte) []byte {
 				content, exact := e.Apply(old)
-				f.Vague = f.Vague || !exact && bytes.Equal(content, old)
+				f.Vague = f.Vague || !exact && misplaced(f.Path, old, content)
 				return content
 			})
 		}
@@ -113,6 +113,17 @@ func (p *plan) edits(dir string, edits []agent.Edit) {
 		p.remove(dir, e.Path)
 		p.update(dir, e.MoveTo, true, func(f *change.File) { f.After = moved.After })
 	}
+}
+
+// misplaced reports whether an edit that found no sure place for its text has
+// only put it at the end, where it makes no sense. That syntax error is the
+// hook's own, and not to be held against the agent.
+func misplaced(path string, old, content []byte) bool {
+	if !bytes.HasPrefix(content, old) {
+		return false
+	}
+	touches, _ := (&change.File{Path: path, Before: change.Of(old), After: change.Of(content)}).Touched() // the guards meet the same error
+	return len(content) == len(old) || slices.ContainsFunc(touches, func(t change.Touch) bool { return t.How == change.Unparsed })
 }
 
 func (p *plan) write(w shell.Write) {

@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/byleave/byleave/internal/sandbox"
 	"github.com/byleave/byleave/internal/sandbox/team"
 )
 
 func TestRepositoryShapes(t *testing.T) {
+	t.Parallel()
 	clone := func(flags ...string) func(*session) *team.Clone {
 		return func(s *session) *team.Clone { return s.team.Clone("shaped", flags...) }
 	}
@@ -29,10 +31,14 @@ func TestRepositoryShapes(t *testing.T) {
 			return s.team.At(s.Path("inner"))
 		},
 	}
-	// Reftable takes git 2.45 or newer.
+	// Reftable takes git 2.45 or newer: the one in $BYLEAVE_TEST_GIT_DIR, or else the usual one.
+	var newer []string
 	if dir := os.Getenv("BYLEAVE_TEST_GIT_DIR"); dir != "" {
+		newer = []string{"GIT_PROGRAM=" + filepath.Join(dir, "git")}
+	}
+	if newer != nil || sandbox.New(t).Try("", "", "git", "init", "--ref-format=reftable").Exit == 0 {
 		shapes["reftable"] = func(s *session) *team.Clone {
-			s.team.Env = append(s.team.Env, "GIT_PROGRAM="+filepath.Join(dir, "git"))
+			s.team.Env = append(s.team.Env, newer...)
 			return clone("--ref-format=reftable")(s)
 		}
 	}

@@ -53,6 +53,7 @@ func (s *session) tryPrice() answer {
 }
 
 func TestHighImpactSymbolIsNudged(t *testing.T) {
+	t.Parallel()
 	for _, sh := range []shop{goShop, tsShop, pyShop} {
 		if _, built := graph.LanguageOf(sh.path); !built {
 			continue // without cgo, there is only Go
@@ -144,6 +145,7 @@ func TestProtectedSymbol(t *testing.T) {
 	s.tryBash("git mv shop/price.go shop/cost.go").refuses(blocked, "deletion")
 	s.tryEdit(goShop.path, "/ 10 }", "/ 10").refuses(blocked, "syntax error")
 	s.tryEdit(goShop.path, "in cents", "in whole cents").silent()
+	s.tryEdit(goShop.path, "text that is not there", "return 1").silent() // the tool will say so
 	s.bash("sed -i.scratch 's,/ 10,/ 20,' shop/price.go").silent()
 	s.bash("sed -i.scratch 's/count . 250/count/' shop/price.go").advises("CI will reject", "shop/price.go::Price")
 

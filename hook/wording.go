@@ -17,7 +17,7 @@ import (
 const (
 	blockedLead = "byleave: blocked on purpose. "
 	nudgedLead  = "byleave: paused once, on purpose, so that you see this first. "
-	nudgedClose = "Nothing was changed. Take this into account, then repeat the same call: it will go through."
+	nudgedClose = "Nothing was changed. Act on this if it matters, or repeat the same call: it will go through."
 	heldText    = "byleave: held on purpose, because another edit to this file was just paused, and they should land together. " +
 		"Read that notice, then repeat both edits: they will go through."
 	adviceLead = "byleave: "

@@ -84,7 +84,7 @@ func TestGuards(t *testing.T) {
 		"claimed symbol":           {declared(free, board.Claim{Task: "t", Item: free}), code("2", "3"), "nudge overlap:0 []"},
 		"beside a claimed symbol":  {declared(free, board.Claim{Task: "t", Item: free}), code("func Free", "// Free.\nfunc Free"), ""},
 		"no grant log": {judge.Case{Permits: func(string) (judge.Permits, error) { return judge.Permits{}, broken }},
-			changed("src/a.tf", "", "x"), "nudge checkpoint:0 []; failed protection"},
+			changed("src/a.tf", "", "BAD"), "nudge checkpoint:0 []; advisory content:1 []; failed protection; failed content"},
 		"a guard panics": {judge.Case{Ranks: func() (*graph.Graph, error) { panic(broken) }}, code("1", "3"), "block protection:5 [p.go::T.M]; failed gate"},
 	} {
 		test.with.Policy, test.with.Files = p, []*change.File{test.file}

@@ -41,8 +41,15 @@ func (t *trial) content(f *change.File) error {
 		waiver := demand{anyone(), coveredByOne(func(g *grants.Grant) bool { return g.Waives(rule.ID, f.Path) })}
 		permits, signed, err := t.gather(f, waiver)
 		if err != nil {
+			// There may be a waiver, so the rule cannot block. It can still be told.
 			failed = err
-		} else if len(signed) == 0 {
+			for i := range findings {
+				if findings[i].Level == policy.Block {
+					findings[i].Level = policy.Advisory
+				}
+			}
+		}
+		if len(signed) == 0 {
 			t.unwaived(findings, permits)
 		}
 	}
@@ -75,7 +82,7 @@ func violations(rule *policy.Rule, path, lines string, number func(index int) in
 		if f.Line > 0 {
 			place = fmt.Sprintf("%s:%d", path, f.Line)
 		}
-		f.Message = fmt.Sprintf("%s breaks the rule %s (%s): %s", text.Line(place), rule.ID, rule.Title, text.Cut(strings.TrimSpace(line), 120))
+		f.Message = fmt.Sprintf("%s breaks the rule %s: %s", text.Line(place), titled(rule), text.Cut(strings.TrimSpace(line), 120))
 		if rule.Text != "" {
 			f.Message += "\n" + text.Cut(rule.Text, 1500)
 		}
@@ -84,6 +91,14 @@ func violations(rule *policy.Rule, path, lines string, number func(index int) in
 		}
 	}
 	return findings
+}
+
+// titled names a rule by its id, and by its title if it has one.
+func titled(r *policy.Rule) string {
+	if r.Title == r.ID {
+		return r.ID
+	}
+	return r.ID + " (" + r.Title + ")"
 }
 
 // Catalogue returns a function that holds a whole file against the rules, old
@@ -115,7 +130,7 @@ func (t *trial) checkpoint(f *change.File) error {
 			continue
 		}
 		var b strings.Builder
-		fmt.Fprintf(&b, "%s is a new file under the rule %s (%s).", text.Line(f.Path), rule.ID, rule.Title)
+		fmt.Fprintf(&b, "%s is a new file under the rule %s.", text.Line(f.Path), titled(rule))
 		if rule.Layer != "" {
 			fmt.Fprintf(&b, " Layer: %s.", rule.Layer)
 		}
@@ -128,7 +143,7 @@ func (t *trial) checkpoint(f *change.File) error {
 		var others []string
 		for _, other := range t.rules {
 			if other != rule {
-				others = append(others, fmt.Sprintf("%s (%s)", other.ID, other.Title))
+				others = append(others, titled(other))
 			}
 		}
 		if len(others) > 0 {
