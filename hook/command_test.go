@@ -13,9 +13,11 @@ const rejected = "CI will reject"
 
 func TestCommandIsJudgedByItsSyntax(t *testing.T) {
 	s := begin(t, team.Spec{})
+	s.team.Write("loose", "a.tf", "from outside any repository\n")
 	for _, command := range []string{
 		"echo x > infra/a.tf", "env sed -i s/a/b/ src/b.ts infra/a.tf", "cd infra && tee a.tf", "sh -c 'rm infra/a.tf'",
 		"git mv infra/a.tf src/a.tf", "git rm -r .", "cp NOTES.md infra/a.tf", "chmod +x infra/a.tf", "cat >> infra/a.tf <<EOF\nx\nEOF",
+		"ln -sf ../NOTES.md infra/a.tf", "cp -r ../loose/. infra",
 	} {
 		s.run(command, func(s *session) { s.tryBash(command).refuses(blocked, "infra/a.tf is protected") })
 	}

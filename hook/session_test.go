@@ -320,8 +320,8 @@ func (a answer) tellsUser(parts ...string) answer {
 	return a.want(holds(a.notice, parts) && !strings.Contains(a.notice, "\n"), "one notice with", parts)
 }
 
-func (a answer) omits(parts ...string) answer {
+func (a answer) omits(parts ...string) {
 	a.t.Helper()
 	said := a.denial + a.advice + a.notice
-	return a.want(!slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(said, part) }), "none of", parts)
+	a.want(!slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(said, part) }), "none of", parts)
 }
