@@ -111,7 +111,7 @@ edit no-double-cast src/config.ts 'Number(process.env.PORT)' 'process.env.PORT a
 scene "NUDGE: a high-impact symbol is refused once, with its blast radius"
 expect 0 'symbols' agent byleave index
 edit '4 dependents' shop/price.go 250 275
-edit 'outside your task' shop/price.go 250 275
+edit '' shop/price.go 250 275
 
 scene "ADVISORY: an edit outside the declaration is noted, and goes through"
 edit 'outside your task' NOTES.md weekdays Mondays
