@@ -232,3 +232,10 @@ func TestOldSessionsArePruned(t *testing.T) {
 		t.Errorf("%q was kept", old)
 	}
 }
+
+func TestEditThatTheHookSawOnlyAfterwards(t *testing.T) {
+	s := begin(t, team.Spec{})
+	s.Write("src/a.ts", cast)
+	s.after(s.writeTool("src/a.ts", cast)).advises(rejected, "src/a.ts:1")
+	s.stop().refuses("src/a.ts:1")
+}
