@@ -25,7 +25,7 @@ func (b *bench) hook() {
 }
 
 // catalogue writes 200 rules, of which every other is a regex if regexes is set.
-func catalogue(dir string, regexes bool) {
+func catalogue(dir, level string, regexes bool) {
 	words := strings.Fields("legacy unsafe global console debug eval raw sync weak print stub any force temp dump hack mock bare old slow")
 	for i := range 200 {
 		name := words[i%len(words)] + strings.ToUpper(words[i/len(words)][:1]) + words[i/len(words)][1:]
@@ -33,17 +33,18 @@ func catalogue(dir string, regexes bool) {
 		if regexes && i%2 == 1 {
 			detect = fmt.Sprintf(`regex: '\b%s\s*\('`, name)
 		}
-		write(dir, ".byleave/rules/no-"+name+".md", fmt.Sprintf("---\nlevel: block\npaths: [src/]\ndetect: {%s}\n---\n# No %s\n%s\n",
-			detect, name, strings.Repeat("Why it is banned, and what to write instead. ", 5)))
+		write(dir, ".byleave/rules/no-"+name+".md", fmt.Sprintf("---\nlevel: %s\npaths: [src/]\ndetect: {%s}\n---\n# No %s\n%s\n",
+			level, detect, name, strings.Repeat("Why it is banned, and what to write instead. ", 5)))
 	}
 }
 
 func (b *bench) rules() {
-	dir := b.team("rules", func(dir string) { shop(dir); catalogue(dir, true) })
+	dir := b.team("rules", func(dir string) { shop(dir); catalogue(dir, "block", true) })
 	b.compare("edit under 200 rules", b.rounds, b.edit(dir, "src/plain.ts"), 10)
 	b.compare("read-only shell command under 200 rules", b.rounds, b.call(dir, "Bash", toolInput{Command: "git status && grep -rn pool src | head"}, false, ""), 6)
 
-	dir = b.team("survey", func(dir string) { catalogue(dir, false) })
+	// Real code breaks a few of these rules, and an advisory one still passes.
+	dir = b.team("survey", func(dir string) { catalogue(dir, "advisory", false) })
 	size := copySource(filepath.Join(dir, "src"), filepath.Join(b.run(b.dir, "go", "env", "GOROOT"), "src"), 1)
 	b.run(dir, "git", "add", "-A")
 	took := b.medians(5, b.command(dir, "pass", "check", "--all"))[0]
