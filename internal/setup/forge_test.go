@@ -18,11 +18,9 @@ const (
 	gitlabJob = ".gitlab/byleave.yml"
 )
 
-func TestWorkflowPassesActionlint(t *testing.T) {
+func TestWorkflowIsProtected(t *testing.T) {
 	r := newRepo(t)
-	r.git("config", "byleave.target", "release/c++")
 	has(t, r.ok("init", "--ci=github", someSource), `status check "byleave"`)
-	r.Run(r.dir, "actionlint", workflow)
 	if !r.protected(workflow) {
 		t.Error("the workflow is not protected")
 	}
