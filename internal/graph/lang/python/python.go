@@ -48,6 +48,7 @@ func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
 		Hidden:    func(name string) bool { return strings.HasPrefix(name, "_") },
 		Prelude:   sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.py", []byte(prelude)) }),
 		Common:    commonMembers,
+		Supplied:  fixturePrefix,
 	}, dirty, emit)
 }
 

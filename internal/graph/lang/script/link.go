@@ -26,6 +26,10 @@ type Dialect struct {
 	// Common lists the names that the platform has, as members or globals,
 	// separated by white space. They are never sought by name alone.
 	Common string
+	// Supplied, if not empty, starts the names of the members that a framework
+	// hands out by name at run time. It may hand out another, so whatever is
+	// reached through one is only likely.
+	Supplied string
 	// HasGlobals says that a file may declare names for all others.
 	HasGlobals bool
 }
@@ -150,7 +154,7 @@ func (ev *evaluator) link(f *file) []lang.Ref {
 	var refs []lang.Ref
 	for _, u := range f.rest.uses() {
 		ev.steps = maxSteps
-		found := ev.resolve(u.expr, nil)
+		found, first := ev.resolve(u.expr, nil), len(refs)
 		refs = appendRefs(refs, u, found.targets)
 		switch {
 		case len(found.targets) == 0 && u.guess && u.expr.is(Member):
@@ -162,8 +166,30 @@ func (ev *evaluator) link(f *file) []lang.Ref {
 				}
 			}
 		}
+		if steps := maxTrace; len(refs) > first && ev.Supplied != "" && ev.supplied(u.expr, &steps) {
+			for i := first; i < len(refs); i++ {
+				refs[i].Confidence = min(refs[i].Confidence, lang.Likely)
+			}
+		}
 	}
 	return refs
+}
+
+// maxTrace bounds the search for where a receiver comes from.
+const maxTrace = 64
+
+// supplied reports whether e is, or is reached through, a supplied member.
+func (l *linker) supplied(e *Expr, steps *int) bool {
+	if *steps--; e == nil || *steps < 0 {
+		return false
+	}
+	switch e.Op {
+	case Member, Call, Await:
+		return strings.HasPrefix(e.Name, l.Supplied) || l.supplied(e.first(), steps)
+	case Binding, Union:
+		return slices.ContainsFunc(e.Args, func(arg *Expr) bool { return l.supplied(arg, steps) })
+	}
+	return false
 }
 
 func appendRefs(refs []lang.Ref, u use, targets []target) []lang.Ref {
