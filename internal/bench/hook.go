@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 )
@@ -45,7 +46,7 @@ func (b *bench) rules() {
 
 	// Real code breaks a few of these rules, and an advisory one still passes.
 	dir = b.team("survey", func(dir string) { catalogue(dir, "advisory", false) })
-	size := copySource(filepath.Join(dir, "src"), filepath.Join(b.run(b.dir, "go", "env", "GOROOT"), "src"), 1)
+	size := copySource(filepath.Join(dir, "src"), filepath.Join(b.run(b.dir, "go", "env", "GOROOT"), "src"), math.Inf(1))
 	b.run(dir, "git", "add", "-A")
 	took := b.medians(5, b.command(dir, "pass", "check", "--all"))[0]
 	row("check --all under 200 literal rules, MB/s", fmt.Sprintf("%.0f MB of Go's source in %s", size.bytes/1e6, ms(took)), size.bytes/1e6/took.Seconds(), atLeast, 100)

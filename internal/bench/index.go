@@ -2,10 +2,13 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -117,22 +120,36 @@ func (b *bench) typicalEdit(dir string) (graph.Symbol, toolInput) {
 
 type size struct{ bytes, lines float64 }
 
-// copySource copies the Go files of one folder in every so many, chosen by hash.
-func copySource(to, from string, every uint32) (total size) {
+// copySource copies the Go files of whole folders, in a shuffled order, until
+// they hold limit lines.
+func copySource(to, from string, limit float64) (total size) {
 	from = must(filepath.EvalSymlinks(from))
+	folders := map[string][]string{}
 	check(filepath.WalkDir(from, func(path string, d fs.DirEntry, err error) error {
 		if err != nil || !d.Type().IsRegular() {
 			return err
 		}
 		rel := filepath.ToSlash(must(filepath.Rel(from, path)))
-		isGo := strings.HasSuffix(rel, ".go")
-		if graph.Wanted(rel) && (d.Name() == "go.mod" || isGo && crc32.ChecksumIEEE([]byte(filepath.Dir(rel)))%every == 0) {
-			content := must(os.ReadFile(path))
-			write(to, rel, string(content))
-			total = size{total.bytes + float64(len(content)), total.lines + float64(bytes.Count(content, []byte("\n")))}
+		if d.Name() == "go.mod" && graph.Wanted(rel) {
+			write(to, rel, string(must(os.ReadFile(path))))
+		} else if strings.HasSuffix(rel, ".go") && graph.Wanted(rel) {
+			folders[filepath.Dir(rel)] = append(folders[filepath.Dir(rel)], rel)
 		}
 		return nil
 	}))
+	byHash := func(a, b string) int {
+		return cmp.Compare(crc32.ChecksumIEEE([]byte(a)), crc32.ChecksumIEEE([]byte(b)))
+	}
+	for _, folder := range slices.SortedFunc(maps.Keys(folders), byHash) {
+		for _, rel := range folders[folder] {
+			if total.lines >= limit {
+				return total
+			}
+			content := must(os.ReadFile(filepath.Join(from, rel)))
+			write(to, rel, string(content))
+			total = size{total.bytes + float64(len(content)), total.lines + float64(bytes.Count(content, []byte("\n")))}
+		}
+	}
 	return total
 }
 
@@ -143,9 +160,9 @@ func (b *bench) scale() {
 	}
 	var whole, part size
 	small := b.team("small", shop)
-	large := b.team("large", func(dir string) { shop(dir); whole = copySource(filepath.Join(dir, "big"), source, 1) })
-	tenth := b.team("tenth", func(dir string) { shop(dir); part = copySource(filepath.Join(dir, "big"), source, 10) })
-	fmt.Printf("  on %.2f million lines, and on a tenth of their folders with %.2f million\n", whole.lines/1e6, part.lines/1e6)
+	large := b.team("large", func(dir string) { shop(dir); whole = copySource(filepath.Join(dir, "big"), source, math.Inf(1)) })
+	tenth := b.team("tenth", func(dir string) { shop(dir); part = copySource(filepath.Join(dir, "big"), source, whole.lines/10) })
+	fmt.Printf("  on %.2f million lines, and on a tenth of them, %.2f million\n", whole.lines/1e6, part.lines/1e6)
 
 	_, typical := b.typicalEdit(large)
 	for _, c := range []struct {
@@ -160,8 +177,8 @@ func (b *bench) scale() {
 		row(c.name, ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1]), atMost, 1.5)
 	}
 	t := b.medians(3, b.fullIndex(large), b.fullIndex(tenth))
-	most, least, tenfold := b.peak(b.fullIndex(large)), b.peak(b.fullIndex(tenth)), 10*part.lines/whole.lines
+	most, least := b.peak(b.fullIndex(large)), b.peak(b.fullIndex(tenth))
 	row("full index, MiB", ms(t[0]), most, atMost, 1536)
-	row("growth of its time, per tenfold lines", ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1])*tenfold, atMost, 12)
-	row("growth of its memory, per tenfold lines", fmt.Sprintf("%.0f MiB to %.0f MiB", most, least), most/least*tenfold, atMost, 12)
+	row("growth of its time, at ten times the lines", ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1]), atMost, 12)
+	row("growth of its memory, at ten times the lines", fmt.Sprintf("%.0f MiB to %.0f MiB", most, least), most/least, atMost, 12)
 }
