@@ -24,6 +24,8 @@ func CheckPattern(p string) error {
 	switch {
 	case strings.TrimSpace(p) == "" || p == "!":
 		return fmt.Errorf("empty pattern %q", p)
+	case strings.IndexAny(glob, "“”‘’„") == 0:
+		return fmt.Errorf("pattern %s is in curly quotes, which would be part of the name; use straight ones", p)
 	case strings.Contains(glob, "::"):
 		return fmt.Errorf("pattern %q names a symbol; list it under symbols", p)
 	case strings.Contains("/"+glob+"/", "/../") || strings.Contains(glob, "//") || strings.Contains(glob, "/./"):

@@ -45,7 +45,7 @@ func TestFoldingOnlySelectsMore(t *testing.T) {
 }
 
 func TestPatternsThatCouldOnlyMisleadAreRefused(t *testing.T) {
-	for _, p := range []string{"", "!", "../infra", "a//b", `infra\prod`, "[a", "a.go::F"} {
+	for _, p := range []string{"", "!", "../infra", "a//b", `infra\prod`, "[a", "a.go::F", "“infra/”", "‘*.sql’"} {
 		if scope.CheckPattern(p) == nil {
 			t.Errorf("%q was accepted", p)
 		}
