@@ -12,6 +12,7 @@ import (
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/signing"
 )
@@ -123,6 +124,9 @@ func (d *doctor) readPolicy() (err error) {
 	if err != nil {
 		return err
 	}
+	if err := d.idlePatterns(); err != nil {
+		return err
+	}
 	land := "commit " + policy.Dir + " and get it onto " + d.target.Name
 	if d.theirs == nil {
 		d.note(Warning, land, "the policy is not on %s yet", d.target.Name)
@@ -130,6 +134,27 @@ func (d *doctor) readPolicy() (err error) {
 		d.note(Warning, land, "%s lacks %d of this work tree's protect entries, and CI goes by its copy", d.target.Name, n)
 	}
 	d.otherwise("on %s, with %s and %s", d.target.Name, text.Count(len(d.policy.Protect), "protected area"), text.Count(len(d.policy.Rules), "rule"))
+	return nil
+}
+
+// idlePatterns warns of each protect pattern that matches no file. It may be
+// there for files to come, but a misspelt one looks the same and protects nothing.
+func (d *doctor) idlePatterns() error {
+	files, err := d.Repo.WorkFiles()
+	if err != nil {
+		return err
+	}
+	var patterns scope.Patterns
+	for _, e := range d.policy.Protect {
+		patterns = append(patterns, e.Paths...)
+	}
+	slices.Sort(patterns)
+	for _, p := range slices.Compact(patterns) {
+		matches := func(file string) bool { return scope.Patterns{p}.Match(file, d.Fold()) }
+		if !strings.HasPrefix(p, "!") && !slices.ContainsFunc(files, matches) {
+			d.note(Warning, "check its spelling in "+policy.ConfigPath+", unless it is for files to come", "the protected pattern %q matches no file", p)
+		}
+	}
 	return nil
 }
 

@@ -80,6 +80,13 @@ func TestDoctorWhenTheHookNeedNotRefuse(t *testing.T) {
 	has(t, r.doctor(0), "a grant covers")
 }
 
+func TestDoctorBlamesTheLogAndNotTheHook(t *testing.T) {
+	r := guarded(t)
+	r.git("switch", "-qc", "work")
+	r.write(".git/refs/byleave/grants/main", someCommit+"\n")
+	has(t, r.doctor(1), "lets a protected write through, as it cannot read the grants")
+}
+
 func TestDoctorOnPolicyAndKeys(t *testing.T) {
 	r := guarded(t)
 	has(t, r.doctor(0), "sole approver", "without a passphrase")
@@ -93,6 +100,14 @@ func TestDoctorOnPolicyAndKeys(t *testing.T) {
 	r.edit()
 	has(t, r.doctor(1), "soon's key expires in 10 days", "old cannot sign", "is not an approver's", "a.go::Gone", "main lacks 1 of",
 		"failure policy: .byleave/rules/broken.md:2", "failed open 1 time for claude")
+}
+
+func TestDoctorOnPatternsThatMatchNothing(t *testing.T) {
+	r := guarded(t)
+	r.write(config, r.read(config)+"  - paths: [docs/ infra/, '*.tf', '!gone.tf']\n")
+	got := r.doctor(0)
+	has(t, got, `warning policy: the protected pattern "docs/ infra/" matches no file`)
+	lacks(t, got, ".tf")
 }
 
 func TestDoctorOnRemoteLogsAndIndex(t *testing.T) {

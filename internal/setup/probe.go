@@ -71,6 +71,7 @@ func (d *doctor) probe(p agent.Probe) {
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = d.Repo.Root(), slices.Concat(d.Environ, []string{"CLAUDE_PROJECT_DIR=" + d.Repo.Root()}), bytes.NewReader(p.Payload), &stderr
 	cmd.WaitDelay = time.Second
 	stdout, err := cmd.Output()
+	granted, grantsErr := d.configGranted()
 	switch exit := cmd.ProcessState.ExitCode(); {
 	case errors.Is(err, exec.ErrNotFound):
 		d.note(Warning, "run byleave doctor where sh is on PATH, such as in Git Bash", "%s could not be tried: %v", who, err)
@@ -82,7 +83,9 @@ func (d *doctor) probe(p agent.Probe) {
 		d.note(Failure, "run its command by hand: "+p.Command, "%s gave no answer in %s", who, text.Span(probeTime))
 	case exit == 0 && len(d.policy.KeyFiles) == 0:
 		d.note(Warning, "get a key onto "+d.target.Name+", and run byleave doctor again", "%s cannot be tried in full, as it can only nudge while %s has no key", who, d.target.Name)
-	case exit == 0 && d.configGranted():
+	case exit == 0 && grantsErr != nil:
+		d.note(Failure, "mend that, and run byleave doctor again", "%s lets a protected write through, as it cannot read the grants: %v", who, grantsErr)
+	case exit == 0 && granted:
 		d.note(Warning, "run byleave doctor again outside this task", "%s cannot be tried in full, as a grant covers %s", who, policy.ConfigPath)
 	default:
 		said := bytes.TrimSpace(slices.Concat(stdout, stderr.Bytes()))
@@ -92,18 +95,18 @@ func (d *doctor) probe(p agent.Probe) {
 }
 
 // configGranted reports whether the hook is right to let a probe through.
-func (d *doctor) configGranted() bool {
+func (d *doctor) configGranted() (bool, error) {
 	bearer, err := d.Bearer()
 	if err != nil {
-		return false
+		return false, err
 	}
-	views, _ := bearer.Views() // the look at the logs reports one that is unreadable
+	views, err := bearer.Views()
 	return slices.ContainsFunc(views, func(g checkout.GrantView) bool {
 		return g.Valid && slices.ContainsFunc(g.Scope, func(s string) bool {
 			item, err := scope.Parse(s)
 			return err == nil && item.Reaches(policy.ConfigPath)
 		})
-	})
+	}), err
 }
 
 // lapses reports the recent times that the hook failed open, a line an agent.
