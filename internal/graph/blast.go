@@ -191,9 +191,10 @@ func (r *radius) direct() int {
 	return n
 }
 
-// testFiles returns the files of the nearest tests, n at most.
+// testFiles returns the files of the nearest tests, n at most. Those that only
+// support tests come last, since running one runs nothing.
 func (r *radius) testFiles(n int) []string {
-	var paths []string
+	var paths, support []string
 	seen := map[int]bool{}
 	for depth := 1; depth < len(r.all.levels); depth++ {
 		for _, s := range r.all.levels[depth] {
@@ -202,13 +203,15 @@ func (r *radius) testFiles(n int) []string {
 			}
 			if file := r.g.symbolWords(s.arc.end()).at(symbolFile); !seen[file] {
 				seen[file] = true
-				if paths = append(paths, string(r.g.path(file))); len(paths) == n {
+				if name := string(r.g.path(file)); supportsTests(name) {
+					support = append(support, name)
+				} else if paths = append(paths, name); len(paths) == n {
 					return paths
 				}
 			}
 		}
 	}
-	return paths
+	return append(paths, support[:min(len(support), n-len(paths))]...)
 }
 
 func (r *radius) grade() (risk Risk, lowerBound string) {

@@ -149,6 +149,15 @@ func TestSummaryAgreesWithBlast(t *testing.T) {
 	expect(t, "Tests", b.Tests, s.TestFiles...)
 }
 
+func TestFilesThatOnlySupportTestsComeLast(t *testing.T) {
+	g, _ := files{
+		"app.py":            "def root(): pass\ndef far(): root()\n",
+		"tests/conftest.py": "from app import root\ndef fixture(): root()\n",
+		"tests/test_far.py": "from app import far\ndef test_far(): far()\n",
+	}.build(t)
+	expect(t, "Tests", g.Blast(one(t, g, "root")).Tests, "tests/test_far.py", "tests/conftest.py")
+}
+
 func TestSummaryOfAVastRadiusSaysThatItStopped(t *testing.T) {
 	var src strings.Builder
 	src.WriteString("package p\nfunc Root() {}\nfunc Hub() { Root() }\n")

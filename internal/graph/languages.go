@@ -102,6 +102,12 @@ func IsTest(file string) bool {
 	return false
 }
 
+// supportsTests reports whether a test file is of a kind that holds no tests.
+func supportsTests(file string) bool {
+	name := path.Base(file)
+	return name == "conftest.py" || name == "__init__.py"
+}
+
 // Wanted reports whether the index would read the file at path: a source file
 // or a manifest, and not a copy of another project's.
 func Wanted(path string) bool {
