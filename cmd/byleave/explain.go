@@ -73,7 +73,7 @@ func showExplanation(w io.Writer, x checkout.Explanation, now time.Time) {
 		fmt.Fprintln(w, "  is not protected, and no rule governs it")
 	}
 	for _, p := range x.Protection {
-		fmt.Fprintf(w, "  %s protected (%s): %s from %s", strings.TrimSpace(p.Symbol+" is"), text.Line(cmp.Or(p.Reason, "no reason given")),
+		fmt.Fprintf(w, "  %s protected (%s), and a change needs %s from %s", strings.TrimSpace(p.Symbol+" is"), text.Line(cmp.Or(p.Reason, "no reason given")),
 			text.Count(p.Threshold, "grant"), cmp.Or(text.List(p.Approvers, "or"), "an approver, once the target has one"))
 		if p.Pin {
 			fmt.Fprint(w, "; merging takes a pin")

@@ -135,12 +135,12 @@ func unknownCommand(parent *cli.Command, path []string, typed string) error {
 			names = append(names, c.Name)
 		}
 	}
-	full, next := strings.Join(append([]string{"byleave"}, path...), " "), "see byleave --help"
+	next := "see byleave --help"
 	if len(names) > 0 {
 		next = "try " + strings.Join(names, ", ")
 	}
 	if typed == "" {
-		return fmt.Errorf("%s needs a command; %s", full, next)
+		return fmt.Errorf("%s needs a command; %s", strings.Join(path, " "), next)
 	}
-	return fmt.Errorf("%s has no command %q; %s", full, typed, next)
+	return fmt.Errorf("there is no command %q; %s", strings.Join(append(path, typed), " "), next)
 }
