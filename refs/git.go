@@ -146,3 +146,9 @@ func fields(out string) []string {
 	}
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
 }
+
+// GitVersion returns the version of the git program, such as "2.39.5".
+func (r *Repo) GitVersion() (string, error) {
+	out, err := r.git("version")
+	return strings.TrimSpace(strings.TrimPrefix(out, "git version")), err
+}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -207,10 +205,4 @@ func (r *Repo) compareLogs(a, b ID) (onlyA, onlyB side, err error) {
 		}
 	}
 	return onlyA, onlyB, nil
-}
-
-// shallowCommits returns the commits whose parents this clone lacks.
-func (r *Repo) shallowCommits() []string {
-	data, _ := os.ReadFile(filepath.Join(r.common, "shallow")) // most clones have none
-	return strings.Fields(string(data))
 }

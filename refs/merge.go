@@ -1,7 +1,6 @@
 package refs
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,37 +9,6 @@ import (
 	"slices"
 	"strings"
 )
-
-// A Delta is one path that differs between two trees.
-type Delta struct {
-	Path          string
-	Before, After Entry
-}
-
-// Diff returns every path that differs between two commits or trees. A rename
-// is a deletion and an addition. Modes, symlinks and submodules all count,
-// whatever either side's .gitmodules says. The empty ID is the empty tree.
-func (r *Repo) Diff(before, after ID) ([]Delta, error) {
-	empty := hashObject("tree", nil)
-	before, after = cmp.Or(before, empty), cmp.Or(after, empty)
-	out, err := r.git("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none", string(before), string(after), "--")
-	var deltas []Delta
-	for pair := range slices.Chunk(fields(out), 2) {
-		words := strings.Fields(strings.TrimPrefix(pair[0], ":"))
-		if len(pair) != 2 || len(words) != 5 {
-			return nil, errors.Join(err, fmt.Errorf("git diff-tree printed %q", pair[0]))
-		}
-		deltas = append(deltas, Delta{pair[1], rawEntry(words[0], words[2]), rawEntry(words[1], words[3])})
-	}
-	return deltas, err
-}
-
-func rawEntry(mode, id string) Entry {
-	if mode == "000000" {
-		return Entry{}
-	}
-	return Entry{Mode(mode), ID(id)}
-}
 
 // MergeBase returns the best common ancestor of two commits, or "".
 func (r *Repo) MergeBase(a, b ID) (ID, error) {

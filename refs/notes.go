@@ -164,7 +164,7 @@ func (r *Repo) noteLines(blobs ...ID) (lines []string, err error) {
 
 func (p *pack) note(lines []string) ID {
 	slices.Sort(lines)
-	return p.put(rawObject{kind: "blob", data: []byte(strings.Join(slices.Compact(lines), "\n") + "\n")}.encoded())
+	return p.blob([]byte(strings.Join(slices.Compact(lines), "\n") + "\n"))
 }
 
 // commitNotes moves the notes from the first parent, which may be empty, to a new
@@ -179,13 +179,6 @@ func (r *Repo) commitNotes(p *pack, blobs map[ID]ID, now time.Time, parents ...I
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
 		root.Entries = append(root.Entries, object.TreeEntry{Name: name, Mode: filemode.Dir, Hash: p.add(&object.Tree{Entries: folders[name]}).hash()})
 	}
-	who := object.Signature{Name: "byleave", Email: "byleave@localhost", When: now.UTC()}
-	c := object.Commit{Author: who, Committer: who, Message: "byleave receipts\n", TreeHash: p.add(&root).hash()}
-	for _, parent := range parents {
-		if parent != "" {
-			c.ParentHashes = append(c.ParentHashes, parent.hash())
-		}
-	}
-	tip := p.add(&c)
+	tip := p.commit(p.add(&root), "byleave receipts", now, parents...)
 	return tip, r.store(p, notesRef, parents[0], tip)
 }

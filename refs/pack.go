@@ -40,15 +40,22 @@ func (p *pack) add(o object.Object) ID {
 
 func (p *pack) blob(data []byte) ID { return p.put(rawObject{kind: "blob", data: data}.encoded()) }
 
+// commit adds a commit of byleave's own. An empty parent is none.
+func (p *pack) commit(tree ID, message string, now time.Time, parents ...ID) ID {
+	who := object.Signature{Name: "byleave", Email: "byleave@localhost", When: now.UTC()}
+	c := object.Commit{Author: who, Committer: who, Message: message + "\n", TreeHash: tree.hash()}
+	for _, parent := range parents {
+		if parent != "" {
+			c.ParentHashes = append(c.ParentHashes, parent.hash())
+		}
+	}
+	return p.add(&c)
+}
+
 // chain adds a commit for each tree on top of tip, and returns the new tip.
 func (p *pack) chain(tip ID, trees []ID, now time.Time) ID {
-	who := object.Signature{Name: "byleave", Email: "byleave@localhost", When: now.UTC()}
 	for _, tree := range trees {
-		c := object.Commit{Author: who, Committer: who, Message: "byleave record\n", TreeHash: tree.hash()}
-		if tip != "" {
-			c.ParentHashes = []plumbing.Hash{tip.hash()}
-		}
-		tip = p.add(&c)
+		tip = p.commit(tree, "byleave record", now, tip)
 	}
 	return tip
 }

@@ -3,6 +3,7 @@ package refs
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -172,19 +173,40 @@ func (r *Repo) FetchBranch(remote, branch string) error {
 	})
 }
 
-// Deepen gives a shallow clone its whole history: from remote, which holds
-// branch, and then from any other remote that is needed, such as a fork.
-func (r *Repo) Deepen(remote, branch string) error {
-	if len(r.shallowCommits()) == 0 {
-		return nil
+// RemoteBranches asks the remote for the tip of each of its branches.
+func (r *Repo) RemoteBranches(remote string) (map[string]ID, error) {
+	tips, err := r.lsRemote(remote, "--heads")
+	branches := make(map[string]ID, len(tips))
+	for name, tip := range tips {
+		branches[strings.TrimPrefix(name, "refs/heads/")] = tip
 	}
-	defer r.takeTurn()()
-	err := r.fetch(remote, []string{"--unshallow"}, "refs/heads/"+branch)
-	for _, other := range r.settings.remotes {
-		if other != remote && err == nil && len(r.shallowCommits()) > 0 {
-			// What this fails to bring shows up as a history without a merge base.
-			_ = r.fetch(other, []string{"--unshallow"}, mirror("refs/heads/", localPrefix+"fetched/"+cache.Name(other, "heads")+"/"))
-		}
+	return branches, err
+}
+
+// ListRemote returns the refs whose full names start with one of prefixes, as
+// the remote has them now. It fetches nothing.
+func (r *Repo) ListRemote(remote string, prefixes ...string) (map[string]ID, error) {
+	var patterns []string
+	for _, prefix := range prefixes {
+		patterns = append(patterns, prefix+"*")
 	}
-	return err
+	tips, err := r.lsRemote(remote, "--refs", patterns...)
+	// To git, a pattern may match the tail of a name too.
+	maps.DeleteFunc(tips, func(name string, _ ID) bool {
+		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	})
+	return tips, err
+}
+
+func (r *Repo) lsRemote(remote, option string, patterns ...string) (map[string]ID, error) {
+	out, err := r.git(append([]string{"ls-remote", option, "--", remote}, patterns...)...)
+	if err != nil {
+		return nil, fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
+	}
+	tips := map[string]ID{}
+	for line := range strings.Lines(out) {
+		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		tips[name] = ID(id)
+	}
+	return tips, nil
 }

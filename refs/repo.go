@@ -17,7 +17,6 @@ package refs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,9 +25,6 @@ import (
 
 	"github.com/byleave/byleave/internal/cache"
 )
-
-// ErrNotRepository reports a directory that no work tree holds.
-var ErrNotRepository = errors.New("not in a git work tree; go to one, or make one with git init")
 
 // Options say how a repository is used.
 type Options struct {
@@ -109,7 +105,7 @@ func discover(dir string) (root, gitDir string, err error) {
 			}
 		}
 		if root == filepath.Dir(root) {
-			return "", "", fmt.Errorf("%s is %w", dir, ErrNotRepository)
+			return "", "", fmt.Errorf("%s is not in a git work tree; go to one, or make one with git init", dir)
 		}
 	}
 }

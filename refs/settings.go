@@ -176,3 +176,16 @@ func (r *Repo) decodeSettings(value string) (fresh bool) {
 	})
 	return d.Err() == nil && !slices.Contains(same, false)
 }
+
+// SetConfig sets a key in this repository's own git configuration.
+func (r *Repo) SetConfig(key, value string) error {
+	_, err := r.git("config", "--local", "--", key, value)
+	return err
+}
+
+// HooksDir returns the absolute path of the folder from which git runs this
+// work tree's hooks. It need not exist.
+func (r *Repo) HooksDir() (string, error) {
+	out, err := r.git("rev-parse", "--git-path", "hooks")
+	return from(r.root, strings.TrimSuffix(out, "\n")), err
+}

@@ -215,3 +215,31 @@ func (s *syncer) confirm(log string, tip ID, pushed error) error {
 	return cmp.Or(pushed, fmt.Errorf("the pushurl of %s leads to another repository than its url, where the team reads the logs; "+
 		"name a remote that does both with git config byleave.remote", s.remote))
 }
+
+// Unpublished returns the logs in which this clone has records that the remote
+// lacked at the last sync. It uses no network.
+func (r *Repo) Unpublished(remote, prefix string) (logs []string, err error) {
+	held, err := r.List(heldPrefix(remote, prefix))
+	if err != nil {
+		return nil, err
+	}
+	ours, err := r.List(LogPrefix + "/")
+	if err != nil {
+		return nil, err
+	}
+	for log, tip := range ours {
+		ahead, _, err := r.compareLogs(tip, held[log])
+		if err != nil {
+			return nil, fmt.Errorf("log %s: %w", log, err)
+		}
+		if len(ahead.trees) > 0 && isLog(log) {
+			logs = append(logs, log)
+		}
+	}
+	return logs, nil
+}
+
+// heldPrefix is where a clone keeps the tips that a remote's logs last had.
+func heldPrefix(remote, prefix string) string {
+	return localPrefix + "held/" + cache.Name(remote, prefix) + "/"
+}

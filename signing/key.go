@@ -9,6 +9,8 @@
 // keyring or web of trust. A signer chooses the time that a signature claims, so
 // [Verify] judges the key at the caller's clock: once a key has expired or been
 // revoked, for whatever reason, nothing that it signed counts.
+//
+// The exported names are a promise: later releases keep them working.
 package signing
 
 import (
