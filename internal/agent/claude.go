@@ -38,14 +38,13 @@ func claudeEnvelope(p object, hint Hint) Event {
 	e := Event{
 		Session:    p.str("session_id"),
 		Subagent:   p.str("agent_id"),
-		Call:       p.str("tool_use_id"),
 		StopActive: p.flag("stop_hook_active"),
 		native:     cmp.Or(p.str("hook_event_name"), hint.Event),
 	}
 	e.chdir(p.str("cwd"))
 	switch e.native {
 	case "SessionStart":
-		e.Moment, e.Compacted = Start, p.str("source") == "compact"
+		e.Moment, e.compacted = Start, p.str("source") == "compact"
 	case "PreToolUse":
 		e.Moment = Before
 	case "PostToolUse", "PostToolUseFailure": // a command can write files and then fail

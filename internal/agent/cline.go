@@ -36,7 +36,6 @@ func (c cline) event(p object, hint Hint) (e Event, err error) {
 	case "PostToolUse", "tool_result":
 		e.Moment, extension, cli = After, p.obj("postToolUse"), p.obj("tool_result")
 	}
-	e.Call = cli.str("id")
 	in := cli.obj("input")
 	if in == nil {
 		in = extension.obj("parameters")

@@ -24,7 +24,7 @@ func (c copilot) event(p object, hint Hint) (Event, error) {
 	hint.Event = c.eventName(p, hint)
 	e := claudeEnvelope(p, hint)
 	if e.native == "PreCompact" { // there is no event after it
-		e.Moment, e.Compacted = Start, true
+		e.Moment, e.compacted = Start, true
 	}
 	// A subagent has a session id of its own, and stops like the main agent.
 	e.Session = p.str("parentAgentId", "parent_agent_id", "sessionId", "session_id")

@@ -18,7 +18,6 @@ func (cursor) event(p object, hint Hint) (e Event, err error) {
 	e = Event{
 		Session:  p.str("conversation_id", "session_id"),
 		Subagent: p.str("subagent_id"),
-		Call:     p.str("tool_use_id"),
 	}
 	e.chdir(p.first("workspace_roots"))
 	e.chdir(p.str("cwd"))
@@ -26,7 +25,7 @@ func (cursor) event(p object, hint Hint) (e Event, err error) {
 	case "sessionStart":
 		e.Moment = Start
 	case "preCompact": // there is no event after it
-		e.Moment, e.Compacted = Start, true
+		e.Moment, e.compacted = Start, true
 	case "preToolUse":
 		e.Moment = Before
 	case "postToolUse", "postToolUseFailure":
@@ -57,7 +56,7 @@ func (cursor) event(p object, hint Hint) (e Event, err error) {
 
 func (cursor) channels(e Event) channels {
 	c := usualChannels(e.Moment)
-	c.advice, c.notice = c.advice && !e.Compacted, false
+	c.advice, c.notice = c.advice && !e.compacted, false
 	return c
 }
 

@@ -13,9 +13,9 @@ import (
 	"strings"
 )
 
-// MaxPayload is the most bytes that Read accepts. A payload can hold a file
+// maxPayload is the most bytes that Read accepts. A payload can hold a file
 // several times over: as it was, as it is, and as a diff.
-const MaxPayload = 64 << 20
+const maxPayload = 64 << 20
 
 const bom = "\ufeff"
 
@@ -52,7 +52,6 @@ type Event struct {
 
 	Session  string // shared by an agent and its subagents, where the agent tells
 	Subagent string // empty for the main agent
-	Call     string // the same before and after one tool call, where the agent tells
 
 	// Dir is the absolute directory that the tool runs in, or else the
 	// workspace's root, or else empty.
@@ -65,27 +64,27 @@ type Event struct {
 	Command string
 
 	StopActive bool // the agent has been sent back from this stop already
-	Compacted  bool // this Start is a compaction
 
-	native   string // the agent's name for the event, which some answers repeat
-	variant  variant
-	borrowed bool // it came through the settings of another agent
+	compacted bool   // this Start is a compaction
+	native    string // the agent's name for the event, which some answers repeat
+	variant   variant
+	borrowed  bool // it came through the settings of another agent
 }
 
 // A variant tells apart the clients that go by one agent's name.
 type variant string
 
-// Read decodes one hook payload of at most MaxPayload bytes. Events and tools
+// Read decodes one hook payload of at most maxPayload bytes. Events and tools
 // that it does not know are no error: they have the moment Other, or no edits.
 // When only the tool's input is at fault, the event returned with the error
 // can still be replied to.
 func Read(in io.Reader, hint Hint) (Event, error) {
-	data, err := io.ReadAll(io.LimitReader(in, MaxPayload+1))
+	data, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
 	if err != nil {
 		return Event{}, fmt.Errorf("reading the hook payload: %w", err)
 	}
-	if len(data) > MaxPayload {
-		return Event{}, fmt.Errorf("the hook payload is over the limit of %d MiB", MaxPayload>>20)
+	if len(data) > maxPayload {
+		return Event{}, fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
 	}
 	var p object
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(bom)), &p); err != nil {

@@ -90,7 +90,7 @@ func describe(e Event) string {
 	add(e.Subagent != "", "subagent=%s", e.Subagent)
 	add(e.Shell, "shell=%q", e.Command)
 	add(e.StopActive, "again")
-	add(e.Compacted, "compacted")
+	add(e.compacted, "compacted")
 	for _, ed := range e.Edits {
 		after, exact := ed.Apply([]byte(files[path.Base(ed.Path)]))
 		add(ed.Delete, "delete %s", ed.Path)

@@ -19,7 +19,7 @@ func (opencode) event(p object, hint Hint) (e Event, err error) {
 	if call == nil {
 		call = p.obj("event").obj("properties")
 	}
-	e.Session, e.Call = call.str("sessionID"), call.str("callID")
+	e.Session = call.str("sessionID")
 	if root := p.str("root_session_id"); root != "" && root != e.Session {
 		e.Session, e.Subagent = root, e.Session
 	}
@@ -28,7 +28,7 @@ func (opencode) event(p object, hint Hint) (e Event, err error) {
 	case e.native == "session.created" && e.Subagent == "":
 		e.Moment = Start
 	case e.native == "session.compacted":
-		e.Moment, e.Compacted = Start, true
+		e.Moment, e.compacted = Start, true
 	case e.native == "session.idle" && e.Subagent == "":
 		e.Moment = Stop
 	}

@@ -181,11 +181,11 @@ func TestMalformedRecordsAreSkipped(t *testing.T) {
 		{`2026`, `9999`, "no usable time"},
 		{`2026`, `0000`, "no usable time"},
 		{`"t"`, `" "`, "title is empty"},
-		{`"t"`, `"` + strings.Repeat("t", MaxTitle+1) + `"`, "title is longer"},
+		{`"t"`, `"` + strings.Repeat("t", maxTitle+1) + `"`, "title is longer"},
 		{`"main"`, `"../HEAD"`, "not a valid branch"},
 		{`"a/"`, `"../a"`, "outside the repository"},
 		{`"a/"`, `null`, "empty item"},
-		{`"a/"`, strings.Repeat(`"a",`, MaxScope) + `"a"`, "more than 1000 items"},
+		{`"a/"`, strings.Repeat(`"a",`, maxScope) + `"a"`, "more than 1000 items"},
 	} {
 		rows, skipped, err := fold(nil, []ledger.Record{file(strings.Replace(sound, c[0], c[1], 1))})
 		if err != nil || len(rows) > 0 || len(skipped) != 1 || !strings.Contains(skipped[0], c[2]) {

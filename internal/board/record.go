@@ -27,9 +27,9 @@ const (
 
 // The limits of a record, in bytes and items.
 const (
-	MaxTitle  = 500
-	MaxReason = 4000
-	MaxScope  = 1000
+	maxTitle  = 500
+	maxReason = 4000
+	maxScope  = 1000
 )
 
 // A Record is one thing that happened to a task.
@@ -85,12 +85,12 @@ func (r Record) check() error {
 		return errors.New("it names no task")
 	case r.At.Unix() <= 0 || r.At.UTC().Year() > 9000: // a later record must still be able to follow it
 		return errors.New("it has no usable time")
-	case len(r.Title) > MaxTitle:
-		return fmt.Errorf("the title is longer than %d bytes; shorten it", MaxTitle)
-	case len(r.Reason) > MaxReason:
-		return fmt.Errorf("the reason is longer than %d bytes; shorten it", MaxReason)
-	case len(r.Scope) > MaxScope:
-		return fmt.Errorf("the scope has more than %d items; name directories instead", MaxScope)
+	case len(r.Title) > maxTitle:
+		return fmt.Errorf("the title is longer than %d bytes; shorten it", maxTitle)
+	case len(r.Reason) > maxReason:
+		return fmt.Errorf("the reason is longer than %d bytes; shorten it", maxReason)
+	case len(r.Scope) > maxScope:
+		return fmt.Errorf("the scope has more than %d items; name directories instead", maxScope)
 	case len(r.By)+len(r.Target)+len(r.Branch) > 1000:
 		return errors.New("its author and branch names are longer than 1000 bytes")
 	case r.Branch != "" && refs.CheckBranch(r.Branch) != nil:

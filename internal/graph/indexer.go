@@ -27,7 +27,7 @@ type indexer struct {
 }
 
 func newIndexer(ctx context.Context, paths []string, read func(string) ([]byte, error)) *indexer {
-	x := &indexer{ctx: ctx, read: read, store: store{limit: MaxCacheSize}}
+	x := &indexer{ctx: ctx, read: read, store: store{limit: maxCacheSize}}
 	off := Off()
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		switch l, manifest := classify(path); {

@@ -14,8 +14,8 @@ import (
 	"github.com/byleave/byleave/internal/cache"
 )
 
-// MaxCacheSize is the most bytes that the content cache keeps.
-const MaxCacheSize = 256 << 20
+// maxCacheSize is the most bytes that the content cache keeps.
+const maxCacheSize = 256 << 20
 
 const (
 	maxPacks   = 16

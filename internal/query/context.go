@@ -19,9 +19,9 @@ import (
 
 // The budgets of [Context], in tokens.
 const (
-	MinBudget     = 200
+	minBudget     = 200
 	DefaultBudget = 4000
-	MaxBudget     = 100_000
+	maxBudget     = 100_000
 )
 
 const (
@@ -64,8 +64,8 @@ func Context(c *checkout.Checkout, task string, budget int) (Reading, error) {
 	switch task = strings.TrimSpace(task); {
 	case task == "" || len(task) > maxTask:
 		return Reading{}, fmt.Errorf("describe the task in a few words, and at most %d bytes, or name a symbol", maxTask)
-	case budget < MinBudget || budget > MaxBudget:
-		return Reading{}, fmt.Errorf("the budget is %d tokens, and must be from %d to %d", budget, MinBudget, MaxBudget)
+	case budget < minBudget || budget > maxBudget:
+		return Reading{}, fmt.Errorf("the budget is %d tokens, and must be from %d to %d", budget, minBudget, maxBudget)
 	}
 	FetchLogs(c)
 	g, _, err := c.Graph()

@@ -39,7 +39,7 @@ func TestContextHonoursItsBudget(t *testing.T) {
 		source += fmt.Sprintf("func RenderPage%d() {\n%s}\n", i, strings.Repeat("\tprintln(\"some text\")\n", 5*i))
 	}
 	p.write("web/pages.go", source)
-	for _, budget := range []int{MinBudget, 777, DefaultBudget} {
+	for _, budget := range []int{minBudget, 777, DefaultBudget} {
 		r := must(Context(p.open(), "render a page", budget))
 		size := max(len(shown(r)), len(must(json.Marshal(r))))
 		if len(r.Excerpts) == 0 || r.Tokens > budget || size > r.Tokens*bytesPerToken {

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// MaxSize is the length in bytes of the longest file that is parsed.
-	MaxSize = 4 << 20
+	// maxSize is the length in bytes of the longest file that is parsed.
+	maxSize = 4 << 20
 	// maxDepth bounds the nesting of a tree, so that walks may recurse.
 	maxDepth = 4000
 )
@@ -44,8 +44,8 @@ func (g *Grammar) Parse(src []byte) (*Tree, error) { return g.ParseAs(src, src) 
 // ParseAs parses standIn, a copy of src in which something that the grammar
 // cannot read has been overwritten, and returns that tree over the text of src.
 func (g *Grammar) ParseAs(src, standIn []byte) (*Tree, error) {
-	if len(src) > MaxSize {
-		return nil, fmt.Errorf("larger than %d MiB", MaxSize>>20)
+	if len(src) > maxSize {
+		return nil, fmt.Errorf("larger than %d MiB", maxSize>>20)
 	}
 	g.once.Do(g.loadNames)
 	a := takeArena()

@@ -51,7 +51,7 @@ func TestGap(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for name, src := range map[string]string{
-		"large": strings.Repeat("\n", MaxSize+1),
+		"large": strings.Repeat("\n", maxSize+1),
 		"deep":  strings.Repeat("[", 50_000) + strings.Repeat("]", 50_000),
 	} {
 		if _, err := grammar.Parse([]byte(src)); err == nil {
