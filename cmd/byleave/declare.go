@@ -2,13 +2,11 @@ package main
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/scope"
-	"github.com/byleave/byleave/internal/text"
 )
 
 func (a *app) declareCommand() *cli.Command {
@@ -52,17 +50,9 @@ func (a *app) declare(cmd *cli.Context, c *checkout.Checkout) error {
 }
 
 func (a *app) drop(cmd *cli.Context, c *checkout.Checkout, items []scope.Item) error {
-	c.TryPull()
-	t, err := c.Drop(items)
-	if err != nil {
-		return err
+	o, unpublished := c.Withdraw(items)
+	if !checkout.Kept(unpublished) {
+		return unpublished
 	}
-	unpublished := c.Publish()
-	s, err := c.Standing(t)
-	if err != nil {
-		return err
-	}
-	o := checkout.Outcome{Task: t.ID, State: s.State(), Scope: scope.Strings(t.Scope()),
-		Message: "dropped from task " + text.Short(t.ID) + ": " + strings.Join(scope.Strings(items), ", ")}
 	return cmp.Or(a.say(cmd, o, "%s", o.Message), unpublished)
 }

@@ -42,13 +42,11 @@ func New(c *checkout.Checkout) (*Approver, error) {
 	if name := agent.UnderAgent(c.Getenv); name != "" {
 		return nil, Refusal{fmt.Sprintf("this runs under a coding agent (%s), and only a person may answer a request; run it in a terminal of your own", name)}
 	}
-	get, err := c.Repo.Config()
+	signer, err := c.Signer()
 	if err != nil {
 		return nil, err
 	}
-	a := &Approver{c: c, signer: signing.FromGit(get)}
-	a.signer.Env, a.signer.Dir = c.Environ, c.Repo.Root()
-	return a, nil
+	return &Approver{c: c, signer: signer}, nil
 }
 
 // names returns what a target's policy calls the approver. It finds out before

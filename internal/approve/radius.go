@@ -8,7 +8,6 @@ import (
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
-	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -61,7 +60,7 @@ func radius(c *checkout.Checkout, err error, anyCode bool, roots func(*graph.Gra
 		return "blast radius unknown: " + text.Line(err.Error())
 	}
 	blast := g.Blast(roots(g)...)
-	dependents := slices.DeleteFunc(blast.Dependents, func(d graph.Dependent) bool { return d.Test || d.Confidence == lang.Potential })
+	dependents := slices.DeleteFunc(blast.Dependents, func(d graph.Dependent) bool { return !d.Counts() })
 	said := fmt.Sprintf("blast radius of %s, %s risk", text.Count(len(dependents), "dependent"), blast.Risk)
 	if blast.LowerBound != "" {
 		said += " (a lower bound)"

@@ -136,11 +136,11 @@ func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Pro
 	if err != nil {
 		return nil, err
 	}
+	if err := p.policy.CheckWaivers(chosen); err != nil {
+		return nil, err
+	}
 	items := make([]checkout.Item, len(chosen))
 	for i, it := range chosen {
-		if it.Rule != "" && p.policy.Rule(it.Rule) == nil {
-			return nil, fmt.Errorf("scope %q: there is no rule %q; byleave rules list shows them", it, it.Rule)
-		}
 		items[i].Item = it
 		if j := slices.IndexFunc(s.Items, func(d checkout.Item) bool { return d.Item.Overlaps(it) }); j >= 0 {
 			items[i].Reason = s.Items[j].Reason

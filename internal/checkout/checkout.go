@@ -21,6 +21,7 @@ import (
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/refs"
+	"github.com/byleave/byleave/signing"
 )
 
 // Env is the world outside the repository.
@@ -119,6 +120,14 @@ func (c *Checkout) Context() context.Context { return c.ctx }
 
 // Fold reports whether paths that differ in letter case are one file here.
 func (c *Checkout) Fold() bool { return c.Repo.Settings().IgnoreCase }
+
+// Signer returns the settings with which git would sign here.
+func (c *Checkout) Signer() (signing.Settings, error) {
+	get, err := c.Repo.Config()
+	s := signing.FromGit(get)
+	s.Env, s.Dir = c.Environ, c.Repo.Root()
+	return s, err
+}
 
 // Notifyf passes a remark to the user.
 func (c *Checkout) Notifyf(format string, args ...any) {

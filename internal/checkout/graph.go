@@ -1,13 +1,9 @@
 package checkout
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
-	"time"
 
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/refs"
@@ -70,76 +66,10 @@ func (c *Checkout) GraphAt(treeish refs.ID) (*graph.Graph, graph.Report, error) 
 			paths, ids[f.Path] = append(paths, f.Path), f.ID
 		}
 	}
-	// The graph takes a file that it cannot read for a gap. Here that would let
-	// a damaged object lower a rank.
-	unreadable := make(chan error, 1)
-	g, report, err := graph.Build(c.ctx, paths, func(path string) ([]byte, error) {
+	return graph.Build(c.ctx, paths, func(path string) ([]byte, error) {
 		if ids[path] == "" {
 			return nil, fs.ErrNotExist
 		}
-		data, err := c.Repo.Blob(ids[path])
-		if err != nil && !errors.Is(err, refs.ErrTooLarge) {
-			select {
-			case unreadable <- fmt.Errorf("%s: %w", path, err):
-			default:
-			}
-		}
-		return data, err
-	})
-	if len(unreadable) > 0 {
-		return nil, report, <-unreadable
-	}
-	return g, report, err
-}
-
-// asked is when each symbol's blast radius was last asked for in a work tree.
-// Neither the command line nor MCP knows the agent's session, so the hook takes
-// each over for the first session that edits the symbol.
-type asked map[string]time.Time
-
-// askedFor is how long an answer is assumed to be in the agent's mind.
-const askedFor = 2 * time.Hour
-
-func (c *Checkout) askedName() string { return "asked/" + c.Repo.Name() }
-
-// NoteAsked records that the blast radius of symbols has been shown, so that the
-// hook does not repeat it. Where that cannot be recorded, the hook merely does.
-func (c *Checkout) NoteAsked(symbols ...string) {
-	c.updateAsked(func(all asked) {
-		for _, s := range symbols {
-			all[s] = c.Now()
-		}
-	})
-}
-
-// TakeAsked returns those of symbols that were asked for after since, and
-// forgets that they were.
-func (c *Checkout) TakeAsked(since time.Time, symbols []string) (taken []string) {
-	c.updateAsked(func(all asked) {
-		taken = nil
-		for _, s := range symbols {
-			if all[s].After(since) {
-				taken = append(taken, s)
-				delete(all, s)
-			}
-		}
-	})
-	return taken
-}
-
-func (c *Checkout) updateAsked(update func(asked)) {
-	if c.ReadOnly {
-		return
-	}
-	_ = c.Repo.UpdateLocal(c.askedName(), func(data []byte) []byte {
-		all := asked{}
-		_ = json.Unmarshal(data, &all) // a damaged one starts afresh
-		maps.DeleteFunc(all, func(_ string, at time.Time) bool { return c.Now().Sub(at) > askedFor })
-		before := maps.Clone(all)
-		if update(all); maps.Equal(all, before) {
-			return nil
-		}
-		data, _ = json.Marshal(all) // strings and times always encode
-		return data
+		return c.Repo.Blob(ids[path])
 	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/change"
-	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -58,45 +57,4 @@ func (c *Checkout) remember(path, question string, ask func() (string, error)) (
 		_ = cache.Store(path, question, answer) // git can be asked again
 	}
 	return answer, err
-}
-
-// Trailers returns the task ids, or prefixes of them, that the commits from base
-// to head name. A squashed message has them indented, in its middle.
-func (c *Checkout) Trailers(base, head refs.ID) (tasks []string, err error) {
-	if head == "" {
-		return nil, nil
-	}
-	commits, err := c.Repo.Commits(refs.Walk{From: head, Exclude: base})
-	for _, commit := range commits {
-		tasks = append(tasks, TrailersIn(commit.Message)...)
-	}
-	return unique(tasks), err
-}
-
-// TrailersIn is [Checkout.Trailers] for one commit message.
-func TrailersIn(message string) (tasks []string) {
-	for line := range strings.Lines(message) {
-		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
-		if value = strings.ToLower(strings.TrimSpace(value)); strings.EqualFold(key, judge.TaskTrailer) && value != "" {
-			tasks = append(tasks, value)
-		}
-	}
-	return tasks
-}
-
-// targetPaths returns the sorted paths of a target's files.
-func (c *Checkout) targetPaths(t Target) ([]string, error) {
-	if paths, ok := c.paths[t.Name]; ok || t.Tip == "" {
-		return paths, nil
-	}
-	files, err := c.Repo.Files(t.Tip)
-	if err != nil {
-		return nil, err
-	}
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.Path
-	}
-	c.paths[t.Name] = paths
-	return paths, nil
 }

@@ -55,6 +55,23 @@ func (c *Checkout) Request(items []scope.Item, reason string, limit time.Duratio
 	return s.Outcome(items), unpublished
 }
 
+// Withdraw drops items from the declaration, and publishes that. With an
+// [*UnpublishedError] the outcome is still good.
+func (c *Checkout) Withdraw(items []scope.Item) (Outcome, error) {
+	c.TryPull()
+	task, err := c.Drop(items)
+	if err != nil {
+		return Outcome{}, err
+	}
+	unpublished := c.Publish()
+	s, err := c.Standing(task)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return Outcome{Task: task.ID, State: s.State(), Scope: scope.Strings(task.Scope()),
+		Message: "dropped from task " + text.Short(task.ID) + ": " + strings.Join(scope.Strings(items), ", ")}, unpublished
+}
+
 // Outcome words how some items of the declaration stand.
 func (s Standing) Outcome(items []scope.Item) Outcome {
 	o := Outcome{Task: s.Task.ID, State: s.State(items...), Scope: scope.Strings(items)}

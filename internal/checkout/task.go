@@ -13,8 +13,8 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
-// ErrNoTask reports a work tree without a current task.
-var ErrNoTask = errors.New("there is no current task; give an id, or make one with byleave task new TITLE")
+// errNoTask reports a work tree without a current task.
+var errNoTask = errors.New("there is no current task; give an id, or make one with byleave task new TITLE")
 
 // Board returns this clone's copy of the board.
 func (c *Checkout) Board() (*board.Board, error) {
@@ -89,7 +89,7 @@ func (c *Checkout) FindTask(prefix string) (*board.Task, error) {
 	if prefix == "" {
 		t, err := c.Task()
 		if t == nil && err == nil {
-			err = ErrNoTask
+			err = errNoTask
 		}
 		return t, err
 	}
@@ -198,7 +198,11 @@ func (c *Checkout) FinishTask(t *board.Task) error {
 // Declare adds items to the current task's declaration, making a task if there
 // is none. It reports whether that told the board anything new.
 func (c *Checkout) Declare(items []scope.Item, reason string) (t *board.Task, added bool, err error) {
-	if err := c.checkWaivers(items); err != nil {
+	p, err := c.Policy()
+	if err != nil {
+		return nil, false, err
+	}
+	if err := p.CheckWaivers(items); err != nil {
 		return nil, false, err
 	}
 	if t, err = c.Task(); err != nil {
@@ -238,17 +242,6 @@ func (c *Checkout) Declare(items []scope.Item, reason string) (t *board.Task, ad
 		return nil, false, err
 	}
 	return t, added, adopt()
-}
-
-// checkWaivers catches a mistyped rule before a person is asked to waive it.
-func (c *Checkout) checkWaivers(items []scope.Item) error {
-	p, err := c.Policy()
-	for _, it := range items {
-		if err == nil && it.Rule != "" && p.Rule(it.Rule) == nil {
-			return fmt.Errorf("scope %q: there is no rule %q; byleave rules list shows them", it, it.Rule)
-		}
-	}
-	return err
 }
 
 // Drop takes items out of the current task's declaration.

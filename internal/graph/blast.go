@@ -22,6 +22,10 @@ type Dependent struct {
 	Relation   lang.Relation // how it depends on Via
 }
 
+// Counts reports whether d is among the dependents that are counted: the
+// confirmed and likely ones outside tests.
+func (d Dependent) Counts() bool { return !d.Test && d.Confidence != lang.Potential }
+
 // Risk grades a change by what depends on it.
 type Risk string
 

@@ -21,7 +21,7 @@ type overview struct {
 func (o overview) encode() []byte {
 	var e cache.Encoder
 	e.Text(o.program)
-	cache.PutList(&e, o.off, (*cache.Encoder).Text)
+	e.Texts(o.off)
 	cache.PutList(&e, o.gaps, (*cache.Encoder).Int)
 	return []byte(e.String())
 }
@@ -30,7 +30,7 @@ func decodeOverview(data []byte) (overview, error) {
 	d := cache.NewDecoder(string(data))
 	o := overview{
 		program: d.Text(),
-		off:     cache.GetList(d, (*cache.Decoder).Text),
+		off:     d.Texts(),
 		gaps:    cache.GetList(d, (*cache.Decoder).Int),
 	}
 	if len(o.gaps) != len(languages) {

@@ -61,6 +61,16 @@ func (p *Policy) Rule(id string) *Rule {
 	return nil
 }
 
+// CheckWaivers catches a mistyped rule before a person is asked to waive it.
+func (p *Policy) CheckWaivers(items []scope.Item) error {
+	for _, it := range items {
+		if it.Rule != "" && p.Rule(it.Rule) == nil {
+			return fmt.Errorf("scope %q: there is no rule %q; byleave rules list shows them", it, it.Rule)
+		}
+	}
+	return nil
+}
+
 // Governing returns the rules that govern the file at path.
 func (p *Policy) Governing(path string, fold bool) []*Rule {
 	var rules []*Rule

@@ -23,7 +23,7 @@ const (
 // that is only likely. Tests and potential dependents are left out.
 func Mermaid(g *graph.Graph, roots ...graph.Symbol) string {
 	blast := g.Blast(roots...)
-	dependents := slices.DeleteFunc(blast.Dependents, func(d graph.Dependent) bool { return d.Test || d.Confidence == lang.Potential })
+	dependents := slices.DeleteFunc(blast.Dependents, func(d graph.Dependent) bool { return !d.Counts() })
 	var b strings.Builder
 	b.WriteString("flowchart RL\n")
 	ids := map[string]string{}

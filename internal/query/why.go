@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -84,28 +83,6 @@ func Why(c *checkout.Checkout, typed string) (Story, error) {
 		}
 	}
 	return s, nil
-}
-
-// FetchLogs brings the board and the grants up to date. An answer about code is
-// worth having without them, so a dead or slow remote earns only a remark.
-func FetchLogs(c *checkout.Checkout) {
-	if c.Remote() == "" {
-		return
-	}
-	// A checkout has one context for life, so the time limit takes a second one.
-	ctx, cancel := context.WithTimeout(c.Context(), 5*time.Second)
-	defer cancel()
-	hurried, err := checkout.Open(ctx, c.Env)
-	if err == nil {
-		defer hurried.Close()
-		if _, exists, _ := policyOf(hurried); exists {
-			err = hurried.Pull()
-		}
-	}
-	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
-		c.Notifyf("tasks and grants are as this clone last saw them: %s", text.Cut(cause, 200))
-	}
 }
 
 func (s *Story) addCommits(c *checkout.Checkout) error {

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"crypto/rand"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/byleave/byleave/internal/ledger"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -39,9 +39,7 @@ func (p *plan) addConfig(existing *policy.Policy) error {
 	}
 	config := string(old)
 	if existing == nil {
-		id := make([]byte, 8)
-		_, _ = rand.Read(id) // it never fails
-		config = fmt.Sprintf(freshConfig, fmt.Sprintf("%x", id))
+		config = fmt.Sprintf(freshConfig, ledger.RandomID())
 	}
 	var missing []string
 	for _, f := range p.files {

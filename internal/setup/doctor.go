@@ -198,7 +198,7 @@ func (d *doctor) keys() error {
 }
 
 func (d *doctor) ownKey(team *policy.Policy) error {
-	s, err := signer(d.Checkout)
+	s, err := d.Signer()
 	if err != nil {
 		return err
 	}

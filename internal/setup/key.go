@@ -172,16 +172,8 @@ func (p *plan) finishKeys(name string, keys []*signing.Key) (*KeyResult, error) 
 	return r, err
 }
 
-// signer returns the settings with which git would sign here.
-func signer(c *checkout.Checkout) (signing.Settings, error) {
-	get, err := c.Repo.Config()
-	s := signing.FromGit(get)
-	s.Env, s.Dir = c.Environ, c.Repo.Root()
-	return s, err
-}
-
 func ownKey(c *checkout.Checkout) (*signing.Key, error) {
-	s, err := signer(c)
+	s, err := c.Signer()
 	if err != nil {
 		return nil, err
 	}

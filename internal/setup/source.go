@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/byleave/byleave/internal/ledger"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/internal/version"
 )
@@ -31,7 +32,7 @@ func (p *plan) pin(s Source) (Source, error) {
 	switch {
 	case s.URL == "" || s.Commit == "":
 		return s, errors.New("CI builds byleave from a pinned source, and this binary does not know its own; give --source URL@COMMIT, a git URL of byleave and a full commit id")
-	case len(s.Commit) != 40 || strings.Trim(s.Commit, "0123456789abcdef") != "":
+	case !ledger.IsID(s.Commit, 40):
 		return s, fmt.Errorf("%q is not a full commit id, and a name or a prefix could come to mean other code; give all 40 digits", s.Commit)
 	}
 	var err error
