@@ -13,7 +13,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
-var parser = syntax.Grammar{Language: grammar.Language}
+var parser = syntax.Grammar{Language: grammar.Language, Breaks: []string{"\u0085", "\u2028", "\u2029"}}
 
 //go:embed library.txt
 var library string

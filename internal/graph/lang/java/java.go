@@ -3,7 +3,10 @@
 package java
 
 import (
+	"bytes"
 	_ "embed"
+	"fmt"
+	"strings"
 
 	grammar "github.com/tree-sitter/tree-sitter-java/bindings/go"
 
@@ -12,7 +15,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
-var parser = syntax.Grammar{Language: grammar.Language}
+var parser = syntax.Grammar{Language: grammar.Language, Breaks: []string{"\r"}}
 
 //go:embed library.txt
 var library string
@@ -26,12 +29,41 @@ test toArray toLowerCase toUpperCase trim unlock value valueOf write`
 // New returns the language.
 func New() lang.Language {
 	return &nominal.Language{
-		Tree:     parser.Parse,
+		Tree:     func(src []byte) (*syntax.Tree, error) { return parser.ParseAs(src, unescaped(src)) },
 		Describe: func(b *nominal.Builder, root syntax.Node) { (&walker{Builder: b}).file(root) },
 		Style:    style,
 		Library:  library,
 		Common:   common,
 	}
+}
+
+// unescaped overwrites the Unicode escapes that can end a comment with what they
+// stand for, since the compiler reads escapes before anything else.
+func unescaped(src []byte) []byte {
+	if !bytes.Contains(src, []byte(`\u`)) {
+		return src
+	}
+	text := bytes.Clone(src)
+	for i := 0; i+1 < len(text); i++ {
+		if text[i] != '\\' {
+			continue
+		}
+		digits := bytes.TrimLeft(text[i+1:], "u")
+		if text[i+1] != 'u' || len(digits) < 4 {
+			i++ // an escaped backslash starts no escape
+			continue
+		}
+		escape := text[i : len(text)-len(digits)+4]
+		switch strings.ToLower(string(digits[:4])) {
+		case "000a", "000d":
+			copy(escape, fmt.Sprintf("%*s", len(escape), "\n"))
+		case "002a":
+			copy(escape, fmt.Sprintf("%*s", len(escape), "*"))
+		case "002f":
+			copy(escape, fmt.Sprintf("%-*s", len(escape), "/"))
+		}
+	}
+	return text
 }
 
 func style(n syntax.Node) syntax.Treatment {

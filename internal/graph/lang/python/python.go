@@ -3,7 +3,10 @@
 package python
 
 import (
+	"bytes"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,7 +20,7 @@ import (
 // Language is the [lang.Language] of Python.
 type Language struct{}
 
-var grammar = syntax.Grammar{Language: grammars.Language}
+var grammar = syntax.Grammar{Language: grammars.Language, Breaks: []string{"\r"}}
 
 // Outline implements [lang.Language].
 func (Language) Outline(_ string, src []byte) lang.Outline {
@@ -26,7 +29,7 @@ func (Language) Outline(_ string, src []byte) lang.Outline {
 		return lang.Outline{Broken: true}
 	}
 	found := findDeclarations(tree.Root())
-	return lang.Outline{Shapes: syntax.Style(treatment).Shapes(found.List), Broken: gap(tree, found) != ""}
+	return lang.Outline{Shapes: syntax.Style(treatment).Shapes(found.List), Broken: gap(tree, found) != "" || escaped(src)}
 }
 
 // Parse implements [lang.Language].
@@ -51,6 +54,19 @@ func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
 		Supplied:  fixturePrefix,
 	}, dirty, emit)
 }
+
+// escaped reports whether a file declares an encoding in which plain characters
+// can spell a line break, so that the interpreter finds code in its comments.
+func escaped(src []byte) bool {
+	lines := bytes.SplitN(src, []byte("\n"), 3)
+	return slices.ContainsFunc(lines[:min(len(lines), 2)], func(line []byte) bool {
+		return bytes.Contains(line, []byte("coding")) && escapingCodec().Match(line)
+	})
+}
+
+var escapingCodec = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`#.*coding[:=][ \t]*(?i:[-\w.]*(?:escape|utf[-_.]*7|u7))`)
+})
 
 // gap describes the first syntax error that is more than a slip in a statement.
 func gap(tree *syntax.Tree, found *declarations) string {

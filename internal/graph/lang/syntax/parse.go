@@ -10,9 +10,11 @@ package syntax
 import "C"
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -31,6 +33,9 @@ const (
 type Grammar struct {
 	// Language is the function of that name in the grammar's Go binding.
 	Language func() unsafe.Pointer
+	// Breaks lists the characters that end a line for the language's compiler,
+	// and not for the grammar. Code behind one would pass for part of a comment.
+	Breaks []string
 
 	once          sync.Once
 	kinds, fields []string
@@ -50,7 +55,7 @@ func (g *Grammar) ParseAs(src, standIn []byte) (*Tree, error) {
 	g.once.Do(g.loadNames)
 	a := takeArena()
 	defer releaseArena(a)
-	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(standIn[:len(src)])))
+	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(g.withBreaks(standIn[:len(src)]))))
 	flat := C.parse_flat(a, g.Language(), text, C.uint32_t(len(src)), maxDepth)
 	if flat.nodes == nil {
 		return nil, errors.New("too deeply nested or too garbled to parse")
@@ -60,6 +65,21 @@ func (g *Grammar) ParseAs(src, standIn []byte) (*Tree, error) {
 		src:     unsafe.String(unsafe.SliceData(src), len(src)),
 		nodes:   slices.Clone(unsafe.Slice((*node)(unsafe.Pointer(flat.nodes)), flat.count)),
 	}, nil
+}
+
+// withBreaks returns text with a line feed for each of the Breaks, but for the
+// carriage return that comes before one.
+func (g *Grammar) withBreaks(text []byte) []byte {
+	for _, b := range g.Breaks {
+		found := bytes.Count(text, []byte(b))
+		if b == "\r" {
+			found -= bytes.Count(text, []byte("\r\n"))
+		}
+		if found > 0 {
+			text = []byte(strings.NewReplacer("\r\n", "\r\n", b, fmt.Sprintf("%*s", len(b), "\n")).Replace(string(text)))
+		}
+	}
+	return text
 }
 
 func (g *Grammar) loadNames() {
