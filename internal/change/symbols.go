@@ -123,15 +123,25 @@ func (f *File) Touched() ([]Touch, error) {
 	return touches, nil
 }
 
-// Hides reports whether the change could touch a symbol without its being seen,
-// because the file does not parse and the name is not among what can be read.
-func (f *File) Hides(name string) bool {
+// Hidden says how the change may touch a symbol that cannot be seen in the old
+// file, because one side does not parse. It returns "" if there is no such doubt.
+func (f *File) Hidden(name string) How {
 	if f.Vague {
-		return false
+		return ""
 	}
 	o, err := f.outline()
-	return err == nil && o.after.Broken && o.before.source != o.after.source &&
-		!slices.ContainsFunc(o.before.Shapes, func(s lang.Shape) bool { return s.Name == name })
+	switch {
+	case err != nil || o.before.source == o.after.source || o.before.declares(name):
+	case o.after.Broken:
+		return Unparsed
+	case o.before.Broken && !o.after.declares(name) && strings.Contains(o.before.source, name[strings.LastIndexByte(name, '.')+1:]):
+		return Deletion
+	}
+	return ""
+}
+
+func (s *side) declares(name string) bool {
+	return slices.ContainsFunc(s.Shapes, func(shape lang.Shape) bool { return shape.Name == name })
 }
 
 // tokens gathers a symbol's declarations: overloads are one symbol.

@@ -94,6 +94,20 @@ func TestGuards(t *testing.T) {
 	}
 }
 
+func TestSymbolInAFileThatNeverParsed(t *testing.T) {
+	p, unread := guardedPolicy(t), guardedSource+strings.Repeat("/", graph.MaxFileSize)
+	for name, test := range map[string]struct{ before, after, want string }{
+		"file deleted":   {unread, "", "block protection:0 [p.go::T.M]"},
+		"symbol deleted": {unread, "package p\n", "block protection:0 [p.go::T.M]"},
+		"symbol kept":    {unread, guardedSource, "block protection:5 [p.go::T.M]"},
+		"never there":    {"package p\n\nfunc Free() {\n", "package p\n", ""},
+	} {
+		if got := outcome(judge.Judge(judge.Case{Policy: p, Files: []*change.File{changed("p.go", test.before, test.after)}})); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
 func TestOrdinaryEditAsksForNothingCostly(t *testing.T) {
 	unread := change.Lazy(change.Of(nil).Mode, func() ([]byte, error) { panic("content was read") })
 	p := guardedPolicy(t)

@@ -88,9 +88,9 @@ func (t *trial) protectSymbols(f *change.File) error {
 			if err != nil {
 				return err
 			}
-			if f.Hides(protected.Symbol) {
+			if how := f.Hidden(protected.Symbol); how != "" {
 				hidden := change.Symbol{Name: protected.Symbol}
-				touches = append(touches, change.Touch{Symbol: hidden, How: change.Unparsed, Within: []change.Symbol{hidden}})
+				touches = append(touches, change.Touch{Symbol: hidden, How: how, Within: []change.Symbol{hidden}})
 				protected.Kind = ""
 			}
 			for _, touch := range touches {
