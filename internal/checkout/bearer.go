@@ -90,8 +90,8 @@ func (b *Bearer) Verify(e *grants.Entry) (*grants.Grant, error) {
 	return b.verified[e.ID].get(func() (*grants.Grant, error) { return b.Trust.Verify(e) })
 }
 
-// Valid returns all the scope grants that the change names and that count.
-func (b *Bearer) Valid() ([]*grants.Grant, error) {
+// valid returns all the scope grants that the change names and that count.
+func (b *Bearer) valid() ([]*grants.Grant, error) {
 	named, err := b.Named()
 	var p judge.Permits
 	for _, e := range named {
@@ -197,7 +197,7 @@ func (c *Checkout) Bearer() (*Bearer, error) {
 func (c *Checkout) Case(p *policy.Policy) judge.Case {
 	var bearer lazy[*Bearer]
 	return judge.Case{
-		Policy: p, Fold: c.Fold(), Ranks: c.LastGraph, Declared: c.Declared,
+		Policy: p, Fold: c.Fold(), Ranks: c.LastGraph, Declared: c.declared,
 		Permits: func(path string) (judge.Permits, error) {
 			b, err := bearer.get(c.Bearer)
 			if err != nil {

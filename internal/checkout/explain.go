@@ -89,7 +89,7 @@ func (c *Checkout) Explain(path string) (Explanation, error) {
 			}
 		}
 	}
-	_, claims, err := c.Declared(path)
+	_, claims, err := c.declared(path)
 	if err != nil {
 		return x, err
 	}

@@ -30,7 +30,7 @@ func (c *Checkout) Request(items []scope.Item, reason string, limit time.Duratio
 	if t, err := c.Target(); err == nil && limit > 0 {
 		c.FetchTarget(t.Name) // the answer may be signed with a key that is new there
 	}
-	c.TryPull()
+	c.tryPull()
 	task, added, err := c.Declare(items, reason)
 	if err != nil {
 		return Outcome{}, err
@@ -40,26 +40,26 @@ func (c *Checkout) Request(items []scope.Item, reason string, limit time.Duratio
 	if err != nil {
 		return Outcome{}, err
 	}
-	if o := s.Outcome(items); unpublished == nil && o.State == Pending {
+	if o := s.outcome(items); unpublished == nil && o.State == Pending {
 		if added {
 			c.Announce(Announcement{Event: policy.AtRequest, Task: task.ID, Title: task.Title, By: c.Author(), Reason: reason,
 				Target: task.Target, Branch: task.Branch, Scope: o.Scope, Approvers: o.Approvers})
 		}
 		if limit > 0 {
 			c.Notifyf("waiting up to %s for %s to run byleave grant", text.Span(limit), text.List(o.Approvers, "or"))
-			if s, err = c.Await(task, items, limit); err != nil {
+			if s, err = c.await(task, items, limit); err != nil {
 				return Outcome{}, err
 			}
 		}
 	}
-	return s.Outcome(items), unpublished
+	return s.outcome(items), unpublished
 }
 
 // Withdraw drops items from the declaration, and publishes that. With an
 // [*UnpublishedError] the outcome is still good.
 func (c *Checkout) Withdraw(items []scope.Item) (Outcome, error) {
-	c.TryPull()
-	task, err := c.Drop(items)
+	c.tryPull()
+	task, err := c.drop(items)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -72,8 +72,8 @@ func (c *Checkout) Withdraw(items []scope.Item) (Outcome, error) {
 		Message: "dropped from task " + text.Short(task.ID) + ": " + strings.Join(scope.Strings(items), ", ")}, unpublished
 }
 
-// Outcome words how some items of the declaration stand.
-func (s Standing) Outcome(items []scope.Item) Outcome {
+// outcome words how some items of the declaration stand.
+func (s Standing) outcome(items []scope.Item) Outcome {
 	o := Outcome{Task: s.Task.ID, State: s.State(items...), Scope: scope.Strings(items)}
 	var named, signers []string
 	pin := false

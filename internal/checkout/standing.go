@@ -84,7 +84,7 @@ func (c *Checkout) Standing(task *board.Task) (Standing, error) {
 		if err != nil {
 			return nil, err
 		}
-		return b.Valid()
+		return b.valid()
 	}
 	for _, d := range task.Declarations() {
 		it := Item{Declaration: d, State: Opened}
@@ -107,9 +107,9 @@ func (c *Checkout) Standing(task *board.Task) (Standing, error) {
 	return s, nil
 }
 
-// Await fetches the logs until the items of a task are no longer pending, or
+// await fetches the logs until the items of a task are no longer pending, or
 // limit has passed, and returns how the task then stands.
-func (c *Checkout) Await(task *board.Task, items []scope.Item, limit time.Duration) (Standing, error) {
+func (c *Checkout) await(task *board.Task, items []scope.Item, limit time.Duration) (Standing, error) {
 	deadline := time.Now().Add(limit)
 	for pause := 250 * time.Millisecond; ; pause = min(pause*3/2, 3*time.Second) {
 		s, err := c.Standing(task)

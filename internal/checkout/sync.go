@@ -71,9 +71,9 @@ func (c *Checkout) Pull() error {
 	return err
 }
 
-// TryPull is [Checkout.Pull] for a command that is about to write: its record is
+// tryPull is [Checkout.Pull] for a command that is about to write: its record is
 // worth keeping even if the remote is down, and publishing will say so.
-func (c *Checkout) TryPull() { _ = c.Pull() }
+func (c *Checkout) tryPull() { _ = c.Pull() }
 
 // Sync fetches the logs and publishes what the remote lacks. If the remote
 // refuses the target's remote_refs, fallback is tried, else the work tree's.

@@ -244,8 +244,8 @@ func (c *Checkout) Declare(items []scope.Item, reason string) (t *board.Task, ad
 	return t, added, adopt()
 }
 
-// Drop takes items out of the current task's declaration.
-func (c *Checkout) Drop(items []scope.Item) (*board.Task, error) {
+// drop takes items out of the current task's declaration.
+func (c *Checkout) drop(items []scope.Item) (*board.Task, error) {
 	t, err := c.FindTask("")
 	if err != nil {
 		return nil, err
@@ -270,9 +270,9 @@ func (c *Checkout) Refuse(t *board.Task, reason string) error {
 	return c.record(t, r)
 }
 
-// Declared returns the current task's scope and the other open tasks' claims on
+// declared returns the current task's scope and the other open tasks' claims on
 // the file at path.
-func (c *Checkout) Declared(path string) (own []scope.Item, others []board.Claim, err error) {
+func (c *Checkout) declared(path string) (own []scope.Item, others []board.Claim, err error) {
 	b, err := c.Board()
 	if err != nil {
 		return nil, nil, err

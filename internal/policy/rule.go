@@ -44,9 +44,6 @@ type Rule struct {
 	Layer, Skill string
 }
 
-// Path returns the rule's file.
-func (r *Rule) Path() string { return RulesDir + "/" + r.ID + ".md" }
-
 // Governs reports whether the rule is active for the file at p. No rule governs
 // the policy, where rules quote what they forbid.
 func (r *Rule) Governs(p string, fold bool) bool {
