@@ -52,31 +52,12 @@ func (a *app) rulesList(cmd *cli.Context, c *checkout.Checkout) error {
 	}), p.Err())
 }
 
-type ruleTests struct {
-	OK       bool          `json:"ok"`
-	Rules    int           `json:"rules"`
-	Examples int           `json:"examples"`
-	Failures []ruleFailure `json:"failures"`
-}
-
-type ruleFailure struct {
-	Rule    string `json:"rule"`
-	Message string `json:"message"`
-}
-
 func (a *app) rulesTest(cmd *cli.Context, c *checkout.Checkout) error {
 	p, err := c.WorkPolicy()
 	if err != nil {
 		return err
 	}
-	result := ruleTests{Rules: len(p.Rules), Failures: []ruleFailure{}}
-	for _, r := range p.Rules {
-		result.Examples += len(r.Bad) + len(r.Good)
-		for _, message := range r.Test() {
-			result.Failures = append(result.Failures, ruleFailure{r.ID, message})
-		}
-	}
-	result.OK = len(result.Failures) == 0 && p.Err() == nil
+	result := p.TestRules()
 	return cmp.Or(a.report(cmd, result, func(w io.Writer) {
 		for _, f := range result.Failures {
 			fmt.Fprintf(w, "%s %s\n", f.Rule, text.Line(f.Message))

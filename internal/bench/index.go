@@ -146,7 +146,7 @@ func copySource(to, from string, limit float64) (total size) {
 				return total
 			}
 			content := must(os.ReadFile(filepath.Join(from, rel)))
-			write(to, rel, string(content))
+			write(to, rel, string(content)+"\n// "+filepath.Base(to)+"\n") // so that no copy is another's cache hit
 			total = size{total.bytes + float64(len(content)), total.lines + float64(bytes.Count(content, []byte("\n")))}
 		}
 	}
@@ -176,9 +176,19 @@ func (b *bench) scale() {
 		t := b.medians(b.rounds, c.large, c.small)
 		row(c.name, ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1]), atMost, 1.5)
 	}
-	t := b.medians(3, b.fullIndex(large), b.fullIndex(tenth))
-	most, least := b.peak(b.fullIndex(large)), b.peak(b.fullIndex(tenth))
-	row("full index, MiB", ms(t[0]), most, atMost, 1536)
-	row("growth of its time, at ten times the lines", ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1]), atMost, 12)
-	row("growth of its memory, at ten times the lines", fmt.Sprintf("%.0f MiB to %.0f MiB", most, least), most/least, atMost, 12)
+	// A tenth lacks most of what it imports, so it is less work for each line than
+	// the whole. Ten copies of it are ten times the same work.
+	copies := b.team("copies", func(dir string) {
+		shop(dir)
+		for i := range 10 {
+			copySource(filepath.Join(dir, fmt.Sprint("big", i)), source, whole.lines/10)
+		}
+	})
+	t := b.medians(3, b.fullIndex(tenth), b.fullIndex(large), b.fullIndex(copies))
+	peaks := []float64{b.peak(b.fullIndex(tenth)), b.peak(b.fullIndex(large)), b.peak(b.fullIndex(copies))}
+	row("full index, MiB", ms(t[1]), peaks[1], atMost, 1536)
+	for i, name := range []string{"the whole to a tenth", "ten copies of a tenth to one"} {
+		row("index time, "+name, ms(t[i+1])+" to "+ms(t[0]), ratio(t[i+1], t[0]), atMost, 12)
+		row("index memory, "+name, fmt.Sprintf("%.0f MiB to %.0f MiB", peaks[i+1], peaks[0]), peaks[i+1]/peaks[0], atMost, 12)
+	}
 }

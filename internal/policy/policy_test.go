@@ -178,8 +178,8 @@ func TestFind(t *testing.T) {
 	for index := range p.Rules[0].Detect.Find("print(1)\r\nsprint(2)\n\n  print(3)") {
 		got = append(got, index)
 	}
-	if !slices.Equal(got, []int{0, 3}) || len(p.Rules[0].Test()) != 2 {
-		t.Errorf("found lines %v, and the examples gave %q", got, p.Rules[0].Test())
+	if !slices.Equal(got, []int{0, 3}) || len(p.Rules[0].test()) != 2 {
+		t.Errorf("found lines %v, and the examples gave %q", got, p.Rules[0].test())
 	}
 }
 
@@ -222,7 +222,7 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("the cache gives %+v for %+v", cached, p)
 		}
 		for _, r := range p.Rules {
-			r.Test()
+			r.test()
 		}
 	})
 }

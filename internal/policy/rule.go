@@ -177,8 +177,8 @@ func splitFrontMatter(source string) (front, body string, err error) {
 	return "", "", errors.New("the front matter is missing or not closed; put it between two --- lines")
 }
 
-// Test tries the rule on its examples and describes each that it gets wrong.
-func (r *Rule) Test() (failures []string) {
+// test tries the rule on its examples and describes each that it gets wrong.
+func (r *Rule) test() (failures []string) {
 	matches := func(example string) bool {
 		for range r.Detect.Find(example) {
 			return true
@@ -196,4 +196,31 @@ func (r *Rule) Test() (failures []string) {
 		}
 	}
 	return failures
+}
+
+// A Trial is how the catalogue did on its own examples.
+type Trial struct {
+	OK       bool          `json:"ok"`
+	Rules    int           `json:"rules"`
+	Examples int           `json:"examples"`
+	Failures []RuleFailure `json:"failures"`
+}
+
+// A RuleFailure is an example that its rule gets wrong.
+type RuleFailure struct {
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+}
+
+// TestRules tries every rule, enforced or not, on its examples.
+func (p *Policy) TestRules() Trial {
+	t := Trial{Rules: len(p.Rules), Failures: []RuleFailure{}}
+	for _, r := range p.Rules {
+		t.Examples += len(r.Bad) + len(r.Good)
+		for _, message := range r.test() {
+			t.Failures = append(t.Failures, RuleFailure{r.ID, message})
+		}
+	}
+	t.OK = len(t.Failures) == 0 && p.Err() == nil
+	return t
 }
