@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -59,6 +60,9 @@ func (a *app) report(cmd *cli.Context, value any, show func(w io.Writer)) error 
 func (a *app) say(cmd *cli.Context, value any, format string, args ...any) error {
 	return a.report(cmd, value, func(w io.Writer) { fmt.Fprintf(w, format+"\n", args...) })
 }
+
+// newTable returns a writer that lines up tab-separated columns when flushed.
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 func isTerminal(stream any) bool {
 	f, ok := stream.(*os.File)

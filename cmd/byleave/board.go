@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -38,7 +37,7 @@ func showTasks(w io.Writer, tasks []checkout.Summary) {
 		fmt.Fprintln(w, "No open tasks. Make one with: byleave task new TITLE")
 		return
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	defer table.Flush()
 	fmt.Fprintln(table, "TASK\tSTATE\tOWNER\tTITLE\tSCOPE")
 	for _, t := range tasks {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -53,7 +52,7 @@ func (a *app) explain(cmd *cli.Context, c *checkout.Checkout) error {
 }
 
 func showGuards(w io.Writer, guards []judge.Description) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	defer table.Flush()
 	fmt.Fprintln(table, "GUARD\tLEVEL\tREFUSES\tTRIGGER")
 	for _, g := range guards {

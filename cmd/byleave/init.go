@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -97,7 +96,7 @@ func (a *app) showInit(w io.Writer, r *setup.Result) {
 }
 
 func showChanges(w io.Writer, changes []setup.Change) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	defer table.Flush()
 	for _, c := range changes {
 		fmt.Fprintf(table, "  %s\t%s\t%s\n", c.Action, text.Line(c.Path), c.What)

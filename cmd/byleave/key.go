@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -68,7 +67,7 @@ func (a *app) keyList(cmd *cli.Context, c *checkout.Checkout) error {
 			fmt.Fprintln(w, "No approvers. Add one with byleave key add NAME.")
 			return
 		}
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		table := newTable(w)
 		defer table.Flush()
 		fmt.Fprintln(table, "NAME\tFORMAT\tFINGERPRINT\tEXPIRES\tSTATUS\tON TARGET")
 		for _, k := range keys {

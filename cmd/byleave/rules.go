@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -43,7 +42,7 @@ func (a *app) rulesList(cmd *cli.Context, c *checkout.Checkout) error {
 			fmt.Fprintf(w, "No rules. Add one as %s/ID.md.\n", policy.RulesDir)
 			return
 		}
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		table := newTable(w)
 		defer table.Flush()
 		fmt.Fprintln(table, "RULE\tLEVEL\tSTATUS\tKIND\tPATHS\tTITLE")
 		for _, r := range list.Rules {
