@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/byleave/byleave/internal/environ"
 )
 
 // gitEnv returns the environment in which git sees the repository as it is.
@@ -36,14 +38,7 @@ func gitEnv(opt Options) []string {
 	return env
 }
 
-func (r *Repo) getenv(name string) string {
-	for _, kv := range slices.Backward(r.env) {
-		if value, ok := strings.CutPrefix(kv, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (r *Repo) getenv(name string) string { return environ.Get(r.env, name) }
 
 func (r *Repo) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, "git", args...)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/board"
+	"github.com/byleave/byleave/internal/environ"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
@@ -39,14 +40,7 @@ type Env struct {
 }
 
 // Getenv returns the value of an environment variable.
-func (e Env) Getenv(name string) string {
-	for _, kv := range slices.Backward(e.Environ) {
-		if value, ok := strings.CutPrefix(kv, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (e Env) Getenv(name string) string { return environ.Get(e.Environ, name) }
 
 // A Checkout is an open work tree.
 type Checkout struct {
