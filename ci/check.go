@@ -96,7 +96,10 @@ func (r *Report) merge(c *checkout.Checkout, o Options) error {
 		return err
 	}
 	defer l.Close()
-	r.Target, r.TargetTip, r.Base, r.Head = l.Target, string(l.TargetTip), string(l.Base), string(l.Head)
+	r.Target = l.Target
+	r.TargetTip = string(l.TargetTip)
+	r.Base = string(l.Base)
+	r.Head = string(l.Head)
 	if l.Remote == "" {
 		r.remark("offline: the target and the grants are this clone's copies, which may be stale or altered")
 	}

@@ -20,7 +20,8 @@ func TestGrantThroughItsLife(t *testing.T) {
 	w := simple(t)
 	w.Now = w.Now.In(time.FixedZone("Pacific/Kiritimati", 14*60*60))
 	w.Env = append(w.Env, "TZ=Pacific/Kiritimati")
-	tip, change := w.Main.Git("rev-parse", "HEAD"), w.dev.Offer("fix", "Edit", "infra/a.tf", "b\n", "infra/README.md", "free\n")
+	tip := w.Main.Git("rev-parse", "HEAD")
+	change := w.dev.Offer("fix", "Edit", "infra/a.tf", "b\n", "infra/README.md", "free\n")
 	r := w.fails(w.dev, ci.Options{}, "infra/a.tf is protected (Production), and needs a grant from ana", "!README", tip[:12], change[:12])
 	if r.Next != "byleave grant --pin "+change+" --target main" {
 		t.Errorf("the next command is %q", r.Next)
@@ -42,7 +43,8 @@ func TestGrantThroughItsLife(t *testing.T) {
 	w.Now = w.Now.Add(text.Day)
 
 	genuine := w.Git(w.Remote, "rev-parse", grantLog)
-	statement, signature := w.Git(w.Remote, "show", grantLog+":"+grant+".json"), w.Git(w.Remote, "show", grantLog+":"+grant+".sig")
+	statement := w.Git(w.Remote, "show", grantLog+":"+grant+".json")
+	signature := w.Git(w.Remote, "show", grantLog+":"+grant+".sig")
 	w.Main.Do(func(c *checkout.Checkout) error {
 		return c.Repo.Append("altered", w.Now, refs.Batch{
 			grant + ".json": []byte(strings.Replace(statement, `"change `, `"any `, 1) + "\n"), grant + ".sig": []byte(signature + "\n"), "junk": []byte("?")})
@@ -330,7 +332,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestLocalWork(t *testing.T) {
 	w := simple(t, "src/old.ts", "\n"+cast, "src/blob.bin", "\x00"+cast)
-	staged, worktree, all := ci.Options{Subject: ci.Staged}, ci.Options{Subject: ci.Worktree}, ci.Options{Subject: ci.All}
+	staged := ci.Options{Subject: ci.Staged}
+	worktree := ci.Options{Subject: ci.Worktree}
+	all := ci.Options{Subject: ci.All}
 	w.fails(w.dev, all, "src/old.ts:2 breaks", "!blob.bin")
 	w.dev.Git("checkout", "-qb", "fix")
 	w.dev.Write("infra/a.tf", "b\n")

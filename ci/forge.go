@@ -26,7 +26,10 @@ func requestFor(o Options, getenv func(string) string) (r landing.Request, err e
 	if o.Head != "" && o.Head != r.Head {
 		r = landing.Request{Remote: r.Remote, Target: r.Target, Owner: r.Owner, Head: o.Head, Guess: r.Guess}
 	}
-	r.Remote, r.Target, r.Base, r.Tasks = cmp.Or(o.Remote, r.Remote), cmp.Or(o.Target, r.Target), cmp.Or(o.Base, r.Base), o.Tasks
+	r.Remote = cmp.Or(o.Remote, r.Remote)
+	r.Target = cmp.Or(o.Target, r.Target)
+	r.Base = cmp.Or(o.Base, r.Base)
+	r.Tasks = o.Tasks
 	if o.Source != "" {
 		r.Sources = []string{o.Source}
 	}
@@ -72,18 +75,24 @@ func fromGitHub(getenv func(string) string) (r landing.Request, err error) {
 	case "pull_request", "pull_request_target", "pull_request_review":
 		// GITHUB_SHA is not the change here, and GITHUB_BASE_REF may predate a retargeting.
 		pr := e.PullRequest
-		r.Target, r.Head, r.PR = cmp.Or(pr.Base.Ref, getenv("GITHUB_BASE_REF")), pr.Head.SHA, cmp.Or(pr.Number, e.Number)
+		r.Target = cmp.Or(pr.Base.Ref, getenv("GITHUB_BASE_REF"))
+		r.Head = pr.Head.SHA
+		r.PR = cmp.Or(pr.Number, e.Number)
 		if repository != "" && pr.Head.Repo.FullName == repository {
 			r.Sources = []string{pr.Head.Ref}
 		}
 	case "merge_group":
 		g := e.MergeGroup
-		r.Target, r.Head, r.Base = strings.TrimPrefix(g.BaseRef, "refs/heads/"), g.HeadSHA, g.BaseSHA
+		r.Target = strings.TrimPrefix(g.BaseRef, "refs/heads/")
+		r.Head = g.HeadSHA
+		r.Base = g.BaseSHA
 		// The queue's ref is gh-readonly-queue/TARGET/pr-N-SHA.
 		ref := cmp.Or(g.HeadRef, getenv("GITHUB_REF"))
 		_, _ = fmt.Sscanf(ref[strings.LastIndexByte(ref, '/')+1:], "pr-%d", &r.PR) // without it, trailers and pins still count
 	case "push":
-		r.Target, r.Head, r.Base = strings.TrimPrefix(cmp.Or(e.Ref, getenv("GITHUB_REF")), "refs/heads/"), cmp.Or(e.After, getenv("GITHUB_SHA")), e.Before
+		r.Target = strings.TrimPrefix(cmp.Or(e.Ref, getenv("GITHUB_REF")), "refs/heads/")
+		r.Head = cmp.Or(e.After, getenv("GITHUB_SHA"))
+		r.Base = e.Before
 	default:
 		return r, nil
 	}
@@ -110,9 +119,11 @@ func fromGitLab(getenv func(string) string) (r landing.Request) {
 			r.Remote = request("PROJECT_URL")
 		}
 	case branch != "" && (branch == getenv("CI_DEFAULT_BRANCH") || getenv("CI_COMMIT_REF_PROTECTED") == "true"):
-		r.Target, r.Base = branch, cmp.Or(getenv("CI_COMMIT_BEFORE_SHA"), landing.NoCommit)
+		r.Target = branch
+		r.Base = cmp.Or(getenv("CI_COMMIT_BEFORE_SHA"), landing.NoCommit)
 	case branch != "":
-		r.Target, r.Sources = getenv("CI_DEFAULT_BRANCH"), []string{branch}
+		r.Target = getenv("CI_DEFAULT_BRANCH")
+		r.Sources = []string{branch}
 	}
 	return r
 }

@@ -57,7 +57,9 @@ func (r *Report) local(c *checkout.Checkout, o Options) error {
 	}
 	missing, err := judge.Missing(p, c.OnDisk)
 	verdict.Findings = append(verdict.Findings, missing...)
-	r.Target, r.TargetTip, r.Base = target.Name, string(target.Tip), string(base)
+	r.Target = target.Name
+	r.TargetTip = string(target.Tip)
+	r.Base = string(base)
 	r.take(verdict)
 	r.Next = declaration(c, verdict)
 	return err

@@ -19,7 +19,10 @@ var trio = []string{"ana", "bo", "cy"}
 // force signs and publishes a statement that byleave grant would refuse to.
 func (w world) force(approver string, s grants.Statement) {
 	w.t.Helper()
-	s.Policy, s.Target, s.Issued, s.Expires = "9f2c41d7a0b35e68", "main", w.Now, w.Now.Add(text.Day)
+	s.Policy = "9f2c41d7a0b35e68"
+	s.Target = "main"
+	s.Issued = w.Now
+	s.Expires = w.Now.Add(text.Day)
 	w.Approver(approver).Do(func(c *checkout.Checkout) error {
 		get, err := c.Repo.Config()
 		w.must(err)
@@ -188,7 +191,8 @@ func TestNoGrantBreaksThePolicy(t *testing.T) {
 func TestCertificateRefreshNeedsNoGrant(t *testing.T) {
 	w := simple(t)
 	const path = ".byleave/keys/bo.asc"
-	bo, mal := w.PGPKey("bo"), w.PGPKey("mal")
+	bo := w.PGPKey("bo")
+	mal := w.PGPKey("mal")
 	w.moveMain(path, string(bo.Public))
 	w.dev.Git("fetch", "-q")
 	w.Run("", "gpg", "--batch", "--quick-add-key", "--pinentry-mode=loopback", "--passphrase=", bo.SigningKey, "ed25519", "sign", "never")

@@ -63,13 +63,31 @@ func (r *Report) take(v judge.Verdict) {
 			continue
 		}
 		greeted[f.Key] = true
-		r.Findings = append(r.Findings, Finding{string(f.Level), string(f.Guard), f.Path, f.Line, f.Symbol, f.Rule, f.Message})
+		r.Findings = append(r.Findings, Finding{
+			Level:   string(f.Level),
+			Guard:   string(f.Guard),
+			Path:    f.Path,
+			Line:    f.Line,
+			Symbol:  f.Symbol,
+			Rule:    f.Rule,
+			Message: f.Message,
+		})
 	}
 	for _, use := range v.Uses {
 		i := slices.IndexFunc(r.Grants, func(g Grant) bool { return g.ID == use.Grant.ID() })
 		if i < 0 {
 			s := use.Grant.Statement()
-			i, r.Grants = len(r.Grants), append(r.Grants, Grant{use.Grant.ID(), use.Grant.Approver(), s.Pin != nil, s.Task, s.Title, s.Reason, s.Expires, nil})
+			i = len(r.Grants)
+			r.Grants = append(r.Grants, Grant{
+				ID:       use.Grant.ID(),
+				Approver: use.Grant.Approver(),
+				Pinned:   s.Pin != nil,
+				Task:     s.Task,
+				Title:    s.Title,
+				Reason:   s.Reason,
+				Expires:  s.Expires,
+				Paths:    nil,
+			})
 		}
 		// Uses come file by file, so a repeat is the last path.
 		if paths := r.Grants[i].Paths; len(paths) == 0 || paths[len(paths)-1] != use.Path {

@@ -48,7 +48,9 @@ func simple(t *testing.T, files ...string) world {
 
 func (w world) check(c *team.Clone, o ci.Options) (*ci.Report, error) {
 	env := c.Env()
-	o.Dir, o.Environ, o.Now = env.Dir, env.Environ, env.Now
+	o.Dir = env.Dir
+	o.Environ = env.Environ
+	o.Now = env.Now
 	return ci.Check(w.t.Context(), o)
 }
 

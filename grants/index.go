@@ -77,7 +77,14 @@ func (s stored) encode() string {
 
 func decodeStored(value string) stored {
 	d := cache.NewDecoder(value)
-	return stored{d.Text(), d.Bool(), d.Texts(), d.Bool(), d.Time(), d.Texts()}
+	return stored{
+		data:       d.Text(),
+		intact:     d.Bool(),
+		signatures: d.Texts(),
+		revoked:    d.Bool(),
+		issued:     d.Time(),
+		keys:       d.Texts(),
+	}
 }
 
 func decodeAll(rows []cache.Row) map[string]stored {
@@ -141,7 +148,10 @@ func add(all map[string]stored, r ledger.Record) error {
 		}
 		s := all[r.ID]
 		if !s.intact && (r.Intact() || string(r.Data) > s.data) {
-			s.data, s.intact, s.issued, s.keys = string(r.Data), r.Intact(), e.Statement.Issued, e.keys()
+			s.data = string(r.Data)
+			s.intact = r.Intact()
+			s.issued = e.Statement.Issued
+			s.keys = e.keys()
 		}
 		if i, known := slices.BinarySearch(s.signatures, string(r.Signature)); !known && r.Signature != nil {
 			s.signatures = slices.Insert(s.signatures, i, string(r.Signature))

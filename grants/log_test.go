@@ -85,7 +85,9 @@ func (o *office) commit(tree string, parents ...string) {
 func TestJunkNeitherGrantsNorHides(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	kept, revoked, unstored := o.sign(o.ana, statement("a/")), o.sign(o.ana, statement("b/")), o.sign(o.ana, statement("c/"))
+	kept := o.sign(o.ana, statement("a/"))
+	revoked := o.sign(o.ana, statement("b/"))
+	unstored := o.sign(o.ana, statement("c/"))
 	check(t, Store(o.repo, "main", noon, kept, revoked))
 	check(t, Revoke(t.Context(), o.repo, o.ana, Revocation{Target: "main", Grant: revoked.ID, Issued: noon}))
 	wider := record(strings.Replace(string(kept.data), `"a/"`, `"."`, 1))
@@ -129,7 +131,8 @@ func TestRevocationsAreFoundAnywhere(t *testing.T) {
 	o := newOffice(t)
 	e := o.sign(o.ana, statement("a/"))
 	check(t, Store(o.repo, "main", noon, e))
-	granted, r := o.tip(), revocationOf(e.ID)
+	granted := o.tip()
+	r := revocationOf(e.ID)
 	name := r.ID + ".json"
 	revocation := o.file(name, string(r.Data))
 	for place, hide := range map[string]func(){
@@ -145,10 +148,12 @@ func TestRevocationsAreFoundAnywhere(t *testing.T) {
 			o.commit(o.file(r.ID+".json", string(r.Data))+o.file(r.ID+".sig", "junk"), granted)
 		},
 	} {
-		if o.Git("r", "update-ref", "refs/byleave/grants/main", granted); len(o.valid()) != 1 {
+		o.Git("r", "update-ref", "refs/byleave/grants/main", granted)
+		if len(o.valid()) != 1 {
 			t.Fatalf("%s: the cache did not follow the ref back", place)
 		}
-		if hide(); len(o.valid()) != 0 {
+		hide()
+		if len(o.valid()) != 0 {
 			t.Errorf("a revocation %s was missed", place)
 		}
 	}
@@ -159,7 +164,8 @@ func TestWhatCouldBeARevocationIsAnError(t *testing.T) {
 	o := newOffice(t)
 	check(t, Store(o.repo, "main", noon, o.sign(o.ana, statement("a/"))))
 	o.valid()
-	granted, newer := o.tip(), record(`{"version":2,"type":{"of":"thing"}}`)
+	granted := o.tip()
+	newer := record(`{"version":2,"type":{"of":"thing"}}`)
 	for want, spoil := range map[string]func(){
 		"newer format; upgrade": func() { o.commit(o.file(newer.ID+".json", string(newer.Data)), granted) },
 		"missing":               func() { o.commit(entry("100644", newer.ID+".json", strings.Repeat("1", 40)), granted) },
@@ -181,10 +187,15 @@ func TestWhatCouldBeARevocationIsAnError(t *testing.T) {
 func TestLookUps(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	early, late, pinned := statement("infra/*.tf"), statement("docs/"), statement()
-	early.Branch, late.Issued = "topic", noon.Add(time.Minute)
+	early := statement("infra/*.tf")
+	late := statement("docs/")
+	pinned := statement()
+	early.Branch = "topic"
+	late.Issued = noon.Add(time.Minute)
 	pinned.Pin = &Pin{refs.BlobID(nil), []PinnedFile{{Path: "infra/a.tf"}}}
-	a, b, pin := o.sign(o.ana, early), o.sign(o.ana, late), o.sign(o.ana, pinned)
+	a := o.sign(o.ana, early)
+	b := o.sign(o.ana, late)
+	pin := o.sign(o.ana, pinned)
 	var seen []string
 	for _, step := range []func() error{
 		func() error { return nil },
@@ -194,7 +205,8 @@ func TestLookUps(t *testing.T) {
 	} {
 		check(t, step())
 		revision, err := o.open().Revisions()
-		if check(t, err); slices.Contains(seen, revision(testTask, "topic")) || revision("other", "") != "0 0" {
+		check(t, err)
+		if slices.Contains(seen, revision(testTask, "topic")) || revision("other", "") != "0 0" {
 			t.Errorf("revision %q after %q", revision(testTask, "topic"), seen)
 		}
 		seen = append(seen, revision(testTask, "topic"))
@@ -227,7 +239,8 @@ func TestLookUps(t *testing.T) {
 // grant. It may end the first, and may do nothing else, in either order.
 func FuzzFold(f *testing.F) {
 	o := newOffice(f)
-	kept, revoked := o.sign(o.ana, statement("a/")), o.sign(o.ana, statement("b/"))
+	kept := o.sign(o.ana, statement("a/"))
+	revoked := o.sign(o.ana, statement("b/"))
 	log := []ledger.Record{revocationOf(revoked.ID)}
 	for _, e := range []*Entry{kept, revoked} {
 		log = append(log, ledger.Record{ID: e.ID, Data: e.data, Signature: []byte(e.signatures[0])})
@@ -238,7 +251,8 @@ func FuzzFold(f *testing.F) {
 	f.Add(`{"version":2}`, []byte{}, uint8(3))
 	f.Fuzz(func(t *testing.T, data string, signature []byte, name uint8) {
 		r := record(data)
-		if r.Signature = signature; int(name) < len(log) {
+		r.Signature = signature
+		if int(name) < len(log) {
 			r.ID = log[name].ID
 		}
 		rows, _, err := fold(nil, append(slices.Clone(log), r))
@@ -269,8 +283,11 @@ func BenchmarkTenThousandGrants(b *testing.B) {
 	batches := make([]refs.Batch, 10_000)
 	for i := range batches {
 		s := statement(fmt.Sprintf("infra/service%d/db.tf", i))
-		s.Task, s.Branch, s.Nonce = fmt.Sprintf("%016x", i), fmt.Sprint("topic-", i), fmt.Sprintf("%032x", i)
-		s.Title, s.Reason = "Raise the pool size", "The pool runs dry under load"
+		s.Task = fmt.Sprintf("%016x", i)
+		s.Branch = fmt.Sprint("topic-", i)
+		s.Nonce = fmt.Sprintf("%032x", i)
+		s.Title = "Raise the pool size"
+		s.Reason = "The pool runs dry under load"
 		r, _ := ledger.New(s)
 		r.Signature = fmt.Appendln(slices.Clip(signature), i)
 		batches[i] = ledger.Batch(r)
@@ -281,7 +298,8 @@ func BenchmarkTenThousandGrants(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				log, err := open()
-				if check(b, err); !read(log) {
+				check(b, err)
+				if !read(log) {
 					b.Fatal("a grant is missing")
 				}
 				log.Close()

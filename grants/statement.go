@@ -96,8 +96,11 @@ func LogName(target string) string {
 
 // Sign signs a statement with the user's key. The entry is not yet stored.
 func Sign(ctx context.Context, signer signing.Settings, s Statement) (*Entry, error) {
-	s.Type, s.Version, s.Nonce = grantType, ledger.Version, ledger.RandomID()+ledger.RandomID()
-	s.Issued, s.Expires = s.Issued.UTC().Truncate(time.Second), s.Expires.UTC().Truncate(time.Second)
+	s.Type = grantType
+	s.Version = ledger.Version
+	s.Nonce = ledger.RandomID() + ledger.RandomID()
+	s.Issued = s.Issued.UTC().Truncate(time.Second)
+	s.Expires = s.Expires.UTC().Truncate(time.Second)
 	record, err := ledger.New(s)
 	if err != nil {
 		return nil, err
@@ -131,7 +134,9 @@ func Revoke(ctx context.Context, repo *refs.Repo, signer signing.Settings, r Rev
 	if !ledger.IsID(r.Grant, idDigits) {
 		return fmt.Errorf("%q is not the full id of a grant", r.Grant)
 	}
-	r.Type, r.Version, r.Issued = revocationType, ledger.Version, r.Issued.UTC().Truncate(time.Second)
+	r.Type = revocationType
+	r.Version = ledger.Version
+	r.Issued = r.Issued.UTC().Truncate(time.Second)
 	record, err := ledger.New(r)
 	if err != nil {
 		return err

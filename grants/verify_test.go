@@ -66,26 +66,35 @@ func TestEachRejectionHasItsReason(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	eve, _ := o.person(o.SSHKey("eve"))
-	good, other, foreign := o.sign(o.ana, statement("infra/")), o.sign(o.ana, statement("docs/")), o.sign(eve, statement("infra/"))
+	good := o.sign(o.ana, statement("infra/"))
+	other := o.sign(o.ana, statement("docs/"))
+	foreign := o.sign(eve, statement("infra/"))
 	for _, c := range []struct {
 		want   string
 		change func(*Trust, *Entry)
 	}{
 		{"", func(*Trust, *Entry) {}},
 		{"", func(t *Trust, _ *Entry) { t.Now = noon.Add(time.Hour - 1).In(time.FixedZone("", 14*3600)) }},
-		{"", func(t *Trust, _ *Entry) { t.Now, t.MaxTTL = noon.Add(-skew), time.Hour }},
+		{"", func(t *Trust, _ *Entry) {
+			t.Now = noon.Add(-skew)
+			t.MaxTTL = time.Hour
+		}},
 		{"", func(_ *Trust, e *Entry) { e.signatures = []string{"junk", good.signatures[0], other.signatures[0]} }},
 		{"was altered after it was signed", func(_ *Trust, e *Entry) { e.data = bytes.Replace(e.data, []byte("infra/"), []byte("."), 1) }},
 		{"is malformed", func(_ *Trust, e *Entry) {
 			r := record(`{"type":"revocation","version":1}`)
-			e.ID, e.data = r.ID, r.Data
+			e.ID = r.ID
+			e.data = r.Data
 		}},
 		{"was revoked", func(_ *Trust, e *Entry) { e.Revoked = true }},
 		{"is revoked in the policy", func(t *Trust, e *Entry) { t.Revoked = []string{other.ID, e.ID[:8]} }},
 		{"another policy id", func(t *Trust, _ *Entry) { t.Policy = "q" }},
 		{"another target, main", func(t *Trust, _ *Entry) { t.Target = "main-2" }},
 		{"expired", func(t *Trust, _ *Entry) { t.Now = noon.Add(time.Hour) }},
-		{"expired", func(t *Trust, e *Entry) { t.Now, e.Statement.Expires = noon.Add(2*time.Hour), noon.Add(3*time.Hour) }},
+		{"expired", func(t *Trust, e *Entry) {
+			t.Now = noon.Add(2 * time.Hour)
+			e.Statement.Expires = noon.Add(3 * time.Hour)
+		}},
 		{"not valid yet", func(t *Trust, _ *Entry) { t.Now = noon.Add(-skew - 1) }},
 		{"max_ttl", func(t *Trust, _ *Entry) { t.MaxTTL = time.Hour - 1 }},
 		{"no signature", func(_ *Trust, e *Entry) { e.signatures = nil }},
@@ -96,7 +105,8 @@ func TestEachRejectionHasItsReason(t *testing.T) {
 			e.signatures = []string{"junk", foreign.signatures[0], "junk"}
 		}},
 	} {
-		trust, e := o.trust, *good
+		trust := o.trust
+		e := *good
 		c.change(&trust, &e)
 		g, err := trust.Verify(&e)
 		if r, ok := errors.AsType[*Rejection](err); c.want == "" && err != nil || c.want != "" && (g != nil || !ok || !strings.Contains(r.Cause, c.want)) {
@@ -114,10 +124,12 @@ func TestExpiredKey(t *testing.T) {
 	signer, bo := o.person(key)
 	expiry := bo.Keys[0].Expires()
 	s := statement("infra/")
-	s.Issued, s.Expires = expiry.Add(-time.Hour), expiry.Add(time.Hour)
+	s.Issued = expiry.Add(-time.Hour)
+	s.Expires = expiry.Add(time.Hour)
 	e := o.sign(signer, s)
 	e.signatures = append(e.signatures, "junk")
-	o.trust.Approvers, o.trust.Now = []Approver{bo}, s.Issued
+	o.trust.Approvers = []Approver{bo}
+	o.trust.Now = s.Issued
 	_, err := o.trust.Verify(e)
 	check(t, err)
 	o.trust.Now = expiry.Add(time.Minute)
@@ -160,8 +172,11 @@ func TestNonsenseIsNotSigned(t *testing.T) {
 		"its policy":              func(s *Statement) { s.Policy = "" },
 		"either a scope or a pin": func(s *Statement) { s.Scope = nil },
 		"a task or a branch":      func(s *Statement) { s.Task = "" },
-		"at least one file":       func(s *Statement) { s.Scope, s.Pin = nil, &Pin{Commit: refs.BlobID(nil)} },
-		"outside the repository":  func(s *Statement) { s.Scope = []string{"../x"} },
+		"at least one file": func(s *Statement) {
+			s.Scope = nil
+			s.Pin = &Pin{Commit: refs.BlobID(nil)}
+		},
+		"outside the repository": func(s *Statement) { s.Scope = []string{"../x"} },
 	} {
 		s := statement("infra/")
 		change(&s)

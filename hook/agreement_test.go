@@ -20,7 +20,9 @@ func TestHookAndCheckAgree(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			pick := func(from ...string) string { return from[random.IntN(len(from))] }
 			all := goShop.files()
-			all["lib/bad.ts"], all["src/old.ts"], all["infra/README.md"] = cast, cast, "read me\n"
+			all["lib/bad.ts"] = cast
+			all["src/old.ts"] = cast
+			all["infra/README.md"] = "read me\n"
 			s := begin(t, team.Spec{Files: all, Approvers: []string{"ana", "bo"}, Config: "protect:\n" +
 				"  - {paths: [infra/, '!infra/README.md'], threshold: " + pick("1", "1", "2") + "}\n" +
 				"  - " + pick("{paths: [shop/price.go]}", "{symbols: ['shop/price.go::Tax']}") + "\n" +
@@ -53,7 +55,8 @@ func TestHookAndCheckAgree(t *testing.T) {
 				env := s.Env()
 				report, err := ci.Check(context.Background(), ci.Options{Dir: s.Dir, Environ: env.Environ, Now: env.Now, Source: "work", Offline: true})
 				s.must(err)
-				if verdicts[refused]++; refused == report.OK {
+				verdicts[refused]++
+				if refused == report.OK {
 					t.Errorf("the hook blocks: %v; the check finds %+v, for\n%s", refused, report.Findings, command)
 				}
 				s.Git("reset", "-q", "--hard", "origin/main")

@@ -45,7 +45,8 @@ func (c *call) before() {
 			})
 		}
 	}
-	if c.decide(reviews); len(c.denials) > 0 {
+	c.decide(reviews)
+	if len(c.denials) > 0 {
 		return
 	}
 	if c.Shell {

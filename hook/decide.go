@@ -37,7 +37,8 @@ func (c *call) unshown(r *review) {
 // nudge records what is about to be shown, and then shows it: as a refusal if
 // the agent can be sure that its retry will pass, and otherwise as advice.
 func (c *call) nudge(r *review) {
-	t, now := r.tree, c.env.Now()
+	t := r.tree
+	now := c.env.Now()
 	known := c.recall(t)
 	if len(r.findings) == 0 && !known.holding(r, now) {
 		return
@@ -55,7 +56,8 @@ func (c *call) nudge(r *review) {
 		for _, symbol := range asked {
 			m.show(judge.SymbolKey(symbol))
 		}
-		news, held = m.unshown(r.findings), false
+		news = m.unshown(r.findings)
+		held = false
 		for _, f := range news {
 			m.show(f.Key)
 		}
@@ -65,7 +67,8 @@ func (c *call) nudge(r *review) {
 	})
 	if err != nil {
 		c.lapse(t, err)
-		news, held = r.findings, false
+		news = r.findings
+		held = false
 	}
 	if interrupts(news) && err == nil && c.CanNudge() {
 		c.denials = append(c.denials, c.word(t, nudgedLead, news)+"\n"+nudgedClose)

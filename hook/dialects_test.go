@@ -60,7 +60,8 @@ func TestEveryAgentInItsDialect(t *testing.T) {
 			}
 			want(send(agent.before, "a.txt", "TODO"), "", "")
 
-			early, late := send(agent.before, "b.txt", "console.log"), send(agent.after, "b.txt", "console.log")
+			early := send(agent.before, "b.txt", "console.log")
+			late := send(agent.after, "b.txt", "console.log")
 			if agent.lateAdvice {
 				early, late = late, early
 			}

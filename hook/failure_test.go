@@ -100,7 +100,8 @@ func TestMalformedInputPasses(t *testing.T) {
 
 func TestHungGit(t *testing.T) {
 	s := begin(t, team.Spec{})
-	s.Extra, s.options.Patience = []string{"GIT_HANGS=1"}, 300*time.Millisecond
+	s.Extra = []string{"GIT_HANGS=1"}
+	s.options.Patience = 300 * time.Millisecond
 	s.tryWrite("infra/a.tf", "x").passes()
 	s.Extra = nil
 	if logged := strings.Join(s.lapses(), "\n"); !strings.Contains(logged, "did not finish") {

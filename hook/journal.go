@@ -94,7 +94,8 @@ func (j journal) keep(folder, path string, s change.State) {
 	e.Text(path)
 	e.Text(string(s.Mode))
 	whole := err == nil && len(content) <= maxKept
-	if e.Bool(whole); whole {
+	e.Bool(whole)
+	if whole {
 		e.Text(string(content))
 	}
 	j.save(e.String(), folder, cache.Name(path))
@@ -104,7 +105,9 @@ func (j journal) keep(folder, path string, s change.State) {
 func (j journal) kept(folder, name string) (path string, s change.State, ok bool) {
 	value, ok := j.load(folder, name)
 	d := cache.NewDecoder(value)
-	path, mode, whole := d.Text(), refs.Mode(d.Text()), d.Bool()
+	path = d.Text()
+	mode := refs.Mode(d.Text())
+	whole := d.Bool()
 	return path, change.Lazy(mode, func() ([]byte, error) {
 		if !whole {
 			return nil, refs.ErrTooLarge

@@ -46,13 +46,15 @@ func (c *call) placeOf(abs string) (place, bool) {
 		}
 		if t := c.tree(root); t != nil {
 			rel, err := filepath.Rel(root, abs)
-			if rel = filepath.ToSlash(rel); t.Fold() {
+			rel = filepath.ToSlash(rel)
+			if t.Fold() {
 				rel = trueCase(root, rel)
 			}
 			first, _, _ := strings.Cut(rel, "/")
 			return place{t, rel}, err == nil && first != ".git" && first != ".."
 		}
-		if dir = root; dir == filepath.Dir(dir) {
+		dir = root
+		if dir == filepath.Dir(dir) {
 			return place{}, false
 		}
 	}
@@ -82,7 +84,8 @@ func resolve(path string, follow bool) string {
 		if filepath.IsAbs(link) {
 			at = root
 		}
-		names, hops = append(more, names...), hops+1
+		names = append(more, names...)
+		hops = hops + 1
 	}
 	return at
 }
@@ -95,7 +98,8 @@ func trueCase(root, rel string) string {
 		entries, _ := os.ReadDir(dir) // what does not exist keeps its spelling
 		for _, e := range entries {
 			if strings.EqualFold(e.Name(), name) {
-				if names[i] = e.Name(); e.Name() == name {
+				names[i] = e.Name()
+				if e.Name() == name {
 					break
 				}
 			}

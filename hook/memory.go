@@ -65,7 +65,8 @@ func (c *call) record(t *tree, update func(*memory)) error {
 	err := t.Repo.UpdateLocal(c.memoryName(), func(data []byte) []byte {
 		m := decodeMemory(data)
 		update(m)
-		m.Version, m.Updated = ledger.Version, c.env.Now().UTC().Truncate(time.Hour)
+		m.Version = ledger.Version
+		m.Updated = c.env.Now().UTC().Truncate(time.Hour)
 		data, _ = json.Marshal(m) // strings and times always encode
 		return data
 	})
@@ -103,7 +104,8 @@ func (m *memory) holding(r *review, now time.Time) bool {
 // the nudge, and the batch is over.
 func (m *memory) hold(r *review, now time.Time, nudged bool) bool {
 	m.Batches = slices.DeleteFunc(m.Batches, func(b batch) bool { return now.Sub(b.At).Abs() >= batchWindow })
-	i, edit := slices.IndexFunc(m.Batches, func(b batch) bool { return b.takes(r, now) }), r.fingerprint()
+	i := slices.IndexFunc(m.Batches, func(b batch) bool { return b.takes(r, now) })
+	edit := r.fingerprint()
 	switch {
 	case i >= 0 && slices.Contains(m.Batches[i].Edits, edit) && !nudged:
 		m.Batches = slices.Delete(m.Batches, i, i+1)

@@ -41,7 +41,8 @@ func (p *plan) changes(t *tree) (files []*change.File) {
 func (p *plan) file(at place) *change.File {
 	if p.files[at] == nil {
 		now := change.OnDisk(at.abs())
-		p.files[at], p.order = &change.File{Path: at.path, Before: now, After: now}, append(p.order, at)
+		p.files[at] = &change.File{Path: at.path, Before: now, After: now}
+		p.order = append(p.order, at)
 	}
 	return p.files[at]
 }
@@ -132,7 +133,10 @@ func (p *plan) write(w shell.Write) {
 	}
 	switch w.Op {
 	case shell.Replace:
-		p.update("", w.Path, true, func(f *change.File) { f.After, f.Vague = f.After.With(w.Text), false })
+		p.update("", w.Path, true, func(f *change.File) {
+			f.After = f.After.With(w.Text)
+			f.Vague = false
+		})
 	case shell.Append:
 		p.update("", w.Path, true, func(f *change.File) { gain(f, "") })
 	case shell.Modify:
@@ -158,7 +162,8 @@ func (p *plan) write(w shell.Write) {
 			source := p.current(resolve(filepath.Join(w.From, name), name == "."))
 			// A source that is not there yet may be made by an earlier, opaque command.
 			p.update("", filepath.Join(w.Path, name), true, func(f *change.File) {
-				if f.Vague = !source.Exists(); !f.Vague {
+				f.Vague = !source.Exists()
+				if !f.Vague {
 					f.After = source
 				}
 			})
@@ -174,7 +179,10 @@ func (p *plan) remove(dir, name string) {
 		}
 	}
 	for _, child := range p.below(join(dir, name)) {
-		p.update(dir, path.Join(name, child), false, func(f *change.File) { f.After, f.Vague = change.State{}, false })
+		p.update(dir, path.Join(name, child), false, func(f *change.File) {
+			f.After = change.State{}
+			f.Vague = false
+		})
 	}
 }
 

@@ -26,7 +26,7 @@ func (c *call) review(t *tree, files []*change.File) *review {
 			t.Background(c.exe, "index") // a damaged one is built anew
 		}
 	}
-	return &review{t, files, verdict.Findings}
+	return &review{tree: t, files: files, findings: verdict.Findings}
 }
 
 // excuse drops the findings on a file that only gets back the content that the
@@ -79,7 +79,8 @@ func restores(t *tree, f *change.File, commits ...refs.ID) (restored, known bool
 		if commit == "" || err != nil {
 			continue
 		}
-		if known = known || e.Mode != ""; !f.Vague && f.After.Is(e) {
+		known = known || e.Mode != ""
+		if !f.Vague && f.After.Is(e) {
 			return true, known
 		}
 	}
@@ -126,4 +127,6 @@ func onBranch(t *tree, files []*change.File, findings []judge.Finding, find func
 // A subject is what a finding is about, however it is worded.
 type subject struct{ guard, path, rule, symbol string }
 
-func subjectOf(f judge.Finding) subject { return subject{string(f.Guard), f.Path, f.Rule, f.Symbol} }
+func subjectOf(f judge.Finding) subject {
+	return subject{guard: string(f.Guard), path: f.Path, rule: f.Rule, symbol: f.Symbol}
+}

@@ -76,7 +76,9 @@ func usual(s team.Spec) team.Spec {
 	rules := files{"no-casts": noCasts}
 	maps.Copy(all, s.Files)
 	maps.Copy(rules, s.Rules)
-	if s.Files, s.Rules = all, rules; !strings.Contains(s.Config, "protect:") {
+	s.Files = all
+	s.Rules = rules
+	if !strings.Contains(s.Config, "protect:") {
 		s.Config += protectInfra
 	}
 	if s.Approvers == nil {
@@ -106,7 +108,8 @@ func begin(t *testing.T, spec team.Spec) *session {
 
 // in returns the same session, at work in another work tree.
 func (s session) in(c *team.Clone) *session {
-	s.Clone, s.cwd = c, c.Dir
+	s.Clone = c
+	s.cwd = c.Dir
 	return &s
 }
 
@@ -149,8 +152,12 @@ type output struct {
 
 func (s *session) send(payload string) output {
 	var stdout, stderr strings.Builder
-	env, o := s.Env(), s.options
-	o.Dir, o.Environ, o.Now, o.Patience = s.cwd, env.Environ, env.Now, cmp.Or(o.Patience, time.Minute)
+	env := s.Env()
+	o := s.options
+	o.Dir = s.cwd
+	o.Environ = env.Environ
+	o.Now = env.Now
+	o.Patience = cmp.Or(o.Patience, time.Minute)
 	exit := hook.Run(context.Background(), strings.NewReader(payload), &stdout, &stderr, o)
 	return output{stdout.String(), stderr.String(), exit}
 }
@@ -165,7 +172,8 @@ func encode(v any) string {
 func (s *session) event(name string, fields object) answer {
 	s.t.Helper()
 	payload := object{"hook_event_name": name, "session_id": s.id, "cwd": s.cwd, "transcript_path": "/dev/null", "permission_mode": "default"}
-	if maps.Copy(payload, fields); s.subagent != "" {
+	maps.Copy(payload, fields)
+	if s.subagent != "" {
 		payload["agent_id"] = s.subagent
 	}
 	out := s.send(encode(payload))

@@ -42,7 +42,8 @@ func (c *call) stopIn(t *tree) error {
 	unfinished := func(files []*change.File) []judge.Finding { return c.unfinished(t, files) }
 	findings, err := onBranch(t, files, unfinished(files), unfinished)
 	said := c.recall(t).Stopped
-	if findings = slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(said, stopKey(f)) }); len(findings) == 0 {
+	findings = slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(said, stopKey(f)) })
+	if len(findings) == 0 {
 		return err
 	}
 	// A refusal that cannot be recorded could come again and again, so none is made.

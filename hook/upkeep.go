@@ -21,7 +21,8 @@ func (c *call) upkeep(t *tree) error {
 
 // upkeepIfDue does the upkeep if none was done in this period.
 func (c *call) upkeepIfDue(t *tree) error {
-	path, period := t.Repo.CachePath(t.Repo.Name(), "upkeep"), c.env.Now().UTC().Truncate(upkeepPeriod).String()
+	path := t.Repo.CachePath(t.Repo.Name(), "upkeep")
+	period := c.env.Now().UTC().Truncate(upkeepPeriod).String()
 	// What cannot be noted would be done on every call.
 	if _, done := cache.Load(path, period); !done && cache.Store(path, period, "") == nil {
 		return c.upkeep(t)

@@ -106,10 +106,12 @@ func needs(findings []judge.Finding) (grant, waive, declare need) {
 func few(items []scope.Item) []scope.Item {
 	depth := func(it scope.Item) int { return strings.Count(strings.TrimSuffix(it.Path, "/"), "/") }
 	for {
-		seen, deepest := map[scope.Item]bool{}, 0
+		seen := map[scope.Item]bool{}
+		deepest := 0
 		items = slices.DeleteFunc(items, func(it scope.Item) bool {
 			repeat := seen[it]
-			seen[it], deepest = true, max(deepest, depth(it))
+			seen[it] = true
+			deepest = max(deepest, depth(it))
 			return repeat
 		})
 		if len(items) <= maxAsked || deepest == 0 {
@@ -125,7 +127,8 @@ func few(items []scope.Item) []scope.Item {
 
 // declare returns the command that declares items from where the agent stands.
 func (c *call) declare(t *tree, items []scope.Item) string {
-	command, from := "byleave declare", "."
+	command := "byleave declare"
+	from := "."
 	if at, ok := c.here(); ok && at.tree == t {
 		from = at.path
 	} else {

@@ -72,7 +72,8 @@ exec "$GIT" "$@"`)
 // write runs the writer once, and returns what it said and how often it ran git.
 func (v *victim) write(step any, fault string) (said string, calls int) {
 	v.runs++
-	record, counter := fmt.Sprint("w", v.runs), filepath.Join(v.Dir, fmt.Sprint("calls", v.runs))
+	record := fmt.Sprint("w", v.runs)
+	counter := filepath.Join(v.Dir, fmt.Sprint("calls", v.runs))
 	v.peer.add("board", fmt.Sprint("p", v.runs))
 	v.peer.sync()
 	v.stored = append(v.stored, fmt.Sprint("p", v.runs))
@@ -161,7 +162,8 @@ exit $status`
 	for step := 1; ; step++ {
 		said, calls := v.write(step, fault)
 		same(t, "the writer", said, "stored\npublished\n")
-		if v.Git(v.c.Root(), "fsck", "--strict"); calls < step {
+		v.Git(v.c.Root(), "fsck", "--strict")
+		if calls < step {
 			break
 		}
 	}
@@ -173,7 +175,8 @@ exit $status`
 func TestGCAlongside(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t)
-	c, peer := m.join("c"), m.open(m.seed)
+	c := m.join("c")
+	peer := m.open(m.seed)
 	var stop atomic.Bool
 	var wg sync.WaitGroup
 	wg.Go(func() {
@@ -211,7 +214,8 @@ func TestCutOffPush(t *testing.T) {
 			if cut.Load() == "request" {
 				body = body[:len(body)-30]
 			}
-			req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+			req.Body = io.NopCloser(bytes.NewReader(body))
+			req.ContentLength = int64(len(body))
 			backend.ServeHTTP(httptest.NewRecorder(), req)
 			panic(http.ErrAbortHandler)
 		})

@@ -20,7 +20,8 @@ type Delta struct {
 // whatever either side's .gitmodules says. The empty ID is the empty tree.
 func (r *Repo) Diff(before, after ID) ([]Delta, error) {
 	empty := hashObject("tree", nil)
-	before, after = cmp.Or(before, empty), cmp.Or(after, empty)
+	before = cmp.Or(before, empty)
+	after = cmp.Or(after, empty)
 	out, err := r.run(r.diffTree(string(before), string(after), "--"), nil)
 	var deltas []Delta
 	for pair := range slices.Chunk(fields(out), 2) {
@@ -28,7 +29,11 @@ func (r *Repo) Diff(before, after ID) ([]Delta, error) {
 		if len(pair) != 2 || len(words) != 5 {
 			return nil, errors.Join(err, fmt.Errorf("git diff-tree printed %q", pair[0]))
 		}
-		deltas = append(deltas, Delta{pair[1], rawEntry(words[0], words[2]), rawEntry(words[1], words[3])})
+		deltas = append(deltas, Delta{
+			Path:   pair[1],
+			Before: rawEntry(words[0], words[2]),
+			After:  rawEntry(words[1], words[3]),
+		})
 	}
 	return deltas, err
 }
@@ -49,7 +54,8 @@ func rawEntry(mode, id string) Entry {
 func (r *Repo) Changes(commits []Commit) (map[ID][]Delta, error) {
 	var pairs strings.Builder
 	for _, c := range commits {
-		if pairs.WriteString(string(c.ID)); len(c.Parents) > 0 {
+		pairs.WriteString(string(c.ID))
+		if len(c.Parents) > 0 {
 			pairs.WriteString(" " + string(c.Parents[0]))
 		}
 		pairs.WriteByte('\n')
@@ -60,7 +66,11 @@ func (r *Repo) Changes(commits []Commit) (map[ID][]Delta, error) {
 	for rest := fields(out); len(rest) > 0; rest = rest[1:] {
 		if words := strings.Fields(strings.TrimPrefix(rest[0], ":")); len(words) == 5 && len(rest) > 1 {
 			rest = rest[1:]
-			changes[commit] = append(changes[commit], Delta{rest[0], rawEntry(words[0], words[2]), rawEntry(words[1], words[3])})
+			changes[commit] = append(changes[commit], Delta{
+				Path:   rest[0],
+				Before: rawEntry(words[0], words[2]),
+				After:  rawEntry(words[1], words[3]),
+			})
 		} else {
 			commit = ID(rest[0])
 		}

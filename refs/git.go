@@ -42,7 +42,8 @@ func (r *Repo) getenv(name string) string { return environ.Get(r.env, name) }
 
 func (r *Repo) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, "git", args...)
-	cmd.Dir, cmd.Env = r.root, r.env
+	cmd.Dir = r.root
+	cmd.Env = r.env
 	cmd.WaitDelay = time.Second // a helper that outlives git may hold its pipes
 	cmd.Cancel = func() error {
 		if cmd.Process.Signal(syscall.SIGTERM) == nil { // which lets git remove its locks
@@ -71,7 +72,8 @@ func (r *Repo) gitID(args ...string) (ID, error) {
 
 func (r *Repo) run(cmd *exec.Cmd, stdin []byte) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if stdin != nil {
 		cmd.Stdin = bytes.NewReader(stdin)
 	}
@@ -117,7 +119,7 @@ func (r *Repo) failure(cmd *exec.Cmd, err error, stderr string) error {
 	case r.ctx.Err() != nil:
 		return fmt.Errorf("git %s did not finish: %w", args[0], r.ctx.Err())
 	case errors.As(err, &exit):
-		return &gitError{args[0], exit.ExitCode(), stderr}
+		return &gitError{verb: args[0], exit: exit.ExitCode(), stderr: stderr}
 	}
 	return fmt.Errorf("cannot run git (byleave needs 2.38 or newer): %w", err)
 }

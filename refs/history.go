@@ -43,7 +43,8 @@ func (r *Repo) Commits(w Walk) ([]Commit, error) {
 	if w.Limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(w.Limit))
 	}
-	if args = append(args, "--"); w.Path != "" {
+	args = append(args, "--")
+	if w.Path != "" {
 		args = append(args, ":(literal)"+w.Path)
 	}
 	out, err := r.git(args...)

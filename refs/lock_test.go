@@ -20,7 +20,8 @@ func (m *team) plantLock(path string) {
 func TestStaleLocks(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t)
-	c, peer := m.join("c"), m.open(m.seed)
+	c := m.join("c")
+	peer := m.open(m.seed)
 	lockAll := func() {
 		for ref := range strings.FieldsSeq(m.Git(c.Root(), "for-each-ref", "--format=%(refname)", "refs/byleave", "refs/byleave-local")) {
 			m.plantLock(filepath.Join(c.Root(), ".git", ref+".lock"))

@@ -114,7 +114,8 @@ func (r *Repo) readBatches(trees []ID) (batches []Batch, err error) {
 				batch = Batch{}
 				batches = append(batches, batch)
 			}
-			if batch[f.Path] = nil; !f.Mode.IsFile() {
+			batch[f.Path] = nil
+			if !f.Mode.IsFile() {
 				continue
 			}
 			if slots[f.ID] == nil {
@@ -188,13 +189,15 @@ func (r *Repo) compareLogs(a, b ID) (onlyA, onlyB side, err error) {
 		} else if slices.Contains(shallow, words[1]) {
 			return side{}, side{}, errShallowLog
 		}
-		s, tree := &onlyB, ID(words[2])
+		s := &onlyB
+		tree := ID(words[2])
 		if words[0] == "<" {
 			s = &onlyA
 		}
 		s.commits = append(s.commits, ID(words[1]))
 		if holder, known := holders[tree]; !known {
-			holders[tree], order = s, append(order, tree)
+			holders[tree] = s
+			order = append(order, tree)
 		} else if holder != s {
 			holders[tree] = nil
 		}

@@ -29,7 +29,8 @@ func TestMergeHeedsNoDriver(t *testing.T) {
 	}
 	same(t, "the driver ran", fileExists(filepath.Join(m.Dir, "ran")), false)
 
-	head, unrelated := m.Git(m.seed, "rev-parse", "HEAD"), m.Git(m.seed, "commit-tree", "-m", "root", "HEAD^{tree}")
+	head := m.Git(m.seed, "rev-parse", "HEAD")
+	unrelated := m.Git(m.seed, "commit-tree", "-m", "root", "HEAD^{tree}")
 	_, err := m.open(m.seed).Merge(refs.ID(head), refs.ID(unrelated))
 	errorHas(t, err, "unrelated histories")
 }

@@ -60,8 +60,10 @@ func (r *Repo) AddNote(commit ID, now time.Time, lines ...string) error {
 		if err != nil {
 			return err
 		}
-		p, old := newPack(), blobs[commit]
-		if blobs[commit] = p.note(append(known, lines...)); blobs[commit] == old {
+		p := newPack()
+		old := blobs[commit]
+		blobs[commit] = p.note(append(known, lines...))
+		if blobs[commit] == old {
 			return nil
 		}
 		_, err = r.commitNotes(p, blobs, now, ours)
@@ -95,7 +97,8 @@ func (r *Repo) pullNotes(remote, prefix string, now time.Time) (ours, theirs ID,
 	names := slices.Compact([]string{notesRef, remoteNotes(prefix)})
 	tips, err := r.Fetch(remote, names...)
 	for _, name := range names {
-		if theirs = tips[name]; err == nil {
+		theirs = tips[name]
+		if err == nil {
 			ours, err = r.mergeNotes(theirs, now)
 		}
 	}
@@ -118,7 +121,8 @@ func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	p, union := newPack(), maps.Clone(blobs)
+	p := newPack()
+	union := maps.Clone(blobs)
 	for commit, blob := range own {
 		if blob != blobs[commit] {
 			lines, err := r.noteLines(blob, blobs[commit])
@@ -172,7 +176,8 @@ func (p *pack) note(lines []string) ID {
 func (r *Repo) commitNotes(p *pack, blobs map[ID]ID, now time.Time, parents ...ID) (ID, error) {
 	folders := map[string][]object.TreeEntry{}
 	for _, commit := range slices.Sorted(maps.Keys(blobs)) {
-		folder, name := string(commit[:2]), string(commit[2:])
+		folder := string(commit[:2])
+		name := string(commit[2:])
 		folders[folder] = append(folders[folder], object.TreeEntry{Name: name, Mode: filemode.Regular, Hash: blobs[commit].hash()})
 	}
 	var root object.Tree

@@ -65,7 +65,9 @@ func (o *objectReader) start(r *Repo) error {
 	if err := cmd.Start(); err != nil {
 		return r.failure(cmd, err, "")
 	}
-	o.cmd, o.in, o.out = cmd, in, bufio.NewReaderSize(out, 64<<10)
+	o.cmd = cmd
+	o.in = in
+	o.out = bufio.NewReaderSize(out, 64<<10)
 	return nil
 }
 
@@ -146,7 +148,8 @@ func (o *objectReader) next(id ID, limit int64) (rawObject, error) {
 	if _, err = io.ReadFull(o.out, data); err != nil {
 		return rawObject{}, err
 	}
-	if object.data = data[:object.size]; hashObject(object.kind, object.data) != id {
+	object.data = data[:object.size]
+	if hashObject(object.kind, object.data) != id {
 		return rawObject{}, errors.New("its content does not match its id; run git fsck")
 	}
 	return object, nil

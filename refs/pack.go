@@ -27,7 +27,8 @@ func newPack() *pack { return &pack{storage: memory.NewStorage()} }
 func (p *pack) put(o plumbing.EncodedObject) ID {
 	if p.storage.HasEncodedObject(o.Hash()) != nil {
 		hash, err := p.storage.SetEncodedObject(o)
-		p.hashes, p.err = append(p.hashes, hash), errors.Join(p.err, err)
+		p.hashes = append(p.hashes, hash)
+		p.err = errors.Join(p.err, err)
 	}
 	return ID(o.Hash().String())
 }
@@ -123,7 +124,11 @@ type gcWatch struct {
 func (r *Repo) watchGC() gcWatch { return watchGC(r.common) }
 
 func watchGC(common string) gcWatch {
-	return gcWatch{common, exists(filepath.Join(common, "gc.pid")), modified(filepath.Join(common, "packed-refs"))}
+	return gcWatch{
+		common:  common,
+		running: exists(filepath.Join(common, "gc.pid")),
+		packed:  modified(filepath.Join(common, "packed-refs")),
+	}
 }
 
 // began reports whether a gc has started since the watch did.

@@ -28,7 +28,8 @@ func scanPacked(path, prefix string, visit func(name, id string) bool) error {
 	lines := bufio.NewReaderSize(io.NewSectionReader(f, 0, size), window)
 	// seek moves to the first line that starts after offset, or to the first of all.
 	seek := func(offset int64) {
-		if lines.Reset(io.NewSectionReader(f, offset, size-offset)); offset > 0 {
+		lines.Reset(io.NewSectionReader(f, offset, size-offset))
+		if offset > 0 {
 			_, _ = lines.ReadString('\n') // next meets the same error
 		}
 	}
@@ -42,7 +43,8 @@ func scanPacked(path, prefix string, visit func(name, id string) bool) error {
 	}
 	header, _ := lines.ReadString('\n') // next meets the same error
 	sorted := strings.HasPrefix(header, "#") && strings.Contains(header, " sorted ")
-	low, high := int64(0), size
+	low := int64(0)
+	high := size
 	for sorted && high-low > window {
 		middle := (low + high) / 2
 		seek(middle)

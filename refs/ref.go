@@ -132,10 +132,13 @@ func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
 	if r.settings.reftable || !strings.HasSuffix(prefix, "/") {
 		return nil, false
 	}
-	found, ok = map[string]ID{}, true
+	found = map[string]ID{}
+	ok = true
 	add := func(name, id string) bool {
-		if name = name[len(prefix):]; found[name] == "" && id != "" {
-			found[name], ok = ID(id), ok && plumbing.IsHash(id)
+		name = name[len(prefix):]
+		if found[name] == "" && id != "" {
+			found[name] = ID(id)
+			ok = ok && plumbing.IsHash(id)
 		}
 		return ok
 	}

@@ -12,7 +12,8 @@ import (
 
 // fetch runs git fetch for refspecs alone, touching no other ref.
 func (r *Repo) fetch(remote string, options []string, refspecs ...string) error {
-	gc, args := r.watchGC(), quietWrite()
+	gc := r.watchGC()
+	args := quietWrite()
 	if gc.running || slices.Contains(options, "--refetch") {
 		args = append(args, "-c", "fetch.unpackLimit=1") // see gcWatch
 	}
@@ -37,7 +38,8 @@ func mirror(from, to string) string { return "+" + from + "*:" + to + "*" }
 // start with dir+base. It returns the refs in dir.
 func (r *Repo) fetchLogs(remote, from, dir, base string) (map[string]ID, error) {
 	gc := r.watchGC()
-	options, refspec := []string{"--prune", "--no-filter"}, mirror(from, dir+base)
+	options := []string{"--prune", "--no-filter"}
+	refspec := mirror(from, dir+base)
 	if err := r.fetch(remote, options, refspec); err != nil {
 		return nil, err
 	}

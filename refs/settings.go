@@ -113,7 +113,8 @@ func (c config) settings() Settings {
 // files. Git is always asked about somebody else's repository, whose caches are
 // no safer than its hooks: safe.directory decides.
 func (r *Repo) loadSettings() error {
-	path, stamp := r.CachePath(r.Name(), "settings"), r.settingsStamp()
+	path := r.CachePath(r.Name(), "settings")
+	stamp := r.settingsStamp()
 	if owned(r.root) && owned(r.gitDir) && owned(r.common) {
 		if value, ok := cache.Load(path, stamp); ok && r.decodeSettings(value) {
 			return nil
@@ -132,7 +133,8 @@ func (r *Repo) loadSettings() error {
 		return err
 	}
 	r.settings = c.settings()
-	value, answered := encodeSettings(r.settings, c.files), time.Now()
+	value := encodeSettings(r.settings, c.files)
+	answered := time.Now()
 	// A file that changed while git read it would lend its new stamp to the old answer.
 	if !slices.ContainsFunc(c.files, func(file string) bool { at := modified(file); return at.After(asked) && at.Before(answered) }) {
 		_ = cache.Store(path, stamp, value) // git can be asked again
@@ -169,9 +171,19 @@ func encodeSettings(s Settings, files []string) string {
 
 func (r *Repo) decodeSettings(value string) (fresh bool) {
 	d := cache.NewDecoder(value)
-	r.settings = Settings{d.Bool(), d.Bool(), d.Text(), d.Text(), d.Texts(), d.Texts(), d.Bool(), d.Bool()}
+	r.settings = Settings{
+		IgnoreCase: d.Bool(),
+		AutoFetch:  d.Bool(),
+		Target:     d.Text(),
+		Remote:     d.Text(),
+		remotes:    d.Texts(),
+		pushURLs:   d.Texts(),
+		partial:    d.Bool(),
+		reftable:   d.Bool(),
+	}
 	same := cache.GetList(d, func(d *cache.Decoder) bool {
-		file, stamp := d.Text(), d.Text()
+		file := d.Text()
+		stamp := d.Text()
 		return cache.FileStamp(file) == stamp
 	})
 	return d.Err() == nil && !slices.Contains(same, false)

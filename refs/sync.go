@@ -114,7 +114,8 @@ func (s *syncer) settle(log string, ours, theirs, held ID) (err error) {
 	lost := s.lost(held, theirs)
 	switch {
 	case s.publish && err == nil:
-		if s.done.Published = append(s.done.Published, log); lost {
+		s.done.Published = append(s.done.Published, log)
+		if lost {
 			s.done.Repaired = append(s.done.Repaired, log)
 		}
 		s.hold(log, held, ours)
@@ -158,7 +159,8 @@ func (s *syncer) rebase(log string, theirs ID) (ID, error) {
 	if err != nil || len(news.commits) == 0 {
 		return ours, err
 	}
-	ref, p := LogPrefix+"/"+log, newPack()
+	ref := LogPrefix + "/" + log
+	p := newPack()
 	tip := p.chain(theirs, missing.trees, s.now)
 	if tip == theirs {
 		err = s.swap(ref, ours, tip)
@@ -194,7 +196,8 @@ func (s *syncer) send(log string, ours, theirs ID) error {
 		st = stall{tip: theirs, since: time.Now()}
 	}
 	st.count++
-	if s.stalls[log] = st; st.count > 3 && time.Since(st.since) > 3*time.Second {
+	s.stalls[log] = st
+	if st.count > 3 && time.Since(st.since) > 3*time.Second {
 		if cause, ok := errors.AsType[*gitError](err); ok {
 			return fmt.Errorf("%w of %s, though no other writer has moved it: %w", ErrRefused, ref, cause)
 		}

@@ -61,13 +61,15 @@ func TestConcurrentWriters(t *testing.T) {
 					if !fileExists(dir) {
 						noError(t, os.CopyFS(dir, os.DirFS(first)))
 					}
-					all, want = append(all, m.open(dir)), append(want, fmt.Sprintf("r%02d", i))
+					all = append(all, m.open(dir))
+					want = append(want, fmt.Sprintf("r%02d", i))
 				}
 				var wg sync.WaitGroup
 				failed := make([]error, writers)
 				for i, c := range all {
 					wg.Go(func() {
-						if failed[i] = c.Append("board", noon, batches(want[i])...); failed[i] != nil {
+						failed[i] = c.Append("board", noon, batches(want[i])...)
+						if failed[i] != nil {
 							return
 						}
 						_, failed[i] = c.Sync("origin", refs.LogPrefix, noon)
@@ -95,7 +97,8 @@ func TestConcurrentWriters(t *testing.T) {
 func TestOfflineClonesAgree(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t)
-	a, b := m.join("a"), m.join("b")
+	a := m.join("a")
+	b := m.join("b")
 	for i, order := range [][]member{{a, b, a}, {b, a, b}} {
 		a.add("board", fmt.Sprint("a", i))
 		b.add("board", fmt.Sprint("b", i))
@@ -120,7 +123,8 @@ func TestRepair(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := newTeam(t)
-			writer, reader := m.open(m.seed), m.join("reader")
+			writer := m.open(m.seed)
+			reader := m.join("reader")
 			writer.add("grants/main", "grant", "revocation")
 			writer.sync()
 			reader.pull()
@@ -230,7 +234,8 @@ func TestPushURLOfAFork(t *testing.T) {
 func TestSimilarNames(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t)
-	c, other := m.open(m.seed), m.join("other")
+	c := m.open(m.seed)
+	other := m.join("other")
 	logs := []string{"grants/main-2", "grants/main2", "grants/main%2Fx", "grants/main%252Fx"}
 	for _, log := range logs {
 		c.add(log, strings.TrimPrefix(log, "grants/"))

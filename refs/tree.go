@@ -73,7 +73,8 @@ func (r *Repo) expand(files []File, dir string, tree ID) ([]File, error) {
 		return nil, err
 	}
 	for _, f := range children {
-		if f.Path = path.Join(dir, f.Path); f.Mode != directory {
+		f.Path = path.Join(dir, f.Path)
+		if f.Mode != directory {
 			files = append(files, f)
 		} else if files, err = r.expand(files, f.Path, f.ID); err != nil {
 			return nil, err

@@ -16,7 +16,8 @@ func newGPG(ctx context.Context, s Settings) (signer, error) {
 		return g, nil
 	}
 	// Git falls back on the committer's identity, which few people have a key for.
-	if g.Key = g.Identity; g.Key != "" {
+	g.Key = g.Identity
+	if g.Key != "" {
 		if _, err := g.secretKey(ctx); err == nil || ctx.Err() != nil {
 			return g, err
 		}

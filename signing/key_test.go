@@ -12,9 +12,11 @@ import (
 func TestParseKeys(t *testing.T) {
 	t.Parallel()
 	b := sandbox.New(t)
-	ana, bo := b.PGPKey("ana"), b.SSHKey("bo")
+	ana := b.PGPKey("ana")
+	bo := b.SSHKey("bo")
 	b.PGPKey("cy")
-	pgp, ssh := string(ana.Public), string(bo.Public)
+	pgp := string(ana.Public)
+	ssh := string(bo.Public)
 
 	saved := "\ufeff# the team\n\n" + b.Run("", "gpg", "--armor", "--export") + "  \n\n  " + ssh
 	keys, err := ParseKeys([]byte(strings.ReplaceAll(saved, "\n", "\r\n")))
@@ -51,7 +53,8 @@ func samples(t testing.TB) (keys []*Key, sigs [][]byte) {
 	b := sandbox.New(t)
 	for _, made := range []sandbox.Key{b.PGPKey("ana"), b.SSHKey("bo")} {
 		key, sig := roundTrip(t, settings(b, made))
-		keys, sigs = append(keys, key), append(sigs, sig)
+		keys = append(keys, key)
+		sigs = append(sigs, sig)
 	}
 	return keys, sigs
 }
@@ -64,7 +67,8 @@ func FuzzParseKeys(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		keys, _ := ParseKeys(data)
 		for _, key := range keys {
-			saved, now := parse(t, string(key.Marshal())), time.Now()
+			saved := parse(t, string(key.Marshal()))
+			now := time.Now()
 			if !saved.Shares(key) || !saved.Expires().Equal(key.Expires()) || (saved.Check(now) == nil) != (key.Check(now) == nil) ||
 				!bytes.Equal(saved.Marshal(), key.Marshal()) || !key.Refreshes(key) {
 				t.Errorf("saving changes the key:\n%s", key.Marshal())

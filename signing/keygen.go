@@ -31,7 +31,8 @@ func newKeygen(ctx context.Context, s Settings) (signer, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: git's gpg.ssh.defaultKeyCommand failed: %w", ErrNoKey, err)
 		}
-		if key = cleanLines(out)[0]; key != "" && !strings.HasPrefix(key, "key::") {
+		key = cleanLines(out)[0]
+		if key != "" && !strings.HasPrefix(key, "key::") {
 			key = "key::" + key
 		}
 	}
@@ -61,7 +62,8 @@ func splitCommand(command string) []string {
 			continue
 		}
 		if gap {
-			words, gap = append(words, ""), false
+			words = append(words, "")
+			gap = false
 		}
 		switch {
 		case !escaped && r == '\\' && quote != '\'':

@@ -12,7 +12,8 @@ import (
 
 // selfSigned reports whether the primary key really made cl, about p.
 func (c *certificate) selfSigned(p *part, cl claim) bool {
-	primary, sig := c.primary.key, cl.self
+	primary := c.primary.key
+	sig := cl.self
 	if sig == nil {
 		return false
 	}

@@ -80,7 +80,8 @@ func TestOpenPGPAlgorithms(t *testing.T) {
 func TestOpenPGPSignatureKinds(t *testing.T) {
 	t.Parallel()
 	o := newOwner(t, "ed25519", "sign", "never")
-	keys, now := []*Key{o.key()}, time.Now()
+	keys := []*Key{o.key()}
+	now := time.Now()
 	refused(t, keys, message, o.sign("--textmode"), now, ErrBadSignature)
 	refused(t, keys, message, o.sign("--sig-notation=!only@example.com=tests"), now, ErrBadSignature)
 	refused(t, keys, message, o.sign("--default-sig-expire=1d"), now, ErrExpired)
@@ -96,7 +97,8 @@ func TestOpenPGPSignatureKinds(t *testing.T) {
 func TestExpiryIsJudgedAtTheVerifiersClock(t *testing.T) {
 	t.Parallel()
 	o := newOwner(t, "ed25519", "sign", "10d")
-	old, backdated := o.key(), o.sign()
+	old := o.key()
+	backdated := o.sign()
 	if left := old.Expires().Sub(o.clock).Round(day); left != 10*day {
 		t.Errorf("expires in %v", left)
 	}
@@ -124,7 +126,8 @@ func TestSubkeys(t *testing.T) {
 	}
 	o.addKey("ed25519", "sign", "10d")
 	o.addKey("cv25519", "encr", "never")
-	lapsed, early := o.key(), o.sign()
+	lapsed := o.key()
+	early := o.sign()
 	refused(t, []*Key{lapsed}, message, early, time.Now(), ErrExpired)
 	if err := lapsed.Check(time.Now()); !errors.Is(err, ErrExpired) || lapsed.Expires().IsZero() {
 		t.Errorf("with an expired subkey: %v, expires %v", err, lapsed.Expires())
@@ -153,7 +156,8 @@ func TestAnyRevocationCounts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			o := newOwner(t, "ed25519", "sign", "never")
-			good, sig := o.key(), o.sign()
+			good := o.key()
+			sig := o.sign()
 			o.edit("revkey", "y", reason, "", "y")
 			revoked := parse(t, string(o.key().Marshal()))
 			for _, keys := range [][]*Key{{revoked}, {good, revoked}, {revoked, good}} {
@@ -222,7 +226,8 @@ func TestOneKeyInBothFormats(t *testing.T) {
 			o := newOwner(t, "ed25519", "sign", "never")
 			old := o.key()
 			o.addKey(algorithm, "auth", "never")
-			pgp, ssh := o.key(), parse(t, o.gpg("", "--export-ssh-key", o.fingerprint))
+			pgp := o.key()
+			ssh := parse(t, o.gpg("", "--export-ssh-key", o.fingerprint))
 			if !pgp.Shares(ssh) || !ssh.Shares(pgp) || old.Shares(ssh) {
 				t.Error("a certificate shares a key with its own SSH export, and only then")
 			}

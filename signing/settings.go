@@ -98,7 +98,10 @@ func (s Settings) Unattended(ctx context.Context) (bool, error) {
 func (s Settings) run(ctx context.Context, stdin io.Reader, program string, args ...string) ([]byte, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = s.Dir, s.Env, stdin, &stderr
+	cmd.Dir = s.Dir
+	cmd.Env = s.Env
+	cmd.Stdin = stdin
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second // an agent that the program started may keep its pipes open
 	out, err := cmd.Output()
 	if err == nil || cmd.ProcessState != nil && cmd.ProcessState.Success() {

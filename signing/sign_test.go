@@ -69,7 +69,8 @@ func TestStockToolsAcceptSignatures(t *testing.T) {
 		t.Errorf("ssh-keygen refused: %s", r.Stderr)
 	}
 
-	both, now := []*Key{pgpKey, sshKey}, time.Now()
+	both := []*Key{pgpKey, sshKey}
+	now := time.Now()
 	for _, sig := range [][]byte{pgpSig, sshSig} {
 		refused(t, both, strings.ReplaceAll(message, "\r", ""), sig, now, ErrBadSignature)
 		refused(t, both, message, sig[:len(sig)/2], now, ErrBadSignature)

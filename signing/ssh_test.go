@@ -63,7 +63,8 @@ func (k token) PublicKey() ssh.PublicKey {
 }
 
 func (k token) Sign(_ io.Reader, data []byte) (*ssh.Signature, error) {
-	application, digest := sha256.Sum256([]byte("ssh:")), sha256.Sum256(data)
+	application := sha256.Sum256([]byte("ssh:"))
+	digest := sha256.Sum256(data)
 	flagsAndCounter := []byte{1, 0, 0, 0, 7}
 	blob := ed25519.Sign(k.PrivateKey, slices.Concat(application[:], flagsAndCounter, digest[:]))
 	return &ssh.Signature{Format: ssh.KeyAlgoSKED25519, Blob: blob, Rest: flagsAndCounter}, nil
@@ -93,7 +94,8 @@ func TestSecurityKey(t *testing.T) {
 func TestSSHKeyFiles(t *testing.T) {
 	t.Parallel()
 	b := sandbox.New(t)
-	ana, bo := b.SSHKey("ana"), b.SSHKey("bo")
+	ana := b.SSHKey("ana")
+	bo := b.SSHKey("bo")
 	want := parse(t, string(ana.Public))
 	b.Run("", "ssh-keygen", "-q", "-s", bo.SigningKey, "-I", "ana", ana.SigningKey+".pub")
 	b.Run(b.Home, "cp", ".ssh/ana", "alone")
@@ -130,7 +132,8 @@ func TestSSHAgent(t *testing.T) {
 		{Key: public}, {Key: "key::" + public}, {Key: key.SigningKey + ".pub"},
 		{DefaultKeyCommand: "ssh-add -L"}, {DefaultKeyCommand: `sh  -c 'echo "key::$(ssh-add -L)"'`},
 	} {
-		s.Format, s.Env = "ssh", b.Env
+		s.Format = "ssh"
+		s.Env = b.Env
 		roundTrip(t, s)
 		unattended(t, s, true)
 	}

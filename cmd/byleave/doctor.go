@@ -24,7 +24,8 @@ func (a *app) doctorCommand() *cli.Command {
 }
 
 func (a *app) doctor(cmd *cli.Context, c *checkout.Checkout) error {
-	d, colour := setup.Doctor(c), a.palette(a.stdout)
+	d := setup.Doctor(c)
+	colour := a.palette(a.stdout)
 	marks := map[setup.Health]string{setup.Fine: colour.Green("ok  "), setup.Warning: colour.Yellow("warn"), setup.Failure: colour.Red("FAIL")}
 	return cmp.Or(a.report(cmd, d, func(w io.Writer) {
 		const indent = "              "

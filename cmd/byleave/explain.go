@@ -31,7 +31,8 @@ type guardList struct {
 func (a *app) explain(cmd *cli.Context, c *checkout.Checkout) error {
 	p, err := c.SoundPolicy()
 	if errors.Is(err, checkout.ErrNoPolicy) && cmd.NArg() == 0 {
-		p, err = policy.Default(), nil
+		p = policy.Default()
+		err = nil
 	}
 	if err != nil {
 		return err

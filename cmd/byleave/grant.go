@@ -59,7 +59,9 @@ func (a *app) grant(cmd *cli.Context, c *checkout.Checkout) error {
 	if err != nil {
 		return err
 	}
-	result, ask, asked := grantResult{Grants: []*approve.Signed{}}, a.prompt(), 0
+	result := grantResult{Grants: []*approve.Signed{}}
+	ask := a.prompt()
+	asked := 0
 	for p, failure := range proposals {
 		if failure != nil {
 			err = failure
@@ -67,8 +69,10 @@ func (a *app) grant(cmd *cli.Context, c *checkout.Checkout) error {
 		}
 		asked++
 		var signed *approve.Signed
-		if signed, err = a.answer(p, ask, cmd.Bool("yes")); signed != nil {
-			result.Signed, result.Grants = signed, append(result.Grants, signed)
+		signed, err = a.answer(p, ask, cmd.Bool("yes"))
+		if signed != nil {
+			result.Signed = signed
+			result.Grants = append(result.Grants, signed)
 			if !cmd.Bool("json") { // at once, before the next request's screen
 				fmt.Fprintf(a.stdout, "%s grant %s as %s for %s, until %s.\n", a.palette(a.stdout).Green("Signed"), text.Short(signed.ID), signed.Approver,
 					text.Line(text.Cut(strings.Join(signed.Scope, ", "), 200)), signed.Expires.Format("2006-01-02 15:04 MST"))
@@ -90,7 +94,10 @@ func (a *app) grant(cmd *cli.Context, c *checkout.Checkout) error {
 
 // proposalsFor returns what the command line asks to be signed.
 func proposalsFor(cmd *cli.Context, c *checkout.Checkout, approver *approve.Approver) (approve.Proposals, error) {
-	task, target, branch, pin := cmd.Args().First(), cmd.String("target"), cmd.String("branch"), cmd.IsSet("pin") || cmd.IsSet("pr")
+	task := cmd.Args().First()
+	target := cmd.String("target")
+	branch := cmd.String("branch")
+	pin := cmd.IsSet("pin") || cmd.IsSet("pr")
 	items, err := c.Scope(cmd.StringSlice("scope"))
 	switch {
 	case err != nil:
@@ -139,7 +146,8 @@ func (a *app) answer(p *approve.Proposal, ask prompt, yes bool) (*approve.Signed
 			return nil, err
 		case choice == "diff":
 			diff, err := p.Diff(paint)
-			if fmt.Fprint(a.stderr, diff); err != nil {
+			fmt.Fprint(a.stderr, diff)
+			if err != nil {
 				a.env.Notify(err.Error())
 			}
 		default:

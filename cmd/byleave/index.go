@@ -59,13 +59,15 @@ func (a *app) onGraph(action func(*cli.Context, *checkout.Checkout) error) cli.A
 // progressBar draws nothing for work that is soon done, and leaves nothing behind.
 func progressBar(w io.Writer, now func() time.Time) func(done, total int) {
 	const width, pause, erase = 30, 100 * time.Millisecond, "\r\x1b[K"
-	last, drawn := now(), false
+	last := now()
+	drawn := false
 	return func(done, total int) {
 		switch {
 		case done == total && drawn:
 			fmt.Fprint(w, erase)
 		case done < total && now().Sub(last) >= pause:
-			last, drawn = now(), true
+			last = now()
+			drawn = true
 			fmt.Fprintf(w, "%sIndexing [%-*s] %d%%", erase, width, strings.Repeat("=", width*done/total), 100*done/total)
 		}
 	}

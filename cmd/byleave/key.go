@@ -71,7 +71,8 @@ func (a *app) keyList(cmd *cli.Context, c *checkout.Checkout) error {
 		defer table.Flush()
 		fmt.Fprintln(table, "NAME\tFORMAT\tFINGERPRINT\tEXPIRES\tSTATUS\tON TARGET")
 		for _, k := range keys {
-			expires, onTarget := "never", "yes"
+			expires := "never"
+			onTarget := "yes"
 			if !k.Expires.IsZero() {
 				expires = k.Expires.Format(time.DateOnly)
 			}

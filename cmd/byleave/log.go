@@ -74,7 +74,8 @@ func showLog(w io.Writer, r *audit.Report, paint text.Palette) {
 		if e.Reason != "" {
 			fmt.Fprintf(w, " (%s)", text.Line(text.Cut(e.Reason, 400)))
 		}
-		if fmt.Fprintln(w); e.Detail != "" {
+		fmt.Fprintln(w)
+		if e.Detail != "" {
 			fmt.Fprintf(w, "%13s%s\n", "", paint.Dim(text.Line(e.Detail)))
 		}
 	}

@@ -34,5 +34,5 @@ func (a *app) refuse(cmd *cli.Context, c *checkout.Checkout) error {
 	if err = approve.Refuse(c, t, cmd.String("reason")); !checkout.Kept(err) {
 		return err
 	}
-	return cmp.Or(a.say(cmd, refuseResult{t.ID, checkout.Refused, t.Refusal.Reason}, "Refused task %s: %s", text.Short(t.ID), text.Line(t.Title)), err)
+	return cmp.Or(a.say(cmd, refuseResult{Task: t.ID, State: checkout.Refused, Reason: t.Refusal.Reason}, "Refused task %s: %s", text.Short(t.ID), text.Line(t.Title)), err)
 }

@@ -48,5 +48,5 @@ func (a *app) revoke(cmd *cli.Context, c *checkout.Checkout) error {
 	if err = approver.Revoke(held); !checkout.Kept(err) {
 		return err
 	}
-	return cmp.Or(a.say(cmd, revokeResult{held.ID, held.Target, true}, "Revoked %s.", held.Describe()), err)
+	return cmp.Or(a.say(cmd, revokeResult{ID: held.ID, Target: held.Target, Revoked: true}, "Revoked %s.", held.Describe()), err)
 }

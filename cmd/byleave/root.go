@@ -33,7 +33,8 @@ func (a *app) root() *cli.App {
 func equip(commands []*cli.Command) {
 	for _, c := range commands {
 		equip(c.Subcommands)
-		c.OnUsageError, c.HideHelpCommand = usageError, true
+		c.OnUsageError = usageError
+		c.HideHelpCommand = true
 		if c.Before == nil && len(c.Subcommands) == 0 {
 			c.Before = arguments(0, 0)
 		}
@@ -87,10 +88,13 @@ func arrange(root *cli.App, args []string) ([]string, error) {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "--":
-			operands, i = append(operands, args[i+1:]...), len(args)
+			operands = append(operands, args[i+1:]...)
+			i = len(args)
 		case len(arg) > 1 && arg[0] == '-':
-			if flags = append(flags, arg); takesValue(current, arg) {
-				if i++; i == len(args) {
+			flags = append(flags, arg)
+			if takesValue(current, arg) {
+				i++
+				if i == len(args) {
 					return nil, fmt.Errorf("the flag %s needs a value", arg)
 				}
 				flags = append(flags, args[i])
@@ -102,7 +106,8 @@ func arrange(root *cli.App, args []string) ([]string, error) {
 		case current.Command(arg) == nil:
 			return nil, unknownCommand(current, path, arg)
 		default:
-			current, path = current.Command(arg), append(path, arg)
+			current = current.Command(arg)
+			path = append(path, arg)
 		}
 	}
 	given := func(names ...string) bool {

@@ -43,7 +43,12 @@ func (a *app) sync(cmd *cli.Context, c *checkout.Checkout) error {
 	} else if err != nil {
 		return err
 	}
-	r := syncResult{c.Remote(), orEmpty(done.Received), orEmpty(done.Published), orEmpty(done.Repaired)}
+	r := syncResult{
+		Remote:    c.Remote(),
+		Received:  orEmpty(done.Received),
+		Published: orEmpty(done.Published),
+		Repaired:  orEmpty(done.Repaired),
+	}
 	return a.report(cmd, r, func(w io.Writer) {
 		if r.Remote == "" {
 			fmt.Fprintln(w, "No remote is in use, so all stays in this clone.")

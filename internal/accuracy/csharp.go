@@ -31,12 +31,14 @@ func buildCSharpOracle(dir, scratch string) (*exec.Cmd, error) {
 		}
 		return found[len(found)-1]
 	}
-	roslyn, framework := last("sdk/*/Roslyn/bincore"), last("packs/Microsoft.NETCore.App.Ref/*/ref/*")
+	roslyn := last("sdk/*/Roslyn/bincore")
+	framework := last("packs/Microsoft.NETCore.App.Ref/*/ref/*")
 	if roslyn == "" || framework == "" {
 		return nil, errors.New(dotnet + " has no SDK beside it; install the .NET SDK")
 	}
 
-	source, program := filepath.Join(scratch, "Uses.cs"), filepath.Join(scratch, "uses.dll")
+	source := filepath.Join(scratch, "Uses.cs")
+	program := filepath.Join(scratch, "uses.dll")
 	err = errors.Join(
 		os.WriteFile(source, csharpOracle, 0o600),
 		os.Symlink(filepath.Join(roslyn, "csc.runtimeconfig.json"), filepath.Join(scratch, "uses.runtimeconfig.json")),

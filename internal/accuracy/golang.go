@@ -24,7 +24,8 @@ type goOracle struct {
 
 func consultGo(dir string) (*truth, error) {
 	o := &goOracle{truth: newTruth(), dir: dir, fset: token.NewFileSet(), decls: map[token.Pos]id{}, named: map[id][]*types.Named{}}
-	o.bySymbol, o.implements = true, o.satisfies
+	o.bySymbol = true
+	o.implements = o.satisfies
 	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax, Dir: dir, Fset: o.fset, Tests: true}, "./...")
 	if err != nil {
 		return nil, err

@@ -77,10 +77,12 @@ func openRepository(dir string) (repository, error) {
 }
 
 func (r repository) mainLanguage() string {
-	most, counts := "", map[string]int{}
+	most := ""
+	counts := map[string]int{}
 	for _, path := range r.paths {
 		if name, _ := graph.LanguageOf(path); name != "" {
-			if counts[name]++; counts[name] > counts[most] {
+			counts[name]++
+			if counts[name] > counts[most] {
 				most = name
 			}
 		}
@@ -90,7 +92,8 @@ func (r repository) mainLanguage() string {
 
 func measure(out io.Writer, repo repository, language string, verbose bool) error {
 	if language == "" {
-		if language = repo.mainLanguage(); language == "" {
+		language = repo.mainLanguage()
+		if language == "" {
 			return errors.New(repo.dir + " holds no source files")
 		}
 	}

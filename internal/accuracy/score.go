@@ -15,7 +15,8 @@ import (
 type ratio struct{ hits, all int }
 
 func (r *ratio) add(hit bool) {
-	if r.all++; hit {
+	r.all++
+	if hit {
 		r.hits++
 	}
 }
@@ -98,7 +99,8 @@ func (t *truth) scores(p pair) bool {
 
 func (s *score) judgeImplements(t *truth, p pair) {
 	if holds, known := t.implements(p); known {
-		if s.implements.add(holds); !holds {
+		s.implements.add(holds)
+		if !holds {
 			s.detail("false implements", p, "")
 		}
 	}

@@ -64,7 +64,8 @@ func (e Event) Startless() bool { return e.Agent == windsurf{}.name() && e.varia
 // comes too late and a notice become advice, and advice joins a denial. What
 // then has no way to go is dropped.
 func (e Event) Reply(a Answer, stdout, stderr io.Writer) (exit int) {
-	if a = a.fit(e.channels()); a == (Answer{}) {
+	a = a.fit(e.channels())
+	if a == (Answer{}) {
 		return 0
 	}
 	caller, _ := named(e.Agent)
@@ -80,18 +81,20 @@ func (e Event) Reply(a Answer, stdout, stderr io.Writer) (exit int) {
 
 func (a Answer) fit(c channels) Answer {
 	if !c.notice {
-		a.Advice, a.Notice = paragraphs(a.Advice, a.Notice), ""
+		a.Advice = paragraphs(a.Advice, a.Notice)
+		a.Notice = ""
 	}
 	if !c.deny {
 		a.Deny, a.Advice = "", paragraphs(a.Deny, a.Advice)
 	}
 	if a.Deny != "" {
-		a.Deny, a.Advice = paragraphs(a.Deny, a.Advice), ""
+		a.Deny = paragraphs(a.Deny, a.Advice)
+		a.Advice = ""
 	}
 	if !c.advice {
 		a.Advice = ""
 	}
-	return Answer{clip(a.Deny), clip(a.Advice), clip(a.Notice)}
+	return Answer{Deny: clip(a.Deny), Advice: clip(a.Advice), Notice: clip(a.Notice)}
 }
 
 func paragraphs(texts ...string) string {

@@ -24,7 +24,12 @@ func (claude) event(p object, hint Hint) (Event, error) {
 	case "Write", "Edit", "MultiEdit":
 		e.edit(in.str("file_path"), claudeSteps(in)...)
 	case "NotebookEdit":
-		e.edit(in.str("notebook_path"), cellEdit{in.str("cell_id"), in.str("edit_mode"), in.str("cell_type"), in.str("new_source")})
+		e.edit(in.str("notebook_path"), cellEdit{
+			id:     in.str("cell_id"),
+			mode:   in.str("edit_mode"),
+			kind:   in.str("cell_type"),
+			source: in.str("new_source"),
+		})
 	case "Bash":
 		e.bash(in.str("command"))
 	case "PowerShell":
@@ -44,7 +49,8 @@ func claudeEnvelope(p object, hint Hint) Event {
 	e.chdir(p.str("cwd"))
 	switch e.native {
 	case "SessionStart":
-		e.Moment, e.compacted = Start, p.str("source") == "compact"
+		e.Moment = Start
+		e.compacted = p.str("source") == "compact"
 	case "PreToolUse":
 		e.Moment = Before
 	case "PostToolUse", "PostToolUseFailure": // a command can write files and then fail
@@ -66,7 +72,11 @@ func claudeSteps(in object) (steps []step) {
 		}
 		return steps
 	case in.has("old_string") || in.has("new_string"):
-		return []step{replace{in.str("old_string"), in.str("new_string"), in.flag("replace_all")}}
+		return []step{replace{
+			old: in.str("old_string"),
+			new: in.str("new_string"),
+			all: in.flag("replace_all"),
+		}}
 	}
 	return []step{write(in.str("content"))}
 }
@@ -141,19 +151,25 @@ func (c claude) setup(p *plan) setup {
 // beside an AGENTS.md imports it.
 func (claude) rules(p *plan) []part {
 	const imports = "@" + sharedRules
-	top, inner, shared := rules("CLAUDE.md"), rules(".claude/CLAUDE.md"), rules(sharedRules)
+	top := rules("CLAUDE.md")
+	inner := rules(".claude/CLAUDE.md")
+	shared := rules(sharedRules)
 	own := p.usersRules(top.path)
 	topPath, _ := p.resolve(top.path)
 	sharedPath, _ := p.resolve(shared.path)
-	inner.unused, shared.unused = true, true
+	inner.unused = true
+	shared.unused = true
 	switch {
 	case topPath == sharedPath:
 	case bytes.Contains(own, []byte(imports)):
-		top.unused, shared.unused = true, false
+		top.unused = true
+		shared.unused = false
 	case p.peek(top.path) == nil && p.peek(inner.path) != nil:
-		top.unused, inner.unused = true, false
+		top.unused = true
+		inner.unused = false
 	case own == nil && p.peek(shared.path) != nil, bytes.Contains(p.peek(top.path), []byte(imports)):
-		top.content, shared.unused = markdownBlock(imports+"\n"), false
+		top.content = markdownBlock(imports + "\n")
+		shared.unused = false
 	}
 	return []part{top, inner, shared}
 }

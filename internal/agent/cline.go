@@ -32,9 +32,13 @@ func (c cline) event(p object, hint Hint) (e Event, err error) {
 	case "TaskStart", "TaskResume", "agent_start", "agent_resume":
 		e.Moment = Start
 	case "PreToolUse", "tool_call":
-		e.Moment, extension, cli = Before, p.obj("preToolUse"), p.obj("tool_call")
+		e.Moment = Before
+		extension = p.obj("preToolUse")
+		cli = p.obj("tool_call")
 	case "PostToolUse", "tool_result":
-		e.Moment, extension, cli = After, p.obj("postToolUse"), p.obj("tool_result")
+		e.Moment = After
+		extension = p.obj("postToolUse")
+		cli = p.obj("tool_result")
 	}
 	in := cli.obj("input")
 	if in == nil {
@@ -104,7 +108,7 @@ type clineOutput struct {
 }
 
 func (cline) reply(_ Event, a Answer) reply {
-	return reply{json: clineOutput{a.Deny != "", a.Deny, a.Advice}}
+	return reply{json: clineOutput{Cancel: a.Deny != "", Error: a.Deny, Context: a.Advice}}
 }
 
 // setup writes scripts, since a Cline hook is a program named after its event.
@@ -128,7 +132,8 @@ func (c cline) setup(p *plan) setup {
 			instead := "Have it pass its input to " + hookCommand + flags + " and print the answer."
 			script := part{path: dir + event, what: whatHook, unused: unused, content: ownFile{"#!/bin/sh\n" + header + line + "\n", instead}}
 			if event == "PreToolUse" {
-				script.sample, script.runs = c.sample, "./"+script.path
+				script.sample = c.sample
+				script.runs = "./" + script.path
 			}
 			s.parts = append(s.parts, script,
 				part{path: script.path + ".ps1", what: whatHook, unused: unused, content: ownFile{header + failOpenPowerShell(flags) + "\n", instead}})

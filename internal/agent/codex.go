@@ -18,7 +18,8 @@ func (c codex) sent(p object, hint Hint) bool {
 }
 
 func (codex) event(p object, hint Hint) (e Event, err error) {
-	if e = claudeEnvelope(p, hint); !e.atTool() {
+	e = claudeEnvelope(p, hint)
+	if !e.atTool() {
 		return e, nil
 	}
 	switch p.str("tool_name") {
@@ -37,7 +38,11 @@ func (c codex) setup(*plan) setup {
 		Type: "command", Command: failOpen(flags), Timeout: hookTimeout,
 		CommandWindows: `cmd /c "` + hookCommand + flags + ` 2>nul || exit 0"`,
 	}, trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{event: "SessionStart"}, trigger{event: "Stop"})
-	entry := block{"# byleave:begin", "[mcp_servers.byleave]\ncommand = \"byleave\"\nargs = [\"mcp\"]\n", "# byleave:end"}
+	entry := block{
+		begin: "# byleave:begin",
+		text:  "[mcp_servers.byleave]\ncommand = \"byleave\"\nargs = [\"mcp\"]\n",
+		end:   "# byleave:end",
+	}
 	return setup{
 		signs: []string{".codex", sharedRules},
 		parts: skills(sharedSkills,

@@ -24,7 +24,8 @@ func (c copilot) event(p object, hint Hint) (Event, error) {
 	hint.Event = c.eventName(p, hint)
 	e := claudeEnvelope(p, hint)
 	if e.native == "PreCompact" { // there is no event after it
-		e.Moment, e.compacted = Start, true
+		e.Moment = Start
+		e.compacted = true
 	}
 	// A subagent has a session id of its own, and stops like the main agent.
 	e.Session = p.str("parentAgentId", "parent_agent_id", "sessionId", "session_id")
@@ -136,7 +137,8 @@ func (copilot) reply(e Event, a Answer) reply {
 	case e.variant != vscode:
 		return reply{json: out.Specific.permission}
 	case out.Decision != "":
-		out.Specific, out.verdict = claudeSpecific{Event: e.native, verdict: out.verdict}, verdict{}
+		out.Specific = claudeSpecific{Event: e.native, verdict: out.verdict}
+		out.verdict = verdict{}
 	}
 	return reply{json: out}
 }

@@ -25,7 +25,8 @@ func (cursor) event(p object, hint Hint) (e Event, err error) {
 	case "sessionStart":
 		e.Moment = Start
 	case "preCompact": // there is no event after it
-		e.Moment, e.compacted = Start, true
+		e.Moment = Start
+		e.compacted = true
 	case "preToolUse":
 		e.Moment = Before
 	case "postToolUse", "postToolUseFailure":
@@ -33,7 +34,8 @@ func (cursor) event(p object, hint Hint) (e Event, err error) {
 	case "stop":
 		// A turn that the user broke off must not be started again.
 		if status := p.str("status"); status != "aborted" && status != "error" {
-			e.Moment, e.StopActive = Stop, member[int](p, "loop_count") > 0
+			e.Moment = Stop
+			e.StopActive = member[int](p, "loop_count") > 0
 		}
 	}
 	if !e.atTool() {
@@ -56,7 +58,8 @@ func (cursor) event(p object, hint Hint) (e Event, err error) {
 
 func (cursor) channels(e Event) channels {
 	c := usualChannels(e.Moment)
-	c.advice, c.notice = c.advice && !e.compacted, false
+	c.advice = c.advice && !e.compacted
+	c.notice = false
 	return c
 }
 

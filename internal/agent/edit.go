@@ -32,7 +32,8 @@ func (e Edit) Apply(before []byte) (after []byte, exact bool) {
 	if e.Delete {
 		return nil, true
 	}
-	text, exact := string(before), true
+	text := string(before)
+	exact = true
 	for _, s := range e.steps {
 		var ok bool
 		text, ok = s.apply(text)
@@ -50,10 +51,13 @@ func mergeEdits(edits []Edit) []Edit {
 		i, ok := producer[e.Path]
 		// A second move or a deletion would hide where the first move landed.
 		if !ok || merged[i].MoveTo != "" && (e.Delete || e.MoveTo != "") {
-			i, merged = len(merged), append(merged, e)
+			i = len(merged)
+			merged = append(merged, e)
 		} else {
 			m := &merged[i]
-			m.Delete, m.MoveTo, m.steps = e.Delete, cmp.Or(e.MoveTo, m.MoveTo), append(m.steps, e.steps...)
+			m.Delete = e.Delete
+			m.MoveTo = cmp.Or(e.MoveTo, m.MoveTo)
+			m.steps = append(m.steps, e.steps...)
 		}
 		delete(producer, e.Path)
 		producer[cmp.Or(e.MoveTo, e.Path)] = i
@@ -104,7 +108,8 @@ func (r replace) apply(text string) (string, bool) {
 	}
 	// Models write LF whatever the file has, and the tools make up for it.
 	for _, eol := range []string{lineEnding(text), "\n", "\r\n"} {
-		from, to := withEnding(r.old, eol), withEnding(r.new, eol)
+		from := withEnding(r.old, eol)
+		to := withEnding(r.new, eol)
 		switch n := strings.Count(text, from); {
 		case n > 0 && r.all:
 			return strings.ReplaceAll(text, from, to), true
@@ -112,7 +117,8 @@ func (r replace) apply(text string) (string, bool) {
 			return strings.Replace(text, from, to, 1), n == 1
 		}
 	}
-	d, old := split(text), lines(r.old)
+	d := split(text)
+	old := lines(r.old)
 	at := d.find(old, 0)
 	if at < 0 {
 		return sketch(r.new).apply(text)
@@ -130,7 +136,11 @@ type document struct {
 
 func split(text string) *document {
 	body := strings.TrimPrefix(text, bom)
-	return &document{text[:len(text)-len(body)], lineEnding(body), slices.Collect(strings.Lines(body))}
+	return &document{
+		bom:   text[:len(text)-len(body)],
+		eol:   lineEnding(body),
+		lines: slices.Collect(strings.Lines(body)),
+	}
 }
 
 func (d *document) String() string { return d.bom + strings.Join(d.lines, "") }

@@ -139,7 +139,8 @@ func (e *Event) patch(text string) (err error) {
 
 // bash records commands for a POSIX shell.
 func (e *Event) bash(commands ...string) {
-	e.Shell, e.Command = true, strings.Join(commands, "\n")
+	e.Shell = true
+	e.Command = strings.Join(commands, "\n")
 }
 
 // hostShell records commands for the system's own shell, which on Windows is

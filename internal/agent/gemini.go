@@ -42,7 +42,7 @@ func (gemini) event(p object, hint Hint) (Event, error) {
 		e.edit(in.str("file_path"), write(in.str("content")))
 	case "replace":
 		all := in.flag("allow_multiple") || member[int](in, "expected_replacements") > 1
-		e.edit(in.str("file_path"), replace{in.str("old_string"), in.str("new_string"), all})
+		e.edit(in.str("file_path"), replace{old: in.str("old_string"), new: in.str("new_string"), all: all})
 	case "run_shell_command":
 		e.chdir(in.str("dir_path"))
 		e.hostShell(in.str("command"))
@@ -69,10 +69,12 @@ func (g gemini) setup(p *plan) setup {
 	// One command has to fail open in both bash and PowerShell.
 	h := groupedHooks(handler{Name: "byleave", Type: "command", Command: hookCommand + " --agent gemini; exit 0", Timeout: hookTimeout * 1000},
 		trigger{"BeforeTool", tools}, trigger{"AfterTool", tools}, trigger{event: "SessionStart"}, trigger{event: "AfterAgent"})
-	own, shared := rules("GEMINI.md"), rules(sharedRules)
+	own := rules("GEMINI.md")
+	shared := rules(sharedRules)
 	shared.unused = true
 	if doc, err := jsonedit.Parse(p.peek(file)); err == nil && bytes.Contains(doc.Get("context", "fileName"), []byte(sharedRules)) {
-		own.unused, shared.unused = true, false
+		own.unused = true
+		shared.unused = false
 	}
 	return setup{
 		signs: []string{".gemini", own.path},

@@ -91,7 +91,7 @@ func (ownFile) remove(file []byte) ([]byte, error) {
 type block struct{ begin, text, end string }
 
 func markdownBlock(text string) block {
-	return block{"<!-- byleave:begin -->", text, "<!-- byleave:end -->"}
+	return block{begin: "<!-- byleave:begin -->", text: text, end: "<!-- byleave:end -->"}
 }
 
 // cut returns what is on either side of the block.
@@ -115,7 +115,8 @@ func (b block) add(file []byte) ([]byte, error) {
 	case file == nil:
 		after = eol
 	case before == "" || strings.HasSuffix(before, "\n"):
-		before, after = before+eol, eol
+		before = before + eol
+		after = eol
 	default:
 		before += eol + eol
 	}

@@ -212,7 +212,8 @@ func (p *plan) shows(sign string) bool {
 // resolve follows the symbolic links in a path, whose end need not exist.
 // Teams link CLAUDE.md to AGENTS.md, and one skills folder to another.
 func (p *plan) resolve(name string) (string, error) {
-	done, todo := ".", name
+	done := "."
+	todo := name
 	for hops := 0; todo != ""; {
 		first, rest, _ := strings.Cut(todo, "/")
 		next := path.Join(done, first)
@@ -224,13 +225,15 @@ func (p *plan) resolve(name string) (string, error) {
 		case !isLink && err == nil && !info.IsDir() && rest != "":
 			return "", leftAlone(next + " is a file, where a folder is needed")
 		case !isLink:
-			done, todo = next, rest
+			done = next
+			todo = rest
 		case path.IsAbs(target) || hasDrive(target):
 			return "", leftAlone("it is a link to an absolute path")
 		case hops > 32:
 			return "", leftAlone("it is a link that leads in a circle")
 		default:
-			todo, hops = path.Join(target, rest), hops+1
+			todo = path.Join(target, rest)
+			hops = hops + 1
 		}
 	}
 	return done, nil

@@ -33,7 +33,8 @@ func repo(files map[string]string) fstest.MapFS {
 func carryOut(root fstest.MapFS, files []File) fstest.MapFS {
 	root = maps.Clone(root)
 	for _, f := range files {
-		if root[f.Path] = (&fstest.MapFile{Data: f.New}); f.New == nil {
+		root[f.Path] = (&fstest.MapFile{Data: f.New})
+		if f.New == nil {
 			delete(root, f.Path)
 		}
 	}
@@ -281,7 +282,8 @@ func TestProbes(t *testing.T) {
 	if err != nil || len(probes) != len(Names())+1 { // Windsurf has two agents
 		t.Fatalf("got %d probes, %v", len(probes), err)
 	}
-	dir, bin := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	bin := t.TempDir()
 	sh, err := exec.LookPath("sh")
 	const script = ".clinerules/hooks/PreToolUse"
 	root[script].Mode = 0o755
@@ -295,13 +297,16 @@ func TestProbes(t *testing.T) {
 		}
 		run := func(program string) (denied bool, exit int) {
 			fake := filepath.Join(bin, "byleave")
-			if os.Remove(fake); program != "" {
+			os.Remove(fake)
+			if program != "" {
 				if err := os.WriteFile(fake, []byte("#!"+sh+"\n"+program), 0o755); err != nil {
 					t.Fatal(err)
 				}
 			}
 			cmd := exec.Command(sh, "-c", p.Command)
-			cmd.Dir, cmd.Env, cmd.Stdin = dir, []string{"PATH=" + bin}, bytes.NewReader(p.Payload)
+			cmd.Dir = dir
+			cmd.Env = []string{"PATH=" + bin}
+			cmd.Stdin = bytes.NewReader(p.Payload)
 			out, _ := cmd.Output()
 			return p.Denied(out, cmd.ProcessState.ExitCode()), cmd.ProcessState.ExitCode()
 		}
@@ -342,7 +347,8 @@ func TestSettingsThatTheAgentCannotRead(t *testing.T) {
 }
 
 func TestDoubled(t *testing.T) {
-	alone, both := install(t, fstest.MapFS{}, "claude"), install(t, fstest.MapFS{}, "claude", "copilot")
+	alone := install(t, fstest.MapFS{}, "claude")
+	both := install(t, fstest.MapFS{}, "claude", "copilot")
 	payloads(t, func(name string, data []byte, hint Hint) {
 		e, _ := Read(bytes.NewReader(data), hint)
 		want := strings.Contains(name, "via-claude-settings")

@@ -28,7 +28,8 @@ func (opencode) event(p object, hint Hint) (e Event, err error) {
 	case e.native == "session.created" && e.Subagent == "":
 		e.Moment = Start
 	case e.native == "session.compacted":
-		e.Moment, e.compacted = Start, true
+		e.Moment = Start
+		e.compacted = true
 	case e.native == "session.idle" && e.Subagent == "":
 		e.Moment = Stop
 	}
@@ -43,10 +44,18 @@ func (opencode) event(p object, hint Hint) (e Event, err error) {
 	case "write":
 		e.edit(path, write(in.str("content")))
 	case "edit":
-		e.edit(path, replace{in.str("oldString"), in.str("newString"), in.flag("replaceAll")})
+		e.edit(path, replace{
+			old: in.str("oldString"),
+			new: in.str("newString"),
+			all: in.flag("replaceAll"),
+		})
 	case "multiedit":
 		for _, each := range in.list("edits") {
-			e.edit(path, replace{each.str("oldString"), each.str("newString"), each.flag("replaceAll")})
+			e.edit(path, replace{
+				old: each.str("oldString"),
+				new: each.str("newString"),
+				all: each.flag("replaceAll"),
+			})
 		}
 	case "apply_patch", "patch":
 		err = e.patch(in.str("patchText"))
@@ -62,7 +71,12 @@ func (o opencode) setup(*plan) setup {
 	// OpenCode merges this file with the user's own, and would write $schema
 	// into it if it had none.
 	entry := server{"mcp", `{"type":"local","command":["byleave","mcp"]}`}
-	config := part{path: ".opencode/opencode.json", what: whatServer, content: settings{entry, entry.under, "$schema", `"https://opencode.ai/config.json"`}}
+	config := part{path: ".opencode/opencode.json", what: whatServer, content: settings{
+		setting:    entry,
+		key:        entry.under,
+		stampKey:   "$schema",
+		stampValue: `"https://opencode.ai/config.json"`,
+	}}
 	return setup{
 		signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
 		parts: skills(sharedSkills, plugin.probed(o.sample), config, rules(sharedRules)),

@@ -57,7 +57,8 @@ func ParsePatch(text string) ([]Edit, error) {
 // header reads the line that starts a file's section; verb is "" for any other.
 func header(line string) (verb, path string) {
 	if rest, ok := strings.CutPrefix(line, "*** "); ok {
-		if verb, path, ok = strings.Cut(rest, " File:"); ok && (verb == "Add" || verb == "Delete" || verb == "Update") {
+		verb, path, ok = strings.Cut(rest, " File:")
+		if ok && (verb == "Add" || verb == "Delete" || verb == "Update") {
 			return verb, strings.TrimSpace(path)
 		}
 	}
@@ -91,8 +92,10 @@ func updateFile(path string, body []string) Edit {
 	var u update
 	var c chunk
 	flush := func() {
-		if c.lines = trimBlankEnd(c.lines); len(c.lines) > 0 {
-			u, c = append(u, c), chunk{}
+		c.lines = trimBlankEnd(c.lines)
+		if len(c.lines) > 0 {
+			u = append(u, c)
+			c = chunk{}
 		}
 	}
 	for _, line := range body {
@@ -110,7 +113,8 @@ func updateFile(path string, body []string) Edit {
 			c.lines = append(c.lines, line)
 		}
 	}
-	if flush(); len(u) > 0 {
+	flush()
+	if len(u) > 0 {
 		e.steps = []step{u}
 	}
 	return e
@@ -148,13 +152,17 @@ func (c chunk) side(without byte) (side []string) {
 }
 
 func (u update) apply(text string) (string, bool) {
-	d, from, exact := split(text), 0, true
+	d := split(text)
+	from := 0
+	exact := true
 	for _, c := range u {
 		for _, anchor := range c.anchors {
 			at := d.find([]string{anchor}, from)
-			from, exact = max(from, at+1), exact && at >= 0
+			from = max(from, at+1)
+			exact = exact && at >= 0
 		}
-		before, after := c.side('+'), c.side('-')
+		before := c.side('+')
+		after := c.side('-')
 		at := -1
 		if c.atEnd {
 			at = d.find(before, len(d.lines)-len(before))

@@ -53,7 +53,13 @@ func Probes(root fs.FS, dir, editPath string) (probes []Probe, err error) {
 			}
 			payload := part.sample(encode(ProbeSession), encode(dir), encode(editPath), encode(probeText))
 			for _, command := range commands {
-				probes = append(probes, Probe{name, part.path, command, []byte(payload), part.unreadable(a, file)})
+				probes = append(probes, Probe{
+					Agent:   name,
+					File:    part.path,
+					Command: command,
+					Payload: []byte(payload),
+					Problem: part.unreadable(a, file),
+				})
 			}
 		}
 	}

@@ -64,7 +64,12 @@ type hooks struct {
 
 // groupedHooks registers one handler in Claude Code's format.
 func groupedHooks(h handler, triggers ...trigger) hooks {
-	return hooks{[]string{"hooks"}, triggers, true, func(trigger) handler { return h }}
+	return hooks{
+		under:    []string{"hooks"},
+		triggers: triggers,
+		grouped:  true,
+		handler:  func(trigger) handler { return h },
+	}
 }
 
 func (h hooks) list(t trigger) []string { return append(slices.Clone(h.under), t.event) }
@@ -196,7 +201,7 @@ func hookPart(path string, h hooks) part {
 
 // versionedHookPart is hookPart for a format that requires "version": 1.
 func versionedHookPart(path string, h hooks) part {
-	return part{path: path, what: whatHook, content: settings{h, "hooks", "version", "1"}}
+	return part{path: path, what: whatHook, content: settings{setting: h, key: "hooks", stampKey: "version", stampValue: "1"}}
 }
 
 func serverPart(path, under, entry string) part {

@@ -32,7 +32,8 @@ func (w windsurf) event(p object, hint Hint) (Event, error) {
 		return w.devinEvent(p, hint)
 	}
 	e := Event{Session: p.str("trajectory_id")}
-	action, in := p.str("agent_action_name"), p.obj("tool_info")
+	action := p.str("agent_action_name")
+	in := p.obj("tool_info")
 	switch action {
 	case "pre_write_code", "pre_run_command":
 		e.Moment = Before
@@ -51,7 +52,8 @@ func (w windsurf) event(p object, hint Hint) (Event, error) {
 
 func (windsurf) devinEvent(p object, hint Hint) (e Event, err error) {
 	e = claudeEnvelope(p, hint)
-	if e.variant = devin; !e.atTool() {
+	e.variant = devin
+	if !e.atTool() {
 		return e, nil
 	}
 	switch in := p.obj("tool_input"); p.str("tool_name") {
@@ -73,7 +75,8 @@ func (windsurf) channels(e Event) channels {
 		return channels{deny: e.Moment == Before, advice: e.Moment == After, notice: true}
 	}
 	c := usualChannels(e.Moment)
-	c.advice, c.notice = c.advice && e.Moment != Before, false
+	c.advice = c.advice && e.Moment != Before
+	c.notice = false
 	return c
 }
 
@@ -87,7 +90,8 @@ func (windsurf) reply(e Event, a Answer) reply {
 	}
 	// After a tool there is nothing left to block, and the agent just reads it.
 	if text := a.Deny + a.Advice; text != "" {
-		r.stderr, r.exit = text+"\n", cascadeExit
+		r.stderr = text + "\n"
+		r.exit = cascadeExit
 	}
 	return r
 }

@@ -60,7 +60,8 @@ func (a *Approver) names(p *policy.Policy, target string) (names []string, err e
 			return nil, err
 		}
 	}
-	if names = checkout.Trust(p, target, a.c.Now()).Holders(a.key); len(names) == 0 {
+	names = checkout.Trust(p, target, a.c.Now()).Holders(a.key)
+	if len(names) == 0 {
 		return nil, Refusal{fmt.Sprintf("your key %s is an unknown key to the policy on %s, so a grant from it would not count; add it with byleave key add NAME, and get that merged",
 			a.key.Fingerprint(), target)}
 	}
@@ -99,7 +100,8 @@ type Signed struct {
 // Sign signs the proposal, stores it and publishes it. With an
 // [*checkout.UnpublishedError] the grant has still been made.
 func (p *Proposal) Sign() (*Signed, error) {
-	c, s := p.approver.c, p.statement
+	c := p.approver.c
+	s := p.statement
 	s.Issued = c.Now().Truncate(time.Second)
 	s.Expires = s.Issued.Add(p.ttl)
 	entry, err := grants.Sign(c.Context(), p.approver.signer, s)
@@ -118,7 +120,15 @@ func (p *Proposal) Sign() (*Signed, error) {
 	if err := grants.Store(c.Repo, s.Target, c.Now(), entry); err != nil {
 		return nil, err
 	}
-	signed := &Signed{g.ID(), g.Approver(), s.Target, s.Task, covered(s), s.Pin != nil, entry.Statement.Expires}
+	signed := &Signed{
+		ID:       g.ID(),
+		Approver: g.Approver(),
+		Target:   s.Target,
+		Task:     s.Task,
+		Scope:    covered(s),
+		Pinned:   s.Pin != nil,
+		Expires:  entry.Statement.Expires,
+	}
 	if err := c.PublishTo(p.fallback); err != nil {
 		return signed, err
 	}

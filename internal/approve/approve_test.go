@@ -108,7 +108,8 @@ func TestInboxShowsWhatWaitsForHer(t *testing.T) {
 	o.holds(screens[1], "tighten", "1 dependent", "auth.go::Login", "!waiting")
 
 	o.Approver("ana").Grant(team.Grant{Task: keys})
-	if screens = o.inbox("ana"); len(screens) != 1 {
+	screens = o.inbox("ana")
+	if len(screens) != 1 {
 		t.Errorf("after she signed, her inbox holds %q", screens)
 	}
 	o.holds(o.inbox("bo")[0], "signed by ana; 1 signature missing, from bo", "legal/terms")
@@ -182,7 +183,8 @@ func TestRepinShowsOnlyWhatDiffers(t *testing.T) {
 
 func TestWhatGrantRefuses(t *testing.T) {
 	o := open(t)
-	legal, free := o.declare("legal", "why", "legal/"), o.declare("free", "why", "src/")
+	legal := o.declare("legal", "why", "legal/")
+	free := o.declare("free", "why", "src/")
 	o.dev.Offer("legal", "Edit", "legal/terms", "x\n")
 	o.dev.Offer("free", "Edit", "src/a", "x\n")
 	says := func(phrase string, refusal bool) func(*approve.Proposal, error) {

@@ -17,7 +17,8 @@ import (
 
 // branchDiff shows what the task's branch has done within a scope so far.
 func (p *Proposal) branchDiff(items []scope.Item, paint text.Palette) (string, error) {
-	c, s := p.approver.c, p.statement
+	c := p.approver.c
+	s := p.statement
 	const nothing = "There is no change in this scope to show yet: a scope grant comes before the work.\n"
 	if s.Branch == "" {
 		return nothing, nil

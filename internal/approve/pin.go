@@ -42,7 +42,9 @@ func (a *Approver) Pin(rev string, pr int, target, taskID string) (*Proposal, er
 	if err != nil {
 		return nil, err
 	}
-	if p.head, p.pr = l.Head, pr; l.Next != nil {
+	p.head = l.Head
+	p.pr = pr
+	if l.Next != nil {
 		p.fallback = l.Next.RemoteRefs
 	}
 	files, err := p.pinFiles(l, verdict)
@@ -77,7 +79,8 @@ func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*chang
 	p.statement.Pin = &grants.Pin{Commit: l.TargetTip}
 	for _, f := range l.Files {
 		if p.notes[f.Path] != "" {
-			files, p.statement.Pin.Files = append(files, f), append(p.statement.Pin.Files, judge.Pinned(f))
+			files = append(files, f)
+			p.statement.Pin.Files = append(p.statement.Pin.Files, judge.Pinned(f))
 		}
 	}
 	if len(files) == 0 {
@@ -109,7 +112,8 @@ func (p *Proposal) entitle(taskID string) error {
 		if err != nil {
 			return err
 		}
-		p.statement.Task, p.statement.Title = task.ID, task.Title
+		p.statement.Task = task.ID
+		p.statement.Title = task.Title
 		return nil
 	}
 	commits, err := c.Repo.Commits(refs.Walk{From: p.head, Limit: 1})
@@ -128,14 +132,16 @@ func (p *Proposal) pinDiff(files []*change.File, paint text.Palette) (string, er
 		if err != nil {
 			return "", err
 		}
-		before, remark := f.Before, ""
+		before := f.Before
+		remark := ""
 		if id != "" && earlier.After == judge.Pinned(f).After {
 			b.WriteString(paint.Dim(fmt.Sprintf("=== %s  unchanged since your pin %s", text.Line(f.Path), text.Short(id))) + "\n")
 			continue
 		}
 		if seen := change.Stored(p.approver.c.Repo, refs.Entry(earlier.After)); id != "" {
 			if _, err := seen.Content(); err == nil { // a forced push may have taken it away
-				before, remark = seen, "since your pin "+text.Short(id)
+				before = seen
+				remark = "since your pin " + text.Short(id)
 			}
 		}
 		if err := writeDiff(&b, f.Path, remark, before, f.After, paint); err != nil {
@@ -159,7 +165,8 @@ func (p *Proposal) lastPin(f *change.File) (id string, pinned grants.PinnedFile,
 		earlier, _ := e.Statement.Pin.File(f.Path)
 		if g, err := trust.Verify(e); err == nil && g.SignedBy(p.names) && earlier.Before == judge.Pinned(f).Before {
 			if earlier == judge.Pinned(f) || id == "" {
-				id, pinned = e.ID, earlier
+				id = e.ID
+				pinned = earlier
 			}
 		}
 	}

@@ -96,7 +96,8 @@ func (a *Approver) Task(id, target, branch string) (*Proposal, error) {
 	if len(items) == 0 {
 		return nil, Refusal{fmt.Sprintf("task %s has declared nothing that needs a grant; to give one all the same, name it with --scope", text.Short(s.Task.ID))}
 	}
-	if items = slices.DeleteFunc(items, func(it checkout.Item) bool { return !p.isAmong(it.Eligible) }); len(items) == 0 {
+	items = slices.DeleteFunc(items, func(it checkout.Item) bool { return !p.isAmong(it.Eligible) })
+	if len(items) == 0 {
 		return nil, Refusal{fmt.Sprintf("%s is not an approver of what task %s has declared; byleave task show %[2]s says who is", p.names[0], text.Short(s.Task.ID))}
 	}
 	if lacking := slices.DeleteFunc(slices.Clone(items), func(it checkout.Item) bool { return it.State == checkout.Granted }); len(lacking) > 0 {
@@ -120,7 +121,8 @@ func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Pro
 	if err != nil {
 		return nil, err
 	}
-	if p.statement.Branch = cmp.Or(branch, p.statement.Branch); branch != "" {
+	p.statement.Branch = cmp.Or(branch, p.statement.Branch)
+	if branch != "" {
 		if err := refs.CheckBranch(branch); err != nil {
 			return nil, err
 		}
@@ -178,7 +180,9 @@ func (a *Approver) forTask(id, target string) (p *Proposal, s checkout.Standing,
 	if p, err = a.forTarget(task.Target); err != nil {
 		return nil, s, err
 	}
-	p.task, p.statement.Task, p.statement.Title = task, task.ID, task.Title
+	p.task = task
+	p.statement.Task = task.ID
+	p.statement.Title = task.Title
 	if task.Branch != task.Target {
 		p.statement.Branch = task.Branch
 	}
@@ -195,7 +199,8 @@ func (p *Proposal) withScope(items []checkout.Item) *Proposal {
 	var reasons []string
 	p.notes = map[string]string{}
 	for _, it := range items {
-		if chosen = append(chosen, it.Item); it.Reason != "" && !slices.Contains(reasons, it.Reason) {
+		chosen = append(chosen, it.Item)
+		if it.Reason != "" && !slices.Contains(reasons, it.Reason) {
 			reasons = append(reasons, it.Reason)
 		}
 		p.notes[it.Item.String()] = note(it.Request)

@@ -71,7 +71,8 @@ func (h Held) Describe() string {
 
 // Revoke signs a revocation, publishes it, and announces it.
 func (a *Approver) Revoke(h Held) error {
-	c, s := a.c, h.Statement
+	c := a.c
+	s := h.Statement
 	if h.Revoked {
 		return c.Publish()
 	}

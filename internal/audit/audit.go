@@ -123,8 +123,10 @@ func Log(c *checkout.Checkout, q Query) (*Report, error) {
 			return nil, fmt.Errorf("commit %s: %w", a.steps[i].ID, err)
 		}
 		if len(entries) > 0 {
-			if r.More = q.Limit > 0 && shown == q.Limit; !r.More {
-				r.Entries, shown = append(r.Entries, entries...), shown+1
+			r.More = q.Limit > 0 && shown == q.Limit
+			if !r.More {
+				r.Entries = append(r.Entries, entries...)
+				shown = shown + 1
 			}
 		}
 	}
@@ -166,7 +168,8 @@ func (a *auditor) readGrants(c *checkout.Checkout) error {
 	for _, record := range records {
 		var r grants.Revocation
 		// One whose date cannot be read has held from the start.
-		if _ = json.Unmarshal(record.Data, &r); r.Grant != "" {
+		_ = json.Unmarshal(record.Data, &r)
+		if r.Grant != "" {
 			if first, known := a.revoked[r.Grant]; !known || r.Issued.Before(first) {
 				a.revoked[r.Grant] = r.Issued
 			}

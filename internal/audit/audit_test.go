@@ -59,7 +59,10 @@ func (s story) grant(branch string, scope ...string) string {
 
 func (s story) receipt(c *team.Clone, o ci.Options) (*ci.Report, error) {
 	env := c.Env()
-	o.Dir, o.Environ, o.Now, o.Receipt = env.Dir, env.Environ, env.Now, true
+	o.Dir = env.Dir
+	o.Environ = env.Environ
+	o.Now = env.Now
+	o.Receipt = true
 	return ci.Check(s.t.Context(), o)
 }
 
@@ -206,7 +209,9 @@ func TestReceiptCoversAPushOfSeveralCommits(t *testing.T) {
 func TestForgedReceiptsProveNothing(t *testing.T) {
 	s := begin(t, "")
 	expired := s.ana.Grant(team.Grant{Scope: []string{"infra/"}, Branch: "old", TTL: time.Minute})
-	elsewhere, revoked, half := s.grant("other", "auth.go"), s.grant("gone", "infra/"), s.grant("half", "vault/")
+	elsewhere := s.grant("other", "auth.go")
+	revoked := s.grant("gone", "infra/")
+	half := s.grant("half", "vault/")
 	s.ana.Revoke(revoked)
 	s.Advance(time.Hour)
 	base, tip := s.push("Sneak", "infra/a.tf", "b\n", "vault/k", "k\n")
@@ -301,7 +306,8 @@ func TestLongHistoryTakesNoProcessPerCommit(t *testing.T) {
 	for i := range 1100 {
 		path := "free"
 		if i%200 == 0 || i == 75 || i == 76 { // the last two lie on either side of a page's edge
-			path, want = "infra/a.tf", append(want, fmt.Sprintf("%d: ungranted infra/a.tf", i))
+			path = "infra/a.tf"
+			want = append(want, fmt.Sprintf("%d: ungranted infra/a.tf", i))
 		}
 		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter T <t@example.com> %d +0000\ndata <<.\n%d\n.\n", s.Now.Unix(), i)
 		if i == 0 {

@@ -100,7 +100,8 @@ func (a *auditor) landed(e *grants.Entry) (span, error) {
 		return s, nil
 	}
 	a.pins[e.ID] = span{}
-	first, reached := 0, map[string]bool{}
+	first := 0
+	reached := map[string]bool{}
 	for i := signed + 1; i < len(a.steps); i++ {
 		changes, err := a.changes(i)
 		if err != nil {
@@ -108,7 +109,9 @@ func (a *auditor) landed(e *grants.Entry) (span, error) {
 		}
 		for _, d := range changes {
 			if f, pinned := pin.File(d.Path); pinned {
-				if first, reached[d.Path] = cmp.Or(first, i), true; refs.Entry(f.After) != d.After {
+				first = cmp.Or(first, i)
+				reached[d.Path] = true
+				if refs.Entry(f.After) != d.After {
 					delete(reached, d.Path)
 				}
 			}

@@ -49,15 +49,18 @@ func readHistory(repo *refs.Repo, tip refs.ID) (*history, error) {
 	slices.Reverse(h.steps)
 	for i := range h.steps {
 		s := &h.steps[i]
-		if h.place[s.ID] = i; len(amendments) > 0 && s.ID == amendments[len(amendments)-1].ID {
-			s.epoch, amendments = i, amendments[:len(amendments)-1]
+		h.place[s.ID] = i
+		if len(amendments) > 0 && s.ID == amendments[len(amendments)-1].ID {
+			s.epoch = i
+			amendments = amendments[:len(amendments)-1]
 		} else {
 			s.epoch = h.steps[i-1].epoch
 		}
 		for queue := []refs.ID{s.ID}; len(queue) > 0; queue = queue[1:] {
 			if c, ok := unclaimed[queue[0]]; ok {
 				delete(unclaimed, c.ID)
-				s.brings, queue = append(s.brings, c), append(queue, c.Parents...)
+				s.brings = append(s.brings, c)
+				queue = append(queue, c.Parents...)
 			}
 		}
 	}
@@ -74,8 +77,10 @@ func (h *history) policyAfter(i int) (*policy.Policy, error) {
 		if p, err = policy.At(h.repo, h.steps[epoch].ID); err != nil {
 			return nil, err
 		}
-		if h.policies[epoch] = p; p != nil {
-			p.Rules, p.Gates = nil, nil
+		h.policies[epoch] = p
+		if p != nil {
+			p.Rules = nil
+			p.Gates = nil
 		}
 	}
 	return p, nil
@@ -110,7 +115,8 @@ func (h *history) changes(i int) ([]refs.Delta, error) {
 			return nil, err
 		}
 		for j := range steps {
-			steps[j].deltas, steps[j].loaded = changes[steps[j].ID], true
+			steps[j].deltas = changes[steps[j].ID]
+			steps[j].loaded = true
 		}
 	}
 	return h.steps[i].deltas, nil

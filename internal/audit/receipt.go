@@ -56,7 +56,8 @@ func Record(c *checkout.Checkout, remote, prefix string, commit refs.ID, receipt
 	known := parseReceipts(notes[commit])
 	var lines []string
 	for _, r := range receipts {
-		r.Version, r.Time = ledger.Version, c.Now().UTC().Truncate(time.Second)
+		r.Version = ledger.Version
+		r.Time = c.Now().UTC().Truncate(time.Second)
 		line, err := json.Marshal(r)
 		if err != nil {
 			return 0, err

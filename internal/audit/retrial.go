@@ -46,8 +46,12 @@ func (a *auditor) entries(i int, wanted func(path string) bool) (entries []Entry
 			at := slices.IndexFunc(entries, func(e Entry) bool { return e.Grant == answer.Grant && e.Status == answer.Status })
 			if at < 0 {
 				s := a.steps[i]
-				answer.Commit, answer.Time, answer.Author, answer.Subject = s.ID, s.Time, s.Author, s.Subject()
-				at, entries = len(entries), append(entries, answer)
+				answer.Commit = s.ID
+				answer.Time = s.Time
+				answer.Author = s.Author
+				answer.Subject = s.Subject()
+				at = len(entries)
+				entries = append(entries, answer)
 			}
 			e := &entries[at]
 			e.Paths = append(e.Paths, f.Path)
@@ -88,14 +92,16 @@ func (a *auditor) explain(i int, f *change.File, leads []lead) ([]Entry, error) 
 		return nil, err
 	}
 	// The step is tried by itself, and then as part of each push that a pin implies.
-	spans, all := []span{{i, i}}, slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return !l.Mentions(f.Path) })
+	spans := []span{{i, i}}
+	all := slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return !l.Mentions(f.Path) })
 	for _, e := range pins {
 		s, err := a.landed(e)
 		if err != nil {
 			return nil, err
 		}
 		if s.first <= i && i <= s.last {
-			if all = append(all, lead{e, ByPin}); !slices.Contains(spans, s) {
+			all = append(all, lead{e, ByPin})
+			if !slices.Contains(spans, s) {
 				spans = append(spans, s)
 			}
 		}
@@ -128,7 +134,8 @@ func (a *auditor) explain(i int, f *change.File, leads []lead) ([]Entry, error) 
 
 // retry judges what a span around step i did to a file, with the leads that verify.
 func (a *auditor) retry(i int, s span, f *change.File, leads []lead) (whole *change.File, v judge.Verdict, err error) {
-	if whole = f; s.first != s.last {
+	whole = f
+	if s.first != s.last {
 		whole = &change.File{Path: f.Path}
 		if whole.Before, err = a.stateAfter(s.first-1, f.Path); err == nil {
 			whole.After, err = a.stateAfter(s.last, f.Path)
@@ -165,9 +172,11 @@ func (a *auditor) describe(i int, s span, g *grants.Grant, l lead, passing bool)
 	e := Entry{Status: Granted, Grant: g.ID(), Approver: g.Approver(), Reason: cmp.Or(signed.Reason, signed.Title), Task: signed.Task, Link: l.link}
 	switch late := a.lateness(l.Entry, i); {
 	case passing:
-		e.Status, e.Detail = Interim, "The approver saw the content as "+text.Short(string(a.steps[s.last].ID))+" left it, not this."
+		e.Status = Interim
+		e.Detail = "The approver saw the content as " + text.Short(string(a.steps[s.last].ID)) + " left it, not this."
 	case late > 0 && l.link != ByPin: // a pin names the tip that it was signed on, and so came first
-		e.Status, e.Detail = Late, fmt.Sprintf("The grant is %s younger than the commit, and history does not show when that was pushed.", text.Span(late))
+		e.Status = Late
+		e.Detail = fmt.Sprintf("The grant is %s younger than the commit, and history does not show when that was pushed.", text.Span(late))
 	}
 	var since string
 	if l.Revoked {
@@ -175,7 +184,8 @@ func (a *auditor) describe(i int, s span, g *grants.Grant, l lead, passing bool)
 	} else if slices.ContainsFunc(a.current.Revoked, func(id string) bool { return strings.HasPrefix(l.ID, id) }) {
 		since = "The grant was revoked later, in the policy."
 	}
-	if e.Detail = strings.TrimSpace(e.Detail + " " + since); since != "" && e.Status == Granted {
+	e.Detail = strings.TrimSpace(e.Detail + " " + since)
+	if since != "" && e.Status == Granted {
 		e.Status = Revoked
 	}
 	return e

@@ -23,15 +23,24 @@ const crowd = 10_000
 // crowded returns a team with 10,000 open tasks, each with a valid grant, a commit
 // each as in real use. It signs in process, since ssh-keygen would take minutes.
 func (b *bench) crowded(name string) string {
-	dir, now := b.team(name, shop), time.Now().UTC().Truncate(time.Second)
+	dir := b.team(name, shop)
+	now := time.Now().UTC().Truncate(time.Second)
 	signer := must(ssh.ParsePrivateKey(must(os.ReadFile(filepath.Join(b.dir, "ana")))))
 	var tasks, signed []refs.Batch
 	for i := range crowd {
-		id, branch, path := ledger.RandomID(), fmt.Sprint("branch-", i), fmt.Sprintf("infra/service%d/main%d.tf", i%100, i)
+		id := ledger.RandomID()
+		branch := fmt.Sprint("branch-", i)
+		path := fmt.Sprintf("infra/service%d/main%d.tf", i%100, i)
 		record := board.Record{Version: ledger.Version, Task: id, At: now, By: "agent"}
-		create, declare := record, record
-		create.Kind, create.Title, create.Target, create.Branch = board.Create, "Resize "+path, "main", branch
-		declare.Kind, declare.Scope, declare.Reason = board.Declare, []scope.Item{{Path: path}}, "it is too small"
+		create := record
+		declare := record
+		create.Kind = board.Create
+		create.Title = "Resize " + path
+		create.Target = "main"
+		create.Branch = branch
+		declare.Kind = board.Declare
+		declare.Scope = []scope.Item{{Path: path}}
+		declare.Reason = "it is too small"
 		tasks = append(tasks, ledger.Batch(must(ledger.New(create)), must(ledger.New(declare))))
 
 		grant := must(ledger.New(grants.Statement{Type: "grant", Version: ledger.Version, Policy: policyID, Target: "main", Task: id, Title: create.Title,
@@ -48,7 +57,8 @@ func (b *bench) crowded(name string) string {
 }
 
 func (b *bench) board() {
-	empty, full := b.team("empty", shop), b.crowded("full")
+	empty := b.team("empty", shop)
+	full := b.crowded("full")
 	t := b.medians(b.rounds, b.edit(full, "src/plain.ts"), b.edit(empty, "src/plain.ts"))
 	row("unprotected edit, 10,000 tasks and grants to none", ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1]), atMost, 1.25)
 	b.grant(empty)
@@ -67,7 +77,11 @@ func (b *bench) check() {
 	for _, c := range []struct {
 		name, dir string
 		limit     float64
-	}{{"check of 100 commits", b.team("check", shop), 100}, {"the same, with 10,000 grants to read uncached", b.crowded("crowded"), 0}} {
+	}{{name: "check of 100 commits", dir: b.team("check", shop), limit: 100}, {
+		name:  "the same, with 10,000 grants to read uncached",
+		dir:   b.crowded("crowded"),
+		limit: 0,
+	}} {
 		b.grant(c.dir)
 		for i := range 100 {
 			write(c.dir, fmt.Sprintf("src/step%d.ts", i), fmt.Sprintf("export const step = %d\n", i))

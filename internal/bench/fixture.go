@@ -118,7 +118,13 @@ func (b *bench) call(dir, tool string, input toolInput, fresh bool, want string)
 		if fresh {
 			session = rand.Text()
 		}
-		return must(json.Marshal(payload{session, dir, "PreToolUse", tool, input}))
+		return must(json.Marshal(payload{
+			Session: session,
+			Dir:     dir,
+			Event:   "PreToolUse",
+			Tool:    tool,
+			Input:   input,
+		}))
 	}
 	return j
 }

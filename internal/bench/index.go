@@ -55,15 +55,18 @@ func (b *bench) index() {
 		theirs := b.peer(dir, "init")
 		theirs.setUp = func() { check(os.RemoveAll(filepath.Join(dir, ".codegraph"))) }
 		b.race(name+": full index, times as fast as codegraph", ours, theirs, 8)
-		mine, peer := b.peak(ours), b.peak(theirs)
+		mine := b.peak(ours)
+		peer := b.peak(theirs)
 		row(name+": full index, share of its memory", fmt.Sprintf("%.0f MiB to %.0f MiB", mine, peer), mine/peer, atMost, 0.5)
 
 		limit := 0.0
 		if strings.HasSuffix(edit.FilePath, ".go") {
 			limit = 10
 		}
-		source, edits := string(must(os.ReadFile(edit.FilePath))), 0
-		ours, theirs = b.command(dir, "symbols", "index"), b.peer(dir, "sync")
+		source := string(must(os.ReadFile(edit.FilePath)))
+		edits := 0
+		ours = b.command(dir, "symbols", "index")
+		theirs = b.peer(dir, "sync")
 		ours.setUp = func() {
 			edits++
 			write("", edit.FilePath, strings.Replace(source, edit.OldString, strings.ReplaceAll(edit.NewString, marker, fmt.Sprint(edits)), 1))
@@ -108,7 +111,8 @@ func (b *bench) typicalEdit(dir string) (graph.Symbol, toolInput) {
 			}
 			indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 			edit := toolInput{FilePath: filepath.Join(dir, path), OldString: line, NewString: line + indent + "    print(" + marker + ");\n"}
-			found, seen[path] = append(found, candidate{graph.Symbol{Path: path, Name: name}, edit, len(source)}), true
+			found = append(found, candidate{symbol: graph.Symbol{Path: path, Name: name}, edit: edit, size: len(source)})
+			seen[path] = true
 		}
 	}
 	if len(found) == 0 {
@@ -169,9 +173,17 @@ func (b *bench) scale() {
 		name         string
 		large, small job
 	}{
-		{"unprotected edit, large to small", b.edit(large, "src/plain.ts"), b.edit(small, "src/plain.ts")},
-		{"the same nudge, large to small", b.nudge(large), b.nudge(small)},
-		{"nudge in its own file of median size, to small", b.call(large, "Edit", typical, true, "dependents"), b.nudge(small)},
+		{
+			name:  "unprotected edit, large to small",
+			large: b.edit(large, "src/plain.ts"),
+			small: b.edit(small, "src/plain.ts"),
+		},
+		{name: "the same nudge, large to small", large: b.nudge(large), small: b.nudge(small)},
+		{
+			name:  "nudge in its own file of median size, to small",
+			large: b.call(large, "Edit", typical, true, "dependents"),
+			small: b.nudge(small),
+		},
 	} {
 		t := b.medians(b.rounds, c.large, c.small)
 		row(c.name, ms(t[0])+" to "+ms(t[1]), ratio(t[0], t[1]), atMost, 1.5)

@@ -45,7 +45,8 @@ func main() {
 	if flag.NArg() != 1 {
 		log.Fatal("usage: bench [flags] BINARY")
 	}
-	b.byleave, b.repos = must(filepath.Abs(flag.Arg(0))), strings.Fields(*repos)
+	b.byleave = must(filepath.Abs(flag.Arg(0)))
+	b.repos = strings.Fields(*repos)
 	b.dir = must(filepath.EvalSymlinks(must(os.MkdirTemp("", "bench"))))
 	defer b.clean()
 	b.setUp()

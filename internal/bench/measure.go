@@ -37,7 +37,10 @@ func (b *bench) execute(j job, prefix ...string) (time.Duration, string) {
 	argv := append(prefix, j.argv...)
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.dir, b.env, &stdout, &stderr
+	cmd.Dir = j.dir
+	cmd.Env = b.env
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if j.stdin != nil {
 		cmd.Stdin = bytes.NewReader(j.stdin())
 	}
@@ -106,7 +109,9 @@ func (b *bench) peak(j job) float64 {
 
 func reportPeak(argv []string) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	check(cmd.Run())
 	fmt.Printf("\n%f\n", peakMiB(cmd.ProcessState))
 }

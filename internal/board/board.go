@@ -131,7 +131,13 @@ func putClaim(e *cache.Encoder, c Claim) {
 }
 
 func getClaim(d *cache.Decoder) Claim {
-	return Claim{scope.Get(d), d.Text(), d.Text(), d.Text(), d.Time()}
+	return Claim{
+		Item:    scope.Get(d),
+		Task:    d.Text(),
+		Title:   d.Text(),
+		Owner:   d.Text(),
+		updated: d.Time(),
+	}
 }
 
 func decodeTasks(rows []cache.Row) []*Task {
@@ -160,10 +166,12 @@ func fold(old []cache.Row, files []ledger.Record) (rows []cache.Row, skipped []s
 		}
 		tasks[r.Task].Apply(r)
 	}
-	branches, claims := map[string]*Task{}, map[string][]Claim{}
+	branches := map[string]*Task{}
+	claims := map[string][]Claim{}
 	latestFirst := func(a, b *Task) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.ID, b.ID)) }
 	for _, t := range slices.SortedFunc(maps.Values(tasks), latestFirst) {
-		if rows = append(rows, cache.Row{Key: taskKey + t.ID, Value: t.encode()}); t.Done() || t.Created.IsZero() {
+		rows = append(rows, cache.Row{Key: taskKey + t.ID, Value: t.encode()})
+		if t.Done() || t.Created.IsZero() {
 			continue
 		}
 		if rival := branches[t.Branch]; t.Branch != "" && (rival == nil || t.bound.After(rival.bound)) {
@@ -171,7 +179,13 @@ func fold(old []cache.Row, files []ledger.Record) (rows []cache.Row, skipped []s
 		}
 		for _, it := range t.Scope() {
 			if anchor := it.Anchor(); it.Rule == "" && len(claims[anchor]) < maxClaims {
-				claims[anchor] = append(claims[anchor], Claim{it, t.ID, t.Title, t.Owner, t.Updated})
+				claims[anchor] = append(claims[anchor], Claim{
+					Item:    it,
+					Task:    t.ID,
+					Title:   t.Title,
+					Owner:   t.Owner,
+					updated: t.Updated,
+				})
 			}
 		}
 	}

@@ -94,7 +94,8 @@ func TestFoldIgnoresOrderAndRepeats(t *testing.T) {
 
 func TestCacheFollowsTheLog(t *testing.T) {
 	t.Parallel()
-	repo, random := newRepo(t), rand.New(rand.NewPCG(1, 2))
+	repo := newRepo(t)
+	random := rand.New(rand.NewPCG(1, 2))
 	path := repo.CachePath("logs", cache.Name(Log))
 	for step, damage := range []func([]byte) []byte{
 		nil, nil, nil,
@@ -115,7 +116,8 @@ func TestCacheFollowsTheLog(t *testing.T) {
 			check(t, err)
 			want, _ := fresh.Rows()
 			got, err := open(t, repo).Rows()
-			if check(t, err); !slices.Equal(sorted(got), sorted(want)) {
+			check(t, err)
+			if !slices.Equal(sorted(got), sorted(want)) {
 				t.Fatalf("step %d:\n%q\n%q", step, sorted(got), sorted(want))
 			}
 		}
@@ -124,7 +126,8 @@ func TestCacheFollowsTheLog(t *testing.T) {
 
 func TestLifeOfATask(t *testing.T) {
 	t.Parallel()
-	repo, task := newRepo(t), &Task{ID: taskID(1)}
+	repo := newRepo(t)
+	task := &Task{ID: taskID(1)}
 	infra := []scope.Item{{Path: "infra/"}}
 	for _, step := range []struct {
 		Record
@@ -139,7 +142,8 @@ func TestLifeOfATask(t *testing.T) {
 		{Record{Kind: Drop, Scope: infra}, "open on y"},
 	} {
 		r := step.Record
-		r.Task, r.At = task.ID, task.Record(r.Kind, "", noon).At // the clock stands still, and order holds
+		r.Task = task.ID
+		r.At = task.Record(r.Kind, "", noon).At // the clock stands still, and order holds
 		check(t, Append(repo, noon, r))
 		b := open(t, repo)
 		var err error
@@ -156,7 +160,8 @@ func TestLifeOfATask(t *testing.T) {
 				}
 			}
 			if claims, _ := b.Claims("infra/a.tf", now); len(claims) > 0 {
-				if words = append(words, "claims"); task.Refused(task.Declarations()[0]) {
+				words = append(words, "claims")
+				if task.Refused(task.Declarations()[0]) {
 					words = append(words, "refused")
 				}
 			}
@@ -223,7 +228,9 @@ func BenchmarkTenThousandTasks(b *testing.B) {
 		r := Record{Kind: Create, Version: ledger.Version, Task: taskID(i), At: noon.Add(time.Duration(i) * time.Second),
 			By: "Test User", Title: fmt.Sprint("Raise the pool size of service ", i), Target: "main", Branch: fmt.Sprint("topic-", i)}
 		create, _ := ledger.New(r)
-		r.Kind, r.Reason, r.Scope = Declare, r.Title, []scope.Item{{Path: fmt.Sprintf("infra/service%d/db.tf", i)}}
+		r.Kind = Declare
+		r.Reason = r.Title
+		r.Scope = []scope.Item{{Path: fmt.Sprintf("infra/service%d/db.tf", i)}}
 		declare, _ := ledger.New(r)
 		batches[i] = ledger.Batch(create, declare)
 	}
@@ -233,7 +240,8 @@ func BenchmarkTenThousandTasks(b *testing.B) {
 			for b.Loop() {
 				check(b, prepare())
 				board, err := Open(repo)
-				if check(b, err); !read(board) {
+				check(b, err)
+				if !read(board) {
 					b.Fatal("a task is missing")
 				}
 				board.Close()

@@ -53,7 +53,8 @@ func Append(repo *refs.Repo, now time.Time, records ...Record) error {
 	}
 	var files []ledger.Record
 	for _, r := range records {
-		r.Version, r.At = ledger.Version, r.At.UTC()
+		r.Version = ledger.Version
+		r.At = r.At.UTC()
 		if err := r.check(); err != nil {
 			return err
 		}

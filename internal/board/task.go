@@ -81,14 +81,19 @@ func (t *Task) Record(kind Kind, by string, now time.Time) Record {
 
 // Apply folds a record into the task.
 func (t *Task) Apply(r Record) {
-	t.ID, t.Updated = r.Task, latest(t.Updated, r.At)
+	t.ID = r.Task
+	t.Updated = latest(t.Updated, r.At)
 	if (r.Kind == Create || r.Kind == Start) && r.Branch != "" && wins(r.At, t.bound, []string{r.Branch}, []string{t.Branch}) {
-		t.Branch, t.bound = r.Branch, r.At
+		t.Branch = r.Branch
+		t.bound = r.At
 	}
 	switch r.Kind {
 	case Create: // the earliest stands
 		if t.Created.IsZero() || wins(t.Created, r.At, []string{t.Title, t.Target, t.Owner}, []string{r.Title, r.Target, r.By}) {
-			t.Title, t.Target, t.Owner, t.Created = r.Title, r.Target, r.By, r.At
+			t.Title = r.Title
+			t.Target = r.Target
+			t.Owner = r.By
+			t.Created = r.At
 		}
 	case Start:
 		t.started = latest(t.started, r.At)
@@ -96,11 +101,11 @@ func (t *Task) Apply(r Record) {
 		t.finished = latest(t.finished, r.At)
 	case Refuse:
 		if wins(r.At, t.Refusal.At, []string{r.By, r.Reason}, []string{t.Refusal.By, t.Refusal.Reason}) {
-			t.Refusal = Refusal{r.By, r.Reason, r.At}
+			t.Refusal = Refusal{By: r.By, Reason: r.Reason, At: r.At}
 		}
 	case Declare, Drop:
 		for _, it := range r.Scope {
-			t.declare(Declaration{it, r.Reason, r.At, r.Kind == Drop})
+			t.declare(Declaration{Item: it, Reason: r.Reason, At: r.At, dropped: r.Kind == Drop})
 		}
 	}
 }
@@ -156,10 +161,10 @@ func decodeTask(value string) *Task {
 	d := cache.NewDecoder(value)
 	return &Task{
 		ID: d.Text(), Title: d.Text(), Target: d.Text(), Owner: d.Text(), Branch: d.Text(),
-		Refusal: Refusal{d.Text(), d.Text(), d.Time()},
+		Refusal: Refusal{By: d.Text(), Reason: d.Text(), At: d.Time()},
 		Created: d.Time(), Updated: d.Time(), bound: d.Time(), started: d.Time(), finished: d.Time(),
 		declarations: cache.GetList(d, func(d *cache.Decoder) Declaration {
-			return Declaration{scope.Get(d), d.Text(), d.Time(), d.Bool()}
+			return Declaration{Item: scope.Get(d), Reason: d.Text(), At: d.Time(), dropped: d.Bool()}
 		}),
 	}
 }

@@ -40,7 +40,8 @@ func damaged(t *testing.T, path string) (versions [][]byte) {
 		t.Fatal(err)
 	}
 	for i := range data {
-		flipped, zeroed := bytes.Clone(data), bytes.Clone(data)
+		flipped := bytes.Clone(data)
+		zeroed := bytes.Clone(data)
 		flipped[i] ^= 1 << (i % 8)
 		clear(zeroed[i:min(i+8, len(data))])
 		versions = append(versions, data[:i], flipped, zeroed)
@@ -72,7 +73,8 @@ func TestTable(t *testing.T) {
 }
 
 func TestDamageIsNeverAnAnswer(t *testing.T) {
-	path, rows := filepath.Join(t.TempDir(), "file"), someRows(9)
+	path := filepath.Join(t.TempDir(), "file")
+	rows := someRows(9)
 	NewTable(path, "stamp", rows)
 	for i, data := range damaged(t, path) {
 		write(t, path, data)
@@ -128,7 +130,8 @@ func TestCodec(t *testing.T) {
 }
 
 func TestFileStamp(t *testing.T) {
-	path, then := filepath.Join(t.TempDir(), "file"), time.Unix(1e9, 0)
+	path := filepath.Join(t.TempDir(), "file")
+	then := time.Unix(1e9, 0)
 	seen := []string{FileStamp(path)}
 	for i, content := range []string{"a", "ab", "cd"} {
 		write(t, path, []byte(content))

@@ -118,4 +118,7 @@ func (d *Decoder) length() int {
 	return n
 }
 
-func (d *Decoder) fail() { d.rest, d.err = "", ErrDamaged }
+func (d *Decoder) fail() {
+	d.rest = ""
+	d.err = ErrDamaged
+}

@@ -84,7 +84,8 @@ func FileStamp(path string) string {
 	if err != nil {
 		return "-;"
 	}
-	when, coarse := info.ModTime(), settle
+	when := info.ModTime()
+	coarse := settle
 	if when.Nanosecond() == 0 {
 		coarse = 2 * time.Second
 	}

@@ -50,7 +50,7 @@ func NewTable(path, stamp string, rows []Row) *Table {
 	}
 	binary.LittleEndian.PutUint32(data[headerSize+4*len(buckets):], uint32(len(data)))
 	_ = WriteFile(path, data)
-	return &Table{stamp, len(buckets), bytes.NewReader(data), int64(len(data))}
+	return &Table{stamp: stamp, buckets: len(buckets), data: bytes.NewReader(data), size: int64(len(data))}
 }
 
 // OpenTable opens the table that [NewTable] saved at path.
@@ -62,7 +62,8 @@ func OpenTable(path string) (*Table, error) {
 	t := &Table{data: f}
 	t.size, _ = f.Seek(0, io.SeekEnd) // a size of 0 fails the first read
 	d := unseal(t.read(0, headerSize))
-	t.stamp, t.buckets = d.Text(), d.Int()
+	t.stamp = d.Text()
+	t.buckets = d.Int()
 	if d.Err() != nil || t.buckets < 1 || int64(t.buckets) > t.size {
 		t.Close()
 		return nil, ErrDamaged
@@ -79,7 +80,8 @@ func (t *Table) Get(key string) (string, error) {
 	if span == nil {
 		return "", ErrDamaged
 	}
-	start, end := int64(binary.LittleEndian.Uint32(span)), int64(binary.LittleEndian.Uint32(span[4:]))
+	start := int64(binary.LittleEndian.Uint32(span))
+	end := int64(binary.LittleEndian.Uint32(span[4:]))
 	d := unseal(t.read(start, end-start))
 	for d.rest != "" {
 		if k, v := d.Text(), d.Text(); k == key {
@@ -98,7 +100,8 @@ func (t *Table) Rows() ([]Row, error) {
 	rows := make([]Row, 0, t.buckets*rowsPerBucket)
 	for i := range t.buckets {
 		span := data[headerSize+4*i:]
-		start, end := int(binary.LittleEndian.Uint32(span)), int(binary.LittleEndian.Uint32(span[4:]))
+		start := int(binary.LittleEndian.Uint32(span))
+		end := int(binary.LittleEndian.Uint32(span[4:]))
 		if start > end || end > len(data) {
 			return nil, ErrDamaged
 		}

@@ -49,7 +49,8 @@ func checkAdded(t *testing.T, before, after string) {
 		}
 	}
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		t.Fatalf("%q to %q adds %q, want %q", before, after, got, want)
 	}
 }
@@ -57,7 +58,8 @@ func checkAdded(t *testing.T, before, after string) {
 func TestAddedAgreesWithItsModel(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
-		head, tail := randomText(random), randomText(random)
+		head := randomText(random)
+		tail := randomText(random)
 		checkAdded(t, head+randomText(random)+tail, head+randomText(random)+tail)
 	}
 }
@@ -75,14 +77,19 @@ func TestAddedPastTheSurrogates(t *testing.T) {
 }
 
 func TestGitAppliesDiff(t *testing.T) {
-	box, random := sandbox.New(t), rand.New(rand.NewPCG(2, 2))
-	dir, want := box.Init("repo"), map[string]string{}
+	box := sandbox.New(t)
+	random := rand.New(rand.NewPCG(2, 2))
+	dir := box.Init("repo")
+	want := map[string]string{}
 	var patch strings.Builder
 	for i := range 200 {
-		name, middle := fmt.Sprint("f", i), randomText(random)
-		before, after := randomText(random)+middle+randomText(random), randomText(random)+middle+randomText(random)
+		name := fmt.Sprint("f", i)
+		middle := randomText(random)
+		before := randomText(random) + middle + randomText(random)
+		after := randomText(random) + middle + randomText(random)
 		box.Write(dir, name, before)
-		if want[name] = after; before != after {
+		want[name] = after
+		if before != after {
 			fmt.Fprintf(&patch, "diff --git a/%s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n%s", name, Diff([]byte(before), []byte(after)))
 		}
 	}
@@ -111,10 +118,13 @@ func TestTouchedAndConfinedAgreeWithTheirModel(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 500 {
 		var before, after []string
-		want, allowed, confined := map[string]How{}, map[string]bool{}, true
+		want := map[string]How{}
+		allowed := map[string]bool{}
+		confined := true
 		for _, name := range []string{"A", "B", "C"} {
 			way := random.IntN(len(ways)) * random.IntN(2)
-			before, after = append(before, fmt.Sprintf(ways[0].form, name)), append(after, fmt.Sprintf(ways[way].form, name))
+			before = append(before, fmt.Sprintf(ways[0].form, name))
+			after = append(after, fmt.Sprintf(ways[way].form, name))
 			if ways[way].how != "" {
 				want[name] = ways[way].how
 			}
@@ -128,7 +138,8 @@ func TestTouchedAndConfinedAgreeWithTheirModel(t *testing.T) {
 		}
 
 		random.Shuffle(len(after), func(i, j int) { after[i], after[j] = after[j], after[i] })
-		after, want["D"] = append(after, "var D int\n"), Addition
+		after = append(after, "var D int\n")
+		want["D"] = Addition
 		touches, err := edit("p.go", source(before), strings.ReplaceAll(source(after), "\n", "\r\n")).Touched()
 		if err != nil || len(touches) != len(want) || slices.ContainsFunc(touches, func(t Touch) bool { return want[t.Name] != t.How }) {
 			t.Fatalf("touched %+v, %v; want %v, for\n%s", touches, err, want, source(after))

@@ -79,10 +79,12 @@ func (f *File) Added() (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	before, after = terminated(before), terminated(after)
+	before = terminated(before)
+	after = terminated(after)
 	head, tail := window(before, after)
 	number := strings.Count(after[:head], "\n")
-	before, after = before[head:len(before)-tail], after[head:len(after)-tail]
+	before = before[head : len(before)-tail]
+	after = after[head : len(after)-tail]
 	surplus := map[string]int{}
 	for text := range strings.Lines(after) {
 		surplus[text]++
@@ -135,12 +137,16 @@ func Diff(before, after []byte) string {
 			fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", oldAt+min(oldCount, 1), oldCount, newAt+min(newCount, 1), newCount, hunk.String())
 		}
 		hunk.Reset()
-		oldAt, newAt, oldCount, newCount = oldAt+oldCount, newAt+newCount, 0, 0
+		oldAt = oldAt + oldCount
+		newAt = newAt + newCount
+		oldCount = 0
+		newCount = 0
 	}
 	for i, l := range lines {
 		if !slices.ContainsFunc(lines[max(0, i-context):min(len(lines), i+context+1)], changed) {
 			flush()
-			oldAt, newAt = oldAt+1, newAt+1
+			oldAt = oldAt + 1
+			newAt = newAt + 1
 			continue
 		}
 		if l.op != diffmatchpatch.DiffInsert {
@@ -150,7 +156,8 @@ func Diff(before, after []byte) string {
 			newCount++
 		}
 		hunk.WriteByte("- +"[l.op+1])
-		if hunk.WriteString(l.text); !strings.HasSuffix(l.text, "\n") {
+		hunk.WriteString(l.text)
+		if !strings.HasSuffix(l.text, "\n") {
 			hunk.WriteString("\n\\ No newline at end of file\n")
 		}
 	}

@@ -88,12 +88,14 @@ func (f *File) Touched() ([]Touch, error) {
 	if err != nil || o.before.source == o.after.source {
 		return nil, err
 	}
-	before, after := o.before.symbols(), o.after.symbols()
+	before := o.before.symbols()
+	after := o.after.symbols()
 	head, tail := window(o.before.source, o.after.source)
 	var touches []Touch
 	for i, shape := range o.before.Shapes {
 		t := o.before.touch(i)
-		old, current := before[t.Symbol], after[t.Symbol]
+		old := before[t.Symbol]
+		current := after[t.Symbol]
 		if old.first != i {
 			continue
 		}
@@ -102,7 +104,8 @@ func (f *File) Touched() ([]Touch, error) {
 		}
 		switch {
 		case o.after.Broken && (!o.before.Broken || current == nil):
-			t.How, t.Remote = Unparsed, shape.End <= head || shape.Start >= len(o.before.source)-tail
+			t.How = Unparsed
+			t.Remote = shape.End <= head || shape.Start >= len(o.before.source)-tail
 		case current == nil:
 			t.How = Deletion
 		case !slices.Equal(old.signatures, current.signatures):
@@ -158,7 +161,8 @@ func (s *side) symbols() map[Symbol]*tokens {
 			all[key] = &tokens{first: i}
 		}
 		t := all[key]
-		t.signatures, t.bodies = append(t.signatures, shape.Signature), append(t.bodies, shape.Body)
+		t.signatures = append(t.signatures, shape.Signature)
+		t.bodies = append(t.bodies, shape.Body)
 	}
 	return all
 }
@@ -199,7 +203,8 @@ func (f *File) Confined(allowed func(Symbol) bool) (bool, error) {
 func (s *side) without(cut func(Symbol) bool) string {
 	var kept strings.Builder
 	keep := func(text string) {
-		if text = strings.Trim(strings.TrimRight(text, " \t"), "\n"); text != "" {
+		text = strings.Trim(strings.TrimRight(text, " \t"), "\n")
+		if text != "" {
 			kept.WriteString(text + "\n")
 		}
 	}

@@ -58,11 +58,16 @@ func (c *Checkout) advise(ctx context.Context, a policy.Advice, path string, std
 	defer cancel()
 	var output cappedBuffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Repo.Root(), c.Environ, bytes.NewReader(stdin), &output, &output
+	cmd.Dir = c.Repo.Root()
+	cmd.Env = c.Environ
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	cmd.WaitDelay = 200 * time.Millisecond
 	killAsGroup(cmd)
 	err := cmd.Run()
-	name, said := text.Line(text.Cut(strings.Join(argv, " "), 200)), text.Lines(text.Cut(strings.TrimSpace(string(output)), maxAdvice), "  ")
+	name := text.Line(text.Cut(strings.Join(argv, " "), 200))
+	said := text.Lines(text.Cut(strings.TrimSpace(string(output)), maxAdvice), "  ")
 	switch {
 	case ctx.Err() != nil:
 		name += " was stopped at its time limit"

@@ -50,7 +50,8 @@ func (c *Checkout) updateAsked(update func(asked)) {
 		_ = json.Unmarshal(data, &all) // a damaged one starts afresh
 		maps.DeleteFunc(all, func(_ string, at time.Time) bool { return c.Now().Sub(at) > askedFor })
 		before := maps.Clone(all)
-		if update(all); maps.Equal(all, before) {
+		update(all)
+		if maps.Equal(all, before) {
 			return nil
 		}
 		data, _ = json.Marshal(all) // strings and times always encode

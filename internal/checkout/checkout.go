@@ -105,8 +105,13 @@ func (c *Checkout) forget() {
 	for _, log := range c.logs {
 		log.Close()
 	}
-	c.local, c.target, c.current, c.board = lazy[*local]{}, lazy[Target]{}, lazy[current]{}, lazy[*board.Board]{}
-	c.policies, c.logs, c.paths = map[string]*policy.Policy{}, map[string]*grants.Log{}, map[string][]string{}
+	c.local = lazy[*local]{}
+	c.target = lazy[Target]{}
+	c.current = lazy[current]{}
+	c.board = lazy[*board.Board]{}
+	c.policies = map[string]*policy.Policy{}
+	c.logs = map[string]*grants.Log{}
+	c.paths = map[string][]string{}
 }
 
 // Context returns the context that the checkout was opened with.
@@ -119,7 +124,8 @@ func (c *Checkout) Fold() bool { return c.Repo.Settings().IgnoreCase }
 func (c *Checkout) Signer() (signing.Settings, error) {
 	get, err := c.Repo.Config()
 	s := signing.FromGit(get)
-	s.Env, s.Dir = c.Environ, c.Repo.Root()
+	s.Env = c.Environ
+	s.Dir = c.Repo.Root()
 	return s, err
 }
 

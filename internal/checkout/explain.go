@@ -54,27 +54,43 @@ func ViewRule(r *policy.Rule) RuleView {
 	case r.Checkpoint:
 		v.Kind = "checkpoint"
 	case r.Detect != nil && r.Detect.Regex != "":
-		v.Kind, v.Pattern = "regex", r.Detect.Regex
+		v.Kind = "regex"
+		v.Pattern = r.Detect.Regex
 	case r.Detect != nil:
-		v.Kind, v.Pattern = "pattern", r.Detect.Literal
+		v.Kind = "pattern"
+		v.Pattern = r.Detect.Literal
 	}
 	return v
 }
 
 // Explain returns what governs a path from the root, which need not exist.
 func (c *Checkout) Explain(path string) (Explanation, error) {
-	x := Explanation{path, []Protection{}, []RuleView{}, []string{}, []GrantView{}, []ClaimView{}}
+	x := Explanation{
+		Path:       path,
+		Protection: []Protection{},
+		Rules:      []RuleView{},
+		HighImpact: []string{},
+		Grants:     []GrantView{},
+		Declared:   []ClaimView{},
+	}
 	p, err := c.Policy()
 	if err != nil {
 		return x, err
 	}
 	for _, e := range p.Entries() {
-		applies := Protection{"", e.Reason, append([]string{}, p.Eligible(e)...), e.Threshold, e.Pin}
+		applies := Protection{
+			Symbol:    "",
+			Reason:    e.Reason,
+			Approvers: append([]string{}, p.Eligible(e)...),
+			Threshold: e.Threshold,
+			Pin:       e.Pin,
+		}
 		if e.Paths.Match(path, c.Fold()) {
 			x.Protection = append(x.Protection, applies)
 		}
 		for _, s := range e.Symbols {
-			if applies.Symbol = s.String(); (scope.Item{Path: path}).Reaches(s.Path) {
+			applies.Symbol = s.String()
+			if (scope.Item{Path: path}).Reaches(s.Path) {
 				x.Protection = append(x.Protection, applies)
 			}
 		}
@@ -94,7 +110,7 @@ func (c *Checkout) Explain(path string) (Explanation, error) {
 		return x, err
 	}
 	for _, claim := range claims {
-		x.Declared = append(x.Declared, ClaimView{claim.Task, claim.Title, claim.Owner, claim.Item.String()})
+		x.Declared = append(x.Declared, ClaimView{Task: claim.Task, Title: claim.Title, Owner: claim.Owner, Scope: claim.Item.String()})
 	}
 	b, err := c.Bearer()
 	if err != nil {

@@ -63,7 +63,8 @@ func (c *Checkout) GraphAt(treeish refs.ID) (*graph.Graph, graph.Report, error) 
 	ids := map[string]refs.ID{}
 	for _, f := range files {
 		if f.Mode.IsFile() && graph.Wanted(f.Path) {
-			paths, ids[f.Path] = append(paths, f.Path), f.ID
+			paths = append(paths, f.Path)
+			ids[f.Path] = f.ID
 		}
 	}
 	return graph.Build(c.ctx, paths, func(path string) ([]byte, error) {

@@ -27,7 +27,8 @@ const HookLog = "hook.log"
 // LogLapse adds to the hook's log in a cache folder, if it can. It needs no
 // Checkout, since opening one may be what failed.
 func LogLapse(dir string, l Lapse) {
-	path, flags := filepath.Join(dir, HookLog), os.O_CREATE|os.O_WRONLY|os.O_APPEND
+	path := filepath.Join(dir, HookLog)
+	flags := os.O_CREATE | os.O_WRONLY | os.O_APPEND
 	if info, err := os.Stat(path); err != nil {
 		_ = os.Mkdir(dir, 0o777) // opening the log meets the same error
 	} else if info.Size() > maxHookLog {

@@ -24,7 +24,16 @@ type Summary struct {
 
 // Summarize returns a task's summary in a given state.
 func Summarize(t *board.Task, state State) Summary {
-	return Summary{t.ID, t.Title, state, t.Owner, t.Target, t.Branch, scope.Strings(t.Scope()), t.Updated}
+	return Summary{
+		ID:      t.ID,
+		Title:   t.Title,
+		State:   state,
+		Owner:   t.Owner,
+		Target:  t.Target,
+		Branch:  t.Branch,
+		Scope:   scope.Strings(t.Scope()),
+		Updated: t.Updated,
+	}
 }
 
 // A memo is a task's state, kept so that listing the board does not verify every
@@ -46,14 +55,17 @@ func (c *Checkout) Overview(closed bool) ([]Summary, error) {
 		return nil, err
 	}
 	const stamp = "states 1"
-	path, now := c.Repo.CachePath(c.Repo.Name(), "states"), c.Now()
+	path := c.Repo.CachePath(c.Repo.Name(), "states")
+	now := c.Now()
 	value, _ := cache.Load(path, stamp)
 	known := make(map[string]memo, len(tasks))
 	for _, m := range cache.GetList(cache.NewDecoder(value), getMemo) {
 		known[m.task] = m
 	}
-	summaries, memos := make([]Summary, 0, len(tasks)), make([]memo, 0, len(tasks))
-	bases, changed := map[string]*basis{}, false
+	summaries := make([]Summary, 0, len(tasks))
+	memos := make([]memo, 0, len(tasks))
+	bases := map[string]*basis{}
+	changed := false
 	for _, t := range tasks {
 		if !t.Open(now) {
 			if closed {
@@ -73,7 +85,8 @@ func (c *Checkout) Overview(closed bool) ([]Summary, error) {
 			}
 			changed = true
 		}
-		summaries, memos = append(summaries, Summarize(t, m.state)), append(memos, m)
+		summaries = append(summaries, Summarize(t, m.state))
+		memos = append(memos, m)
 	}
 	if changed {
 		var e cache.Encoder
@@ -124,7 +137,7 @@ func (c *Checkout) basisOf(name string) (*basis, error) {
 
 func (c *Checkout) workOut(t *board.Task, b *basis) (memo, error) {
 	s, err := c.Standing(t)
-	m := memo{t.ID, b.of(t), s.State(), b.keyExpiry}
+	m := memo{task: t.ID, basis: b.of(t), state: s.State(), until: b.keyExpiry}
 	for _, it := range s.Items {
 		for _, g := range it.Grants {
 			if at := g.Statement().Expires; at.Before(m.until) {
@@ -142,4 +155,6 @@ func putMemo(e *cache.Encoder, m memo) {
 	e.Time(m.until)
 }
 
-func getMemo(d *cache.Decoder) memo { return memo{d.Text(), d.Text(), State(d.Text()), d.Time()} }
+func getMemo(d *cache.Decoder) memo {
+	return memo{task: d.Text(), basis: d.Text(), state: State(d.Text()), until: d.Time()}
+}

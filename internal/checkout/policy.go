@@ -80,7 +80,8 @@ func (c *Checkout) policyStamp(t Target) string {
 }
 
 func (c *Checkout) combined(t Target) (p *policy.Policy, err error) {
-	path, stamp := c.Repo.CachePath(c.Repo.Name(), "policy"), c.policyStamp(t)
+	path := c.Repo.CachePath(c.Repo.Name(), "policy")
+	stamp := c.policyStamp(t)
 	if value, ok := cache.Load(path, stamp); ok {
 		d := cache.NewDecoder(value)
 		if d.Bool() {
@@ -95,7 +96,8 @@ func (c *Checkout) combined(t Target) (p *policy.Policy, err error) {
 	}
 	p = policy.Combine(p, policy.OnDisk(c.Repo.Root()))
 	var e cache.Encoder
-	if e.Bool(p != nil); p != nil {
+	e.Bool(p != nil)
+	if p != nil {
 		policy.Put(&e, p)
 	}
 	_ = cache.Store(path, stamp, e.String()) // it can be parsed again

@@ -81,12 +81,16 @@ func (s Standing) outcome(items []scope.Item) Outcome {
 		if !slices.Contains(items, it.Item) || it.State != o.State {
 			continue
 		}
-		named, o.Approvers, pin = append(named, it.Item.String()), append(o.Approvers, it.Approvers...), pin || it.Pin
+		named = append(named, it.Item.String())
+		o.Approvers = append(o.Approvers, it.Approvers...)
+		pin = pin || it.Pin
 		for _, g := range it.Grants {
-			o.Grants, signers = append(o.Grants, g.ID()), append(signers, g.Approver())
+			o.Grants = append(o.Grants, g.ID())
+			signers = append(signers, g.Approver())
 		}
 	}
-	o.Approvers, o.Grants = unique(o.Approvers), unique(o.Grants)
+	o.Approvers = unique(o.Approvers)
+	o.Grants = unique(o.Grants)
 	what := fmt.Sprintf("%s: task %s, %s.", o.State, text.Short(o.Task), text.Cut(strings.Join(named, ", "), 500))
 	switch o.State {
 	case Pending:
@@ -95,8 +99,9 @@ func (s Standing) outcome(items []scope.Item) Outcome {
 		o.Reason = s.Task.Refusal.Reason
 		o.Message = fmt.Sprintf("%s %s says: %s", what, text.Line(s.Task.Refusal.By), text.Line(o.Reason))
 	case Granted:
-		if o.Message = fmt.Sprintf("%s Signed by %s; go ahead, and end a commit message with the line %s: %s", what,
-			text.List(unique(signers), "and"), judge.TaskTrailer, o.Task); pin {
+		o.Message = fmt.Sprintf("%s Signed by %s; go ahead, and end a commit message with the line %s: %s", what,
+			text.List(unique(signers), "and"), judge.TaskTrailer, o.Task)
+		if pin {
 			o.Message += "\nMerging will also take a pinned grant for the finished change."
 		}
 	default:

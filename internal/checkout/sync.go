@@ -90,7 +90,8 @@ func (c *Checkout) Sync(fallback string) (done refs.Synced, err error) {
 		if errors.Is(err, refs.ErrRefused) && proposed != "" {
 			done, err = c.Repo.Sync(c.Remote(), proposed, c.Now())
 		}
-		if c.reportRepairs(done); err != nil {
+		c.reportRepairs(done)
+		if err != nil {
 			return done, &UnpublishedError{err}
 		}
 	}

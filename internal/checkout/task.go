@@ -51,7 +51,8 @@ func (c *Checkout) findCurrent() (cur current, err error) {
 		return cur, err
 	}
 	if bound.Task != "" {
-		if cur.task, err = b.Task(bound.Task); cur.task != nil && !cur.task.Open(c.Now()) {
+		cur.task, err = b.Task(bound.Task)
+		if cur.task != nil && !cur.task.Open(c.Now()) {
 			cur.task = nil
 		}
 	}
@@ -152,7 +153,8 @@ func (c *Checkout) draftTask(title, chosen string) (r board.Record, adopt func()
 		return r, nil, err
 	}
 	r = (&board.Task{ID: ledger.RandomID()}).Record(board.Create, c.Author(), c.Now())
-	r.Title, r.Target = strings.TrimSpace(title), target.Name
+	r.Title = strings.TrimSpace(title)
+	r.Target = target.Name
 	if r.Branch, err = c.workBranch(target.Name); err != nil {
 		return r, nil, err
 	}
@@ -217,7 +219,8 @@ func (c *Checkout) Declare(items []scope.Item, reason string) (t *board.Task, ad
 		if create, adopt, err = c.draftTask(title, ""); err != nil {
 			return nil, false, err
 		}
-		t, records = new(board.Task), []board.Record{create}
+		t = new(board.Task)
+		records = []board.Record{create}
 		t.Apply(create)
 	}
 	start := t.Record(board.Start, c.Author(), c.Now())
@@ -230,12 +233,14 @@ func (c *Checkout) Declare(items []scope.Item, reason string) (t *board.Task, ad
 		records = append(records, start)
 	}
 	r := t.Record(board.Declare, start.By, c.Now())
-	r.Reason, r.Scope = reason, slices.DeleteFunc(slices.Clone(items), func(it scope.Item) bool {
+	r.Reason = reason
+	r.Scope = slices.DeleteFunc(slices.Clone(items), func(it scope.Item) bool {
 		return slices.ContainsFunc(t.Declarations(), func(d board.Declaration) bool {
 			return d.Item == it && (reason == "" || reason == d.Reason)
 		})
 	})
-	if added = len(r.Scope) > 0; added {
+	added = len(r.Scope) > 0
+	if added {
 		records = append(records, r)
 	}
 	if err := c.record(t, records...); err != nil {
@@ -264,7 +269,8 @@ func (c *Checkout) drop(items []scope.Item) (*board.Task, error) {
 // Refuse answers no to all that t has asked for so far.
 func (c *Checkout) Refuse(t *board.Task, reason string) error {
 	r := t.Record(board.Refuse, c.Author(), c.Now())
-	if r.Reason = strings.TrimSpace(reason); r.Reason == "" {
+	r.Reason = strings.TrimSpace(reason)
+	if r.Reason == "" {
 		return errors.New("a refusal needs a reason, which the agent is shown; give one with --reason")
 	}
 	return c.record(t, r)

@@ -24,7 +24,8 @@ func (c *Checkout) Trailers(base, head refs.ID) (tasks []string, err error) {
 func TrailersIn(message string) (tasks []string) {
 	for line := range strings.Lines(message) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
-		if value = strings.ToLower(strings.TrimSpace(value)); strings.EqualFold(key, judge.TaskTrailer) && value != "" {
+		value = strings.ToLower(strings.TrimSpace(value))
+		if strings.EqualFold(key, judge.TaskTrailer) && value != "" {
 			tasks = append(tasks, value)
 		}
 	}

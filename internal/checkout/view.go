@@ -56,7 +56,8 @@ func (c *Checkout) View(t *board.Task) (View, error) {
 	}
 	v := View{Summary: Summarize(t, s.Overall(c.Now())), Declarations: []DeclarationView{}, Grants: []GrantView{}}
 	for _, it := range s.Items {
-		if v.Declarations = append(v.Declarations, DeclarationView{it.Item.String(), it.Reason, it.State, it.Approvers}); it.State == Refused {
+		v.Declarations = append(v.Declarations, DeclarationView{Scope: it.Item.String(), Reason: it.Reason, State: it.State, Approvers: it.Approvers})
+		if it.State == Refused {
 			v.Refusal = t.Refusal.By + ": " + t.Refusal.Reason
 		}
 	}
@@ -84,7 +85,8 @@ func (b *Bearer) Views() ([]GrantView, error) {
 		if g, err := b.Verify(e); errors.As(err, &rejection) {
 			v.Problem = rejection.Cause
 		} else {
-			v.Valid, v.Approver = true, g.Approver()
+			v.Valid = true
+			v.Approver = g.Approver()
 		}
 		views = append(views, v)
 	}
@@ -104,7 +106,8 @@ func (v View) Describe(now time.Time) string {
 		if d.State == Opened {
 			state = "declared"
 		}
-		if fmt.Fprintf(&b, "  %-9s%s", state, d.Scope); d.Reason != "" {
+		fmt.Fprintf(&b, "  %-9s%s", state, d.Scope)
+		if d.Reason != "" {
 			fmt.Fprintf(&b, "  (%s)", text.Line(d.Reason))
 		}
 		b.WriteByte('\n')

@@ -26,14 +26,18 @@ func (x *indexer) assemble() *Graph {
 	d := &draft{}
 	o := overview{program: program(), off: x.off, gaps: make([]int, len(languages))}
 	records := make([]record, len(x.files))
-	symbols, links := 0, 0
+	symbols := 0
+	links := 0
 	for _, f := range x.files {
-		symbols, links = symbols+f.count, links+len(f.links)
+		symbols = symbols + f.count
+		links = links + len(f.links)
 	}
-	d.nodes, d.links = make([]node, 0, symbols), make([]link, 0, links)
+	d.nodes = make([]node, 0, symbols)
+	d.links = make([]link, 0, links)
 	d.sections[secSymbols] = make([]byte, 0, 4*symbolWords*symbols)
 	for i, f := range x.files {
-		if records[i] = f.record; f.moved.Load() {
+		records[i] = f.record
+		if f.moved.Load() {
 			records[i] = record{path: f.path}
 		}
 		if f.gap() != "" {
@@ -108,8 +112,10 @@ func (d *draft) reversed() []link {
 	// Going backwards meets a file's imports after the uses that explain them.
 	usedBy := make([]int32, len(d.nodes))
 	for _, l := range slices.Backward(d.links) {
-		from, a := l.from(), l.arc()&^arcImplicit
-		to, file := a.end(), d.fileOf(from)+1
+		from := l.from()
+		a := l.arc() &^ arcImplicit
+		to := a.end()
+		file := d.fileOf(from) + 1
 		switch a.relation() {
 		case lang.Imports:
 			if usedBy[to] == file {
@@ -178,7 +184,8 @@ func tabulate(symbols int, links []link) (starts, arcs words) {
 	for _, l := range links {
 		next[l.from()+1]++
 	}
-	starts, arcs = make(words, 4*len(next)), make(words, 4*len(links))
+	starts = make(words, 4*len(next))
+	arcs = make(words, 4*len(links))
 	for id := range symbols {
 		next[id+1] += next[id]
 		starts.set(id+1, int(next[id+1]))

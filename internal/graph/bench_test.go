@@ -14,7 +14,8 @@ import (
 var benchRepo = flag.String("repo", "../..", "the `folder` whose files the benchmarks copy and index")
 
 func benchTree(b *testing.B) *tree {
-	w, repo := newTree(b, nil), os.DirFS(*benchRepo)
+	w := newTree(b, nil)
+	repo := os.DirFS(*benchRepo)
 	w.must(fs.WalkDir(repo, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() || !Wanted(path) {
 			return err

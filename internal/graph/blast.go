@@ -136,7 +136,8 @@ func (r *radius) confidence(id int) lang.Confidence {
 }
 
 func (r *radius) compare(a, b step) int {
-	x, y := a.arc.end(), b.arc.end()
+	x := a.arc.end()
+	y := b.arc.end()
 	if c := cmp.Compare(r.confidence(y), r.confidence(x)); c != 0 {
 		return c
 	}

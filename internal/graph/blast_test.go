@@ -36,7 +36,8 @@ func sketch(t *testing.T, lines ...string) *Graph {
 		}
 		d := lang.Decl{Name: name, Kind: lang.Function, Parent: -1, Test: strings.HasPrefix(name, "test")}
 		if class, _, ok := strings.Cut(name, "."); ok {
-			d.Kind, d.Parent = lang.Method, decl(class)
+			d.Kind = lang.Method
+			d.Parent = decl(class)
 			u.Decls[d.Parent].Kind = lang.Class
 		}
 		u.Decls = append(u.Decls, d)
@@ -139,7 +140,8 @@ func TestSummaryAgreesWithBlast(t *testing.T) {
 		"z_test.go": "package p\nfunc TestRoot() { Root() }\nfunc TestA() { A() }",
 	}.build(t)
 	root := one(t, g, "Root")
-	s, b := g.Summarize(root, 3), g.Blast(root)
+	s := g.Summarize(root, 3)
+	b := g.Blast(root)
 	if s.Direct != 2 || s.Total != 4 || s.Tests != 3 || s.Risk != b.Risk || s.LowerBound != "" {
 		t.Errorf("summary = %+v", s)
 	}

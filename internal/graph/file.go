@@ -63,7 +63,8 @@ func (x *indexer) content(f *file) (src []byte, key string, err error) {
 // examine reads a file that may have changed, and parses it if it has.
 func (x *indexer) examine(f *file) {
 	src, key, err := x.content(f)
-	if f.absent = errors.Is(err, fs.ErrNotExist); f.absent {
+	f.absent = errors.Is(err, fs.ErrNotExist)
+	if f.absent {
 		return
 	}
 	if err != nil && !errors.Is(err, errTooLarge) {
@@ -75,7 +76,8 @@ func (x *indexer) examine(f *file) {
 		f.stamp = stamp
 		return
 	}
-	f.key, f.surface = key, key
+	f.key = key
+	f.surface = key
 	if err != nil {
 		f.parseGap = err.Error()
 	}
@@ -140,7 +142,8 @@ func (x *indexer) parse(f *file, src []byte, key string, readErr error) (u *unit
 	x.parsed.Add(1)
 	u.generated = lang.Generated(src)
 	if minified(f.path, src) {
-		u.generated, src = true, nil
+		u.generated = true
+		src = nil
 	}
 	u.Unit = parser(f.language.name).Parse(f.path, src)
 	x.store.put(key, u)

@@ -20,9 +20,11 @@ func (g *Graph) Find(text string) (exact, candidates []Symbol) {
 		if file := g.Lookup(text, ""); file != nil {
 			return file, nil
 		}
-		path, name = "", text
+		path = ""
+		name = text
 	}
-	first, end := 0, g.count()
+	first := 0
+	end := g.count()
 	if qualified {
 		first, end = g.span(path)
 	}
@@ -100,7 +102,9 @@ func editDistance(a, b []byte, limit int) int {
 	}
 	n := len(b) + 1
 	cells := make([]int, 3*n)
-	older, above, row := cells[:n], cells[n:2*n], cells[2*n:]
+	older := cells[:n]
+	above := cells[n : 2*n]
+	row := cells[2*n:]
 	for j := range row {
 		row[j] = j
 	}

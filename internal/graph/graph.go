@@ -173,7 +173,8 @@ func (g *Graph) symbolsIn(first, end int) iter.Seq[Symbol] {
 }
 
 func (g *Graph) symbol(id int) Symbol {
-	w, standing := g.symbolWords(id), g.standing(id)
+	w := g.symbolWords(id)
+	standing := g.standing(id)
 	return Symbol{
 		Path:       string(g.path(w.at(symbolFile))),
 		Name:       string(g.name(id)),

@@ -206,7 +206,8 @@ func TestOutline(t *testing.T) {
 	saved := "\uFEFF" + strings.ReplaceAll(src, "\n", "\r\n")
 	clean, _ := Outline("a.go", []byte(src))
 	other, _ := Outline("a.go", []byte(saved))
-	a, b := clean.Shapes[0], other.Shapes[0]
+	a := clean.Shapes[0]
+	b := other.Shapes[0]
 	if other.Broken || a.Signature != b.Signature || a.Body != b.Body || a.Line != b.Line {
 		t.Errorf("with a BOM and CRLF %+v, without %+v", b, a)
 	}

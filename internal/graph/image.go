@@ -130,7 +130,8 @@ func (m *image) sound(from, to int) bool {
 		return true
 	}
 	for b := from / blockSize; b*blockSize < to; b++ {
-		word, bit := &m.checked[b/32], uint32(1)<<(b%32)
+		word := &m.checked[b/32]
+		bit := uint32(1) << (b % 32)
 		if word.Load()&bit != 0 {
 			continue
 		}

@@ -105,7 +105,8 @@ func (x *indexer) number() (renumber []int32, err error) {
 		if x.old != nil {
 			f.oldFirst, f.oldEnd = x.old.span(f.path)
 		}
-		f.first, f.count = next, f.oldEnd-f.oldFirst
+		f.first = next
+		f.count = f.oldEnd - f.oldFirst
 		if f.edited() {
 			f.count = len(f.symbols)
 		}
@@ -123,7 +124,8 @@ func (x *indexer) number() (renumber []int32, err error) {
 // link finds the links of every file in one language.
 func (x *indexer) link(l *language, renumber []int32) {
 	p := &project{indexer: x}
-	all, count := false, 0
+	all := false
+	count := 0
 	for _, f := range x.files {
 		if f.language != l {
 			continue
@@ -133,7 +135,8 @@ func (x *indexer) link(l *language, renumber []int32) {
 		if f.manifest {
 			p.manifests = append(p.manifests, f.path)
 		} else {
-			p.sources, p.paths = append(p.sources, f), append(p.paths, f.path)
+			p.sources = append(p.sources, f)
+			p.paths = append(p.paths, f.path)
 		}
 	}
 	if count == 0 {

@@ -118,8 +118,10 @@ func Wanted(path string) bool {
 // classify returns the language of a wanted file, or nil.
 func classify(file string) (l *language, manifest bool) {
 	dir, name := path.Split(file)
-	if l = sourceLanguage(name); l == nil {
-		l, manifest = manifestLanguage(name), true
+	l = sourceLanguage(name)
+	if l == nil {
+		l = manifestLanguage(name)
+		manifest = true
 	}
 	if l == nil || vendored(dir) || strings.Contains(name, ".min.") || strings.HasSuffix(name, ".bundle.js") {
 		return nil, false

@@ -37,7 +37,8 @@ func (p *project) emit(file int, refs []lang.Ref) {
 	f := p.sources[file]
 	links := slices.Grow(f.links, len(refs))
 	for _, r := range refs {
-		from, to := p.number(file, r.From), p.number(r.File, r.To)
+		from := p.number(file, r.From)
+		to := p.number(r.File, r.To)
 		if from < 0 || to < 0 || from == to {
 			continue
 		}

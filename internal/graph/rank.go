@@ -29,9 +29,9 @@ type bar struct {
 }
 
 var bars = [...]bar{
-	{Strict, 30, 2, highWhenStrict},
-	{Balanced, 15, 3, highWhenBalanced},
-	{Lenient, 5, 5, highWhenLenient},
+	{at: Strict, top: 30, floor: 2, flag: highWhenStrict},
+	{at: Balanced, top: 15, floor: 3, flag: highWhenBalanced},
+	{at: Lenient, top: 5, floor: 5, flag: highWhenLenient},
 }
 
 // ParseSensitivity returns the sensitivity with that name, in any letter case.
@@ -62,11 +62,14 @@ func (g *Graph) rank() {
 	var sorted []float32 // rounding makes ties of sums that differ only by their order
 	for id := range g.count() {
 		if !g.standing(id).is(isTest | isFile) {
-			ranked, sorted = append(ranked, id), append(sorted, float32(scores[id]))
+			ranked = append(ranked, id)
+			sorted = append(sorted, float32(scores[id]))
 		}
 	}
 	slices.Sort(sorted)
-	n, standings, w := len(ranked), words(g.whole(secStandings)), newWalk(g)
+	n := len(ranked)
+	standings := words(g.whole(secStandings))
+	w := newWalk(g)
 	for _, id := range ranked {
 		score := float32(scores[id])
 		lower, _ := slices.BinarySearch(sorted, score)
@@ -96,7 +99,8 @@ type flow struct{ from, to int32 }
 // for each method that has implementations. It takes a share from the method's
 // virtual callers and divides it, which spares a flow for each pair of the two.
 func (g *Graph) flows() (symbols, nodes int, flows []flow) {
-	symbols, nodes = g.count(), g.count()
+	symbols = g.count()
+	nodes = g.count()
 	counted := func(visit func(id int32, a arc)) {
 		for id := range symbols {
 			if g.standing(id).is(isTest) {
@@ -124,10 +128,12 @@ func (g *Graph) flows() (symbols, nodes int, flows []flow) {
 			from = hubs[from]
 		}
 		if f := (flow{from, id}); f != lastDirect {
-			flows, lastDirect = append(flows, f), f
+			flows = append(flows, f)
+			lastDirect = f
 		}
 		if f := (flow{from, hubs[id]}); f.to != 0 && a&(arcVirtual|arcDispatch) != 0 && f != lastVirtual {
-			flows, lastVirtual = append(flows, f), f
+			flows = append(flows, f)
+			lastVirtual = f
 		}
 	})
 	return symbols, nodes, flows
@@ -145,12 +151,16 @@ func pageRank(symbols, nodes int, flows []flow) []float64 {
 	for _, f := range flows {
 		degree[f.from]++
 	}
-	scores, next, share := make([]float64, nodes), make([]float64, nodes), make([]float64, nodes)
+	scores := make([]float64, nodes)
+	next := make([]float64, nodes)
+	share := make([]float64, nodes)
 	for range maxRounds {
 		for id, score := range scores {
-			share[id], next[id] = score/max(degree[id], 1), 0
+			share[id] = score / max(degree[id], 1)
+			next[id] = 0
 			if id < symbols {
-				share[id], next[id] = damping*share[id], 1-damping
+				share[id] = damping * share[id]
+				next[id] = 1 - damping
 			}
 		}
 		for _, f := range flows {

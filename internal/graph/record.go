@@ -63,7 +63,14 @@ func putRecord(e *cache.Encoder, r record) {
 }
 
 func getRecord(d *cache.Decoder) record {
-	return record{d.Text(), d.Text(), d.Text(), d.Text(), d.Text(), d.Text()}
+	return record{
+		path:     d.Text(),
+		stamp:    d.Text(),
+		key:      d.Text(),
+		surface:  d.Text(),
+		parseGap: d.Text(),
+		linkGap:  d.Text(),
+	}
 }
 
 // A status is what the file system tells of a file without opening it.
@@ -146,6 +153,10 @@ func decodeUnit(data string) (*unit, bool) {
 			Start: d.Int(), End: d.Int(), Line: d.Int(), EndLine: d.Int(), Test: d.Bool(),
 		}
 	})
-	u.Facts, u.Surface, u.Gap, u.lines, u.generated = d.Text(), d.Text(), d.Text(), d.Int(), d.Bool()
+	u.Facts = d.Text()
+	u.Surface = d.Text()
+	u.Gap = d.Text()
+	u.lines = d.Int()
+	u.generated = d.Bool()
 	return u, d.Err() == nil
 }

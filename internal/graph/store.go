@@ -55,7 +55,8 @@ func (p pack) key(i int) []byte { return p.data[4+i*entrySize:][:digestSize] }
 // value returns the value of entry i, or nil if it is damaged.
 func (p pack) value(i int) []byte {
 	w := words(p.data[4+i*entrySize+digestSize:])
-	offset, size := w.at(0), w.at(1)
+	offset := w.at(0)
+	size := w.at(1)
 	if offset < 0 || size < 0 || size > len(p.data)-offset {
 		return nil
 	}
@@ -97,7 +98,7 @@ func (s *store) list() []pack {
 			}
 			path := filepath.Join(s.dir, entry.Name())
 			if data, release, err := mapFile(path); err == nil {
-				s.packs = append(s.packs, pack{path, info.ModTime(), data})
+				s.packs = append(s.packs, pack{path: path, modified: info.ModTime(), data: data})
 				s.releases = append(s.releases, release)
 			}
 		}
@@ -142,7 +143,8 @@ func (s *store) save(live []string) error {
 	if s.dir == "" || len(s.added) == 0 {
 		return nil
 	}
-	values, size := map[string][]byte{}, 4
+	values := map[string][]byte{}
+	size := 4
 	for key, u := range s.added {
 		values[key] = []byte(u.encode())
 		size += entrySize + len(values[key])
@@ -152,7 +154,8 @@ func (s *store) save(live []string) error {
 	}
 	var replaced []pack
 	if len(s.packs) >= maxPacks || size > s.limit {
-		values, replaced = s.compact(values, live), s.packs
+		values = s.compact(values, live)
+		replaced = s.packs
 	}
 	data := encodePack(values)
 	path := filepath.Join(s.dir, cache.Name(string(data[:4+len(values)*entrySize]))+packSuffix)
@@ -169,7 +172,8 @@ func (s *store) save(live []string) error {
 }
 
 func (s *store) compact(added map[string][]byte, live []string) map[string][]byte {
-	kept, room := map[string][]byte{}, s.limit/4*3
+	kept := map[string][]byte{}
+	room := s.limit / 4 * 3
 	keep := func(key string, value []byte) {
 		if size := entrySize + len(value); value != nil && kept[key] == nil && size <= room {
 			kept[key] = value

@@ -57,7 +57,8 @@ func Update(ctx context.Context, o Options) (*Graph, Report, error) {
 	}
 	locate := func(path string) string { return filepath.Join(o.Root, filepath.FromSlash(path)) }
 	x := newIndexer(ctx, o.Paths, func(path string) ([]byte, error) { return os.ReadFile(locate(path)) })
-	x.store.dir, x.progress.tell = o.CacheDir, o.Progress
+	x.store.dir = o.CacheDir
+	x.progress.tell = o.Progress
 	defer x.store.close()
 	x.recall(o.IndexPath)
 
@@ -67,7 +68,8 @@ func Update(ctx context.Context, o Options) (*Graph, Report, error) {
 		status, err := lstat(locate(f.path))
 		f.absent = errors.Is(err, fs.ErrNotExist)
 		if err == nil {
-			f.size, f.stamp = status.size, status.stamp(now)
+			f.size = status.size
+			f.stamp = status.stamp(now)
 		}
 	})
 	g, err := x.run()
@@ -119,7 +121,8 @@ func (x *indexer) recall(indexPath string) {
 		return
 	}
 	g.checked = nil
-	x.old, x.records = g, records
+	x.old = g
+	x.records = records
 	for _, f := range x.files {
 		if i, ok := slices.BinarySearchFunc(records, f.path, func(r record, path string) int { return cmp.Compare(r.path, path) }); ok {
 			f.was = records[i]

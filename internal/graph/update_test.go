@@ -66,7 +66,8 @@ func (w *tree) update() Report {
 	w.must(err)
 	defer saved.Close()
 	fresh, want := w.files.build(w)
-	if want.Parsed = report.Parsed; fmt.Sprint(report) != fmt.Sprint(want) {
+	want.Parsed = report.Parsed
+	if fmt.Sprint(report) != fmt.Sprint(want) {
 		w.Fatalf("report = %+v, want %+v", report, want)
 	}
 	for _, g := range []*Graph{g, saved} {
@@ -99,9 +100,11 @@ func small() files {
 // randomGo returns a file whose declarations follow from one seed and whose bodies
 // follow from another. Few names are in play, so they clash and go missing.
 func randomGo(path string, surface, bodies uint64) string {
-	s, b := rand.New(rand.NewPCG(surface, 1)), rand.New(rand.NewPCG(bodies, 2))
+	s := rand.New(rand.NewPCG(surface, 1))
+	b := rand.New(rand.NewPCG(bodies, 2))
 	pick := func(r *rand.Rand, from ...string) string { return from[r.IntN(len(from))] }
-	pkg, imports := filepath.Dir(path), ""
+	pkg := filepath.Dir(path)
+	imports := ""
 	if strings.HasPrefix(filepath.Base(path), "ext") {
 		pkg += "_test"
 	}
@@ -136,7 +139,8 @@ func TestIncrementalEqualsFresh(t *testing.T) {
 	paths := []string{"a/a.go", "a/x.go", "a/a_test.go", "a/ext_test.go", "b/b.go", "b/b_linux.go", "b/b_windows.go", "c/c.go"}
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		w, surfaces := newTree(t, files{"go.mod": "module m"}), map[string]uint64{}
+		w := newTree(t, files{"go.mod": "module m"})
+		surfaces := map[string]uint64{}
 		for _, path := range paths {
 			surfaces[path] = r.Uint64()
 			w.write(path, randomGo(path, surfaces[path], 0))
@@ -165,7 +169,10 @@ func TestUpdateDoesOnlyWhatIsNeeded(t *testing.T) {
 	w.must(os.Symlink("main.go", filepath.Join(w.Root, "link.go")))
 	w.Paths = append(w.Paths, "link.go", "main.go", "gone.go", "main.go/under.go")
 	var done, total int
-	w.Progress = func(d, n int) { done, total = d, n }
+	w.Progress = func(d, n int) {
+		done = d
+		total = n
+	}
 	if r := w.update(); r.Parsed != 3 || r.Files != 3 || done == 0 || done != total {
 		t.Errorf("first: %+v, progress %d of %d", r, done, total)
 	}
@@ -302,7 +309,8 @@ func TestUpdateWithNowhereToWrite(t *testing.T) {
 	w.IndexPath = filepath.Join(w.Root, "go.mod", "index")
 	g, report, err := Update(t.Context(), w.Options)
 	w.must(err)
-	if one(t, g, "A"); report.Unsaved == "" {
+	one(t, g, "A")
+	if report.Unsaved == "" {
 		t.Error("the failure to save is not reported")
 	}
 }
@@ -374,13 +382,15 @@ func TestUpdateSurvivesAKill(t *testing.T) {
 func TestCacheIsBounded(t *testing.T) {
 	const limit = 20000
 	dir := t.TempDir()
-	abandoned, past := filepath.Join(dir, ".tmp-1"), time.Now().Add(-2*time.Hour)
+	abandoned := filepath.Join(dir, ".tmp-1")
+	past := time.Now().Add(-2 * time.Hour)
 	if err := errors.Join(os.WriteFile(abandoned, make([]byte, limit), 0o666), os.Chtimes(abandoned, past, past)); err != nil {
 		t.Fatal(err)
 	}
 	key := func(i int) string { return digest(fmt.Sprint(i), nil) }
 	for i := range 100 {
-		s, u := &store{dir: dir, limit: limit}, &unit{}
+		s := &store{dir: dir, limit: limit}
+		u := &unit{}
 		u.Facts = strings.Repeat("x", i*i/2)
 		if _, ok := s.get(key(0)); !ok && i > 0 {
 			t.Fatalf("round %d: a live unit was evicted", i)

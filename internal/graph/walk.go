@@ -52,7 +52,8 @@ func (w *walk) start(roots ...int) {
 		}
 		w.levels[depth] = level[:0]
 	}
-	w.total, w.cut = 0, false
+	w.total = 0
+	w.cut = false
 	for _, root := range roots {
 		w.reach(0, root, newArc(root, 0, 0))
 		if !w.g.standing(root).is(hasMembers) {
@@ -97,7 +98,8 @@ func (w *walk) follow(via, target, depth int, least lang.Confidence) {
 	arcs := w.g.dependents(target)
 	dispatches := false
 	for i := range arcs.len() {
-		if w.budget--; w.total >= w.enough || depth > 1 && w.budget < 0 {
+		w.budget--
+		if w.total >= w.enough || depth > 1 && w.budget < 0 {
 			w.cut = true
 			return
 		}

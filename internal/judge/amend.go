@@ -14,7 +14,8 @@ import (
 // change of one of the policy's files. Without them, any one approver could
 // undo an entry that takes two.
 func (t *trial) stakeholders(f *change.File) (entries []policy.Entry) {
-	old, next := t.Policy, t.Next
+	old := t.Policy
+	next := t.Next
 	if next == nil {
 		next = new(policy.Policy)
 	}

@@ -49,7 +49,8 @@ func (t *trial) gate(f *change.File) error {
 		finding := symbolFinding(Gate, f, touch)
 		finding.Message += ", a high-impact symbol"
 		var radius string
-		if told++; told <= maxGated {
+		told++
+		if told <= maxGated {
 			radius = "\n" + describe(g.Summarize(high[i], 6))
 		}
 		if err := g.Err(); err != nil {
@@ -57,7 +58,9 @@ func (t *trial) gate(f *change.File) error {
 		}
 		before := len(t.Findings)
 		if level == policy.Nudge {
-			finding.Level, finding.Key, finding.Needs = level, SymbolKey(finding.Symbol), nil
+			finding.Level = level
+			finding.Key = SymbolKey(finding.Symbol)
+			finding.Needs = nil
 			finding.Message += "."
 			t.find(finding)
 		} else if err := t.require(f, symbolDemand(anyone(), f, touch), finding); err != nil {
@@ -89,7 +92,8 @@ func describe(s graph.Summary) string {
 	}
 	fmt.Fprintf(&b, "%s, %d direct, %s risk:", text.Count(s.Total, "dependent"), s.Direct, s.Risk)
 	for _, d := range s.Top {
-		if b.WriteString("\n  " + text.Line(d.String())); d.Confidence != lang.Confirmed {
+		b.WriteString("\n  " + text.Line(d.String()))
+		if d.Confidence != lang.Confirmed {
 			fmt.Fprintf(&b, " (%s)", d.Confidence)
 		}
 	}

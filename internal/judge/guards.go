@@ -23,7 +23,7 @@ const (
 func Describe(p *policy.Policy) []Description {
 	var all []Description
 	add := func(guard Guard, level policy.Level, trigger string) {
-		all = append(all, Description{guard, trigger, level, level == policy.Nudge})
+		all = append(all, Description{Guard: guard, Trigger: trigger, Level: level, Once: level == policy.Nudge})
 	}
 	protection := policy.Block
 	if len(p.KeyFiles) == 0 {

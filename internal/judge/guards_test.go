@@ -54,7 +54,8 @@ func outcome(v judge.Verdict) string {
 }
 
 func TestGuards(t *testing.T) {
-	p, broken := guardedPolicy(t), errors.New("broken")
+	p := guardedPolicy(t)
+	broken := errors.New("broken")
 	code := func(from, to string) *change.File {
 		return changed("p.go", guardedSource, strings.Replace(guardedSource, from, to, 1))
 	}
@@ -87,7 +88,8 @@ func TestGuards(t *testing.T) {
 			changed("src/a.tf", "", "BAD"), "nudge checkpoint:0 []; advisory content:1 []; failed protection; failed content"},
 		"a guard panics": {judge.Case{Ranks: func() (*graph.Graph, error) { panic(broken) }}, code("1", "3"), "block protection:5 [p.go::T.M]; failed gate"},
 	} {
-		test.with.Policy, test.with.Files = p, []*change.File{test.file}
+		test.with.Policy = p
+		test.with.Files = []*change.File{test.file}
 		if got := outcome(judge.Judge(test.with)); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
@@ -95,7 +97,8 @@ func TestGuards(t *testing.T) {
 }
 
 func TestSymbolInAFileThatNeverParsed(t *testing.T) {
-	p, unread := guardedPolicy(t), guardedSource+strings.Repeat("/", graph.MaxFileSize)
+	p := guardedPolicy(t)
+	unread := guardedSource + strings.Repeat("/", graph.MaxFileSize)
 	for name, test := range map[string]struct{ before, after, want string }{
 		"file deleted":   {unread, "", "block protection:0 [p.go::T.M]"},
 		"symbol deleted": {unread, "package p\n", "block protection:0 [p.go::T.M]"},

@@ -135,7 +135,8 @@ func Judge(c Case) Verdict {
 		{Checkpoint, t.checkpoint}, {Overlap, t.overlap}, {Scope, t.scope},
 	}
 	for _, f := range c.Files {
-		t.rules, t.first = c.Policy.Governing(f.Path, c.Fold), len(t.Findings)
+		t.rules = c.Policy.Governing(f.Path, c.Fold)
+		t.first = len(t.Findings)
 		for _, guard := range guards {
 			if err := isolated(guard.run, f); err != nil {
 				t.Failures = append(t.Failures, Failure{guard.name, err})

@@ -37,7 +37,8 @@ func byPerson(p *policy.Policy, e policy.Entry, valid []*grants.Grant) (people [
 			return p.Person(signed[0].Approver()) == p.Person(g.Approver())
 		})
 		if i < 0 {
-			i, people = len(people), append(people, nil)
+			i = len(people)
+			people = append(people, nil)
 		}
 		people[i] = append(people[i], g)
 	}
@@ -63,9 +64,11 @@ func unsigned(p *policy.Policy, e policy.Entry, signed []*grants.Grant) []string
 // require settles a demand with the grants at hand, or else completes the
 // finding, whose message so far says what the change does, and records it.
 func (t *trial) require(f *change.File, d demand, finding Finding) error {
-	finding.Level, finding.Path = policy.Block, f.Path
+	finding.Level = policy.Block
+	finding.Path = f.Path
 	if len(t.Policy.KeyFiles) == 0 {
-		finding.Level, finding.Key = policy.Nudge, fmt.Sprint("keyless ", finding.Needs)
+		finding.Level = policy.Nudge
+		finding.Key = fmt.Sprint("keyless ", finding.Needs)
 		finding.Message += ". The target branch has no approver's key yet, so nobody could grant it and protection only nudges."
 		finding.Needs = nil
 		t.find(finding)
@@ -75,7 +78,8 @@ func (t *trial) require(f *change.File, d demand, finding Finding) error {
 	if err != nil || len(signed) >= threshold(d.Entry, t.Landing) {
 		return err
 	}
-	finding.Pin, finding.Approvers = d.Pin && t.Landing, unsigned(t.Policy, d.Entry, signed)
+	finding.Pin = d.Pin && t.Landing
+	finding.Approvers = unsigned(t.Policy, d.Entry, signed)
 	finding.Message += ", and " + t.shortfall(d, permits, signed, finding) + "."
 	t.find(finding)
 	return nil
@@ -96,7 +100,8 @@ func (t *trial) gather(f *change.File, d demand) (permits Permits, signed []*gra
 			return permits, nil, err
 		}
 		if len(enough) > 0 {
-			signed, used = append(signed, enough[0]), append(used, enough...)
+			signed = append(signed, enough[0])
+			used = append(used, enough...)
 		}
 	}
 	if len(signed) >= threshold(d.Entry, t.Landing) {
@@ -128,7 +133,8 @@ func (d demand) enough(own []*grants.Grant, landed grants.PinnedFile, landing bo
 
 // shortfall says why the grants at hand are not enough.
 func (t *trial) shortfall(d demand, permits Permits, signed []*grants.Grant, f Finding) string {
-	noun, who := "grant", text.List(f.Approvers, "or")
+	noun := "grant"
+	who := text.List(f.Approvers, "or")
 	if f.Pin {
 		noun = "pinned grant"
 	}

@@ -52,10 +52,13 @@ func (p Petition) Request(it scope.Item, valid func() ([]*grants.Grant, error)) 
 			signed = append(signed, own[len(own)-1])
 		}
 		if missing := threshold(e, false) - len(signed); missing > 0 {
-			r.Missing, r.Approvers = max(r.Missing, missing), merge(r.Approvers, unsigned(p.Policy, e, signed)...)
+			r.Missing = max(r.Missing, missing)
+			r.Approvers = merge(r.Approvers, unsigned(p.Policy, e, signed)...)
 		}
 		r.Eligible = merge(r.Eligible, p.Policy.Eligible(e)...)
-		if r.Grants, r.Pin = merge(r.Grants, signed...), r.Pin || e.Pin; e.Reason != "" {
+		r.Grants = merge(r.Grants, signed...)
+		r.Pin = r.Pin || e.Pin
+		if e.Reason != "" {
 			r.Reasons = merge(r.Reasons, e.Reason)
 		}
 	}

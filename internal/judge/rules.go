@@ -62,7 +62,8 @@ func (t *trial) unwaived(findings []Finding, permits Permits) {
 		if f.Level == policy.Block && len(t.Policy.KeyFiles) > 0 {
 			waiver := scope.ForPath(f.Path)
 			waiver.Rule = f.Rule
-			f.Needs, f.Approvers = []scope.Item{waiver}, t.Policy.Names()
+			f.Needs = []scope.Item{waiver}
+			f.Approvers = t.Policy.Names()
 		}
 		for _, r := range slices.Backward(permits.Rejected) {
 			if _, pins := r.Entry.Statement.Pin.File(f.Path); pins || wouldHelp(r.Entry, f.Needs) {
@@ -86,7 +87,8 @@ func violations(rule *policy.Rule, path, lines string, number func(index int) in
 		if rule.Text != "" {
 			f.Message += "\n" + text.Cut(rule.Text, 1500)
 		}
-		if findings = append(findings, f); len(findings) == maxMatches {
+		findings = append(findings, f)
+		if len(findings) == maxMatches {
 			break
 		}
 	}

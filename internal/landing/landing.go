@@ -81,9 +81,12 @@ func (l *Landing) Close() {
 }
 
 func (l *Landing) findTarget() (err error) {
-	if l.Target = l.request.Target; l.Remote == "" {
+	l.Target = l.request.Target
+	if l.Remote == "" {
 		t, err := l.c.TargetOr(l.Target)
-		if l.Target, l.TargetTip = t.Name, t.Tip; err == nil && t.Tip == "" {
+		l.Target = t.Name
+		l.TargetTip = t.Tip
+		if err == nil && t.Tip == "" {
 			err = fmt.Errorf("there is no branch %q; name the target with --target", t.Name)
 		}
 		return err
@@ -105,7 +108,8 @@ func (l *Landing) findTarget() (err error) {
 		return unreachable(err)
 	}
 	for _, name := range candidates {
-		if l.TargetTip = tips[name]; l.TargetTip != "" {
+		l.TargetTip = tips[name]
+		if l.TargetTip != "" {
 			l.Target = name[len("refs/heads/"):]
 			return nil
 		}
@@ -161,13 +165,15 @@ func (l *Landing) fetchPR(number int) (refs.ID, error) {
 	if l.Remote == "" {
 		return "", fmt.Errorf("request %d is on a remote, and none is in use; name its head commit instead", number)
 	}
-	pull, merge := fmt.Sprintf("refs/pull/%d/head", number), fmt.Sprintf("refs/merge-requests/%d/head", number)
+	pull := fmt.Sprintf("refs/pull/%d/head", number)
+	merge := fmt.Sprintf("refs/merge-requests/%d/head", number)
 	tips, err := l.c.Repo.Fetch(l.Remote, pull, merge)
 	return cmp.Or(tips[pull], tips[merge]), err
 }
 
 func (l *Landing) findBase() (err error) {
-	if l.Base = l.TargetTip; l.request.Base == "" {
+	l.Base = l.TargetTip
+	if l.request.Base == "" {
 		return nil
 	}
 	common, err := l.c.Repo.MergeBase(l.TargetTip, l.Head)
@@ -222,7 +228,8 @@ func (l *Landing) readPolicies() (err error) {
 	if l.Policy, err = policy.At(l.c.Repo, judging); err != nil {
 		return err
 	}
-	if l.Next = l.Policy; judging != l.Base || l.amends() {
+	l.Next = l.Policy
+	if judging != l.Base || l.amends() {
 		if l.Next, err = policy.At(l.c.Repo, l.Tree); err != nil {
 			return err
 		}

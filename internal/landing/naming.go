@@ -49,7 +49,8 @@ func (l *Landing) name(b *checkout.Bearer) error {
 func FullTaskIDs(log *grants.Log, prefixes []string) (ids []string, err error) {
 	var known []string
 	for _, id := range prefixes {
-		if id = strings.ToLower(id); !ledger.IsID(id, 16) {
+		id = strings.ToLower(id)
+		if !ledger.IsID(id, 16) {
 			if known == nil {
 				if known, err = log.Tasks(); err != nil {
 					return nil, err

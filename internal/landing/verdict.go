@@ -47,7 +47,8 @@ func (l *Landing) Log() (*grants.Log, error) {
 func (l *Landing) Judge(log *grants.Log) (judge.Verdict, error) {
 	k := judge.Case{Policy: l.Policy, Files: l.Files, Fold: l.c.Fold(), Landing: true, Next: l.Next}
 	if l.Policy == nil {
-		k.Policy, k.Files = policy.Default(), nil
+		k.Policy = policy.Default()
+		k.Files = nil
 	}
 	if err := CheckLanguages(k.Policy, l.c.Repo, l.Tree); err != nil {
 		return judge.Verdict{}, err

@@ -82,7 +82,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w.Write(w.Clone(remote, "admin"), ".byleave/config.yaml", "version: 1\nid: 9f2c41d7a0b35e68\nprotect:\n  - paths: [infra/]\n")
 	for _, name := range []string{"ana", "bo", "cy"} {
 		key := w.SSHKey(name)
-		w.signers, w.keys[name] = append(w.signers, key), true
+		w.signers = append(w.signers, key)
+		w.keys[name] = true
 		w.Write("admin", ".byleave/keys/"+key.File, string(key.Public))
 	}
 	w.Commit("admin", "policy")
@@ -102,7 +103,8 @@ func (w *world) in(c *clone, run func(*checkout.Checkout)) {
 }
 
 func (w *world) learn(c *clone, f fact) {
-	if c.facts[f] = true; !slices.Contains(w.history, f) {
+	c.facts[f] = true
+	if !slices.Contains(w.history, f) {
 		w.history = append(w.history, f)
 	}
 }
@@ -120,13 +122,16 @@ func (w *world) declare(c *clone, co *checkout.Checkout) {
 
 func (w *world) grant(c *clone, co *checkout.Checkout) {
 	if asked := c.facts.of("declare", w.history); len(asked) > 0 {
-		f, key := pick(w, asked), pick(w, w.signers)
+		f := pick(w, asked)
+		key := pick(w, w.signers)
 		f.expires = w.now.Add(time.Duration(1+w.random.IntN(5)) * time.Hour)
 		e, err := grants.Sign(w.t.Context(), w.signer(key), grants.Statement{
 			Policy: "9f2c41d7a0b35e68", Target: "main", Task: f.task, Scope: []string{f.path}, Issued: w.now, Expires: f.expires})
 		check(w.t, err)
 		check(w.t, grants.Store(co.Repo, "main", w.now, e))
-		f.kind, f.grant, f.key = "grant", e.ID, key.Name
+		f.kind = "grant"
+		f.grant = e.ID
+		f.key = key.Name
 		w.learn(c, f)
 	}
 }
@@ -147,7 +152,8 @@ func (w *world) expire(*clone, *checkout.Checkout) { w.now = w.now.Add(time.Hour
 // changeKey adds or removes a key, though never the first.
 func (w *world) changeKey(*clone, *checkout.Checkout) {
 	key := pick(w, w.signers[1:])
-	if w.keys[key.Name] = !w.keys[key.Name]; w.keys[key.Name] {
+	w.keys[key.Name] = !w.keys[key.Name]
+	if w.keys[key.Name] {
 		w.Write("admin", ".byleave/keys/"+key.File, string(key.Public))
 	} else {
 		w.Git("admin", "rm", "-q", ".byleave/keys/"+key.File)
@@ -187,7 +193,8 @@ func (w *world) sync(c *clone, co *checkout.Checkout) {
 		}
 	}
 	maps.Copy(c.facts, w.remote)
-	w.remote, c.held = maps.Clone(c.facts), maps.Clone(c.facts)
+	w.remote = maps.Clone(c.facts)
+	c.held = maps.Clone(c.facts)
 	for _, log := range done.Published {
 		tip, err := co.Repo.Tip(log)
 		check(w.t, err)
@@ -197,7 +204,8 @@ func (w *world) sync(c *clone, co *checkout.Checkout) {
 
 // compare checks each declared path's state, and the board's summary of them.
 func (w *world) compare(c *clone, co *checkout.Checkout) {
-	want, got := map[fact]checkout.State{}, map[fact]checkout.State{}
+	want := map[fact]checkout.State{}
+	got := map[fact]checkout.State{}
 	for _, d := range c.facts.of("declare", w.history) {
 		want[d] = checkout.Pending
 		for _, g := range c.facts.of("grant", w.history) {
@@ -212,7 +220,8 @@ func (w *world) compare(c *clone, co *checkout.Checkout) {
 		task, err := co.FindTask(summary.ID)
 		check(w.t, err)
 		standing, err := co.Standing(task)
-		if check(w.t, err); summary.State != standing.State() {
+		check(w.t, err)
+		if summary.State != standing.State() {
 			w.t.Fatalf("the board shows %s for a task that is %s", summary.State, standing.State())
 		}
 		for _, it := range standing.Items {

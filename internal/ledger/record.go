@@ -78,7 +78,8 @@ func (r Record) Header() (Header, error) {
 func Batch(records ...Record) refs.Batch {
 	batch := refs.Batch{}
 	for _, r := range records {
-		if batch[r.ID+".json"] = r.Data; r.Signature != nil {
+		batch[r.ID+".json"] = r.Data
+		if r.Signature != nil {
 			batch[r.ID+".sig"] = r.Signature
 		}
 	}
@@ -94,7 +95,7 @@ func Records(batches []refs.Batch) (records []Record, skipped []string) {
 			case batch[name] == nil:
 				skipped = append(skipped, Skip(name, fmt.Errorf("it is not a file of at most %d bytes", refs.MaxRecord)))
 			case extension == "json" && IsID(id, sha256.Size*2):
-				records = append(records, Record{id, batch[name], batch[id+".sig"]})
+				records = append(records, Record{ID: id, Data: batch[name], Signature: batch[id+".sig"]})
 			case extension != "sig" || batch[id+".json"] == nil:
 				skipped = append(skipped, Skip(name, errors.New("it is not named like a record")))
 			}

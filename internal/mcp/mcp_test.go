@@ -42,7 +42,8 @@ func TestTheSchemaIsSmallAndNoToolGrants(t *testing.T) {
 		names = append(names, tool.Name)
 	}
 	want := []string{"declare", "get_blast_radius", "get_board", "get_context_for_task", "get_pr_impact", "get_why_context"}
-	if slices.Sort(names); !slices.Equal(names, want) {
+	slices.Sort(names)
+	if !slices.Equal(names, want) {
 		t.Errorf("tools = %v", names)
 	}
 	schema, err := json.Marshal(list.Tools)
@@ -54,7 +55,8 @@ func TestTheSchemaIsSmallAndNoToolGrants(t *testing.T) {
 
 func TestTools(t *testing.T) {
 	b := sandbox.New(t)
-	root, ana := b.Init("app"), b.SSHKey("ana")
+	root := b.Init("app")
+	ana := b.SSHKey("ana")
 	b.Write(root, ".byleave/config.yaml", "version: 1\nid: 9f2c41d7a0b35e68\nprotect:\n  - paths: [infra/]\n")
 	b.Write(root, ".byleave/keys/"+ana.File, string(ana.Public))
 	b.Write(root, "go.mod", "module example.com/app\n")

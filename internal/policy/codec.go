@@ -48,7 +48,7 @@ func Get(d *cache.Decoder) *Policy {
 		Gates:      cache.GetList(d, func(d *cache.Decoder) Gate { return Gate{graph.Sensitivity(d.Text()), Level(d.Text())} }),
 		ScopeLevel: Level(d.Text()),
 		Advise: cache.GetList(d, func(d *cache.Decoder) Advice {
-			return Advice{Moment(d.Text()), d.Texts(), d.Texts(), time.Duration(d.Int())}
+			return Advice{When: Moment(d.Text()), Paths: d.Texts(), Run: d.Texts(), Timeout: time.Duration(d.Int())}
 		}),
 		MaxTTL:       time.Duration(d.Int()),
 		Revoked:      d.Texts(),
@@ -56,7 +56,7 @@ func Get(d *cache.Decoder) *Policy {
 		ProposedRefs: d.Text(),
 		KeyFiles:     cache.GetList(d, func(d *cache.Decoder) File { return File{d.Text(), []byte(d.Text())} }),
 		Rules:        cache.GetList(d, getRule),
-		Problems:     cache.GetList(d, func(d *cache.Decoder) Problem { return Problem{d.Text(), d.Int(), d.Text()} }),
+		Problems:     cache.GetList(d, func(d *cache.Decoder) Problem { return Problem{Path: d.Text(), Line: d.Int(), Message: d.Text()} }),
 	}
 }
 
@@ -71,7 +71,15 @@ func putEntry(e *cache.Encoder, entry Entry) {
 }
 
 func getEntry(d *cache.Decoder) Entry {
-	return Entry{d.Texts(), cache.GetList(d, scope.Get), d.Text(), d.Texts(), d.Int(), d.Bool(), d.Int()}
+	return Entry{
+		Paths:     d.Texts(),
+		Symbols:   cache.GetList(d, scope.Get),
+		Reason:    d.Text(),
+		Approvers: d.Texts(),
+		Threshold: d.Int(),
+		Pin:       d.Bool(),
+		Line:      d.Int(),
+	}
 }
 
 func putRule(e *cache.Encoder, r *Rule) {
@@ -83,7 +91,8 @@ func putRule(e *cache.Encoder, r *Rule) {
 	e.Texts(r.Good)
 	e.Bool(r.Checkpoint)
 	e.Bool(r.OncePerPath)
-	if e.Bool(r.Detect != nil); r.Detect != nil {
+	e.Bool(r.Detect != nil)
+	if r.Detect != nil {
 		e.Text(r.Detect.Literal)
 		e.Text(r.Detect.Regex)
 	}

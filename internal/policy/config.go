@@ -22,11 +22,15 @@ const (
 // less than either its author or its reviewer meant.
 func (p *Policy) readConfig(data []byte) error {
 	var r reader
-	c, version, gate, gateOn := Default(), 0, Default().Gates[0], true
+	c := Default()
+	version := 0
+	gate := Default().Gates[0]
+	gateOn := true
 	doc := r.document(text.Clean(data))
 	r.mapping(doc,
 		key{"version", func(n *yaml.Node) {
-			if version = r.number(n); version > 1 {
+			version = r.number(n)
+			if version > 1 {
 				r.fail(n, "version %d is newer than this byleave knows; upgrade byleave", version)
 			}
 		}},
@@ -64,7 +68,8 @@ func (p *Policy) readConfig(data []byte) error {
 	if r.err != nil {
 		return r.err
 	}
-	if c.Gates = nil; gateOn {
+	c.Gates = nil
+	if gateOn {
 		c.Gates = []Gate{gate}
 	}
 	p.takeConfig(c)
@@ -73,8 +78,14 @@ func (p *Policy) readConfig(data []byte) error {
 
 // takeConfig copies all that config.yaml sets.
 func (p *Policy) takeConfig(c *Policy) {
-	p.ID, p.Protect, p.Gates, p.ScopeLevel, p.Advise = c.ID, c.Protect, c.Gates, c.ScopeLevel, c.Advise
-	p.MaxTTL, p.Revoked, p.RemoteRefs = c.MaxTTL, c.Revoked, c.RemoteRefs
+	p.ID = c.ID
+	p.Protect = c.Protect
+	p.Gates = c.Gates
+	p.ScopeLevel = c.ScopeLevel
+	p.Advise = c.Advise
+	p.MaxTTL = c.MaxTTL
+	p.Revoked = c.Revoked
+	p.RemoteRefs = c.RemoteRefs
 }
 
 func (r *reader) entry(n *yaml.Node) Entry {
@@ -86,7 +97,8 @@ func (r *reader) entry(n *yaml.Node) Entry {
 		}},
 		key{"reason", func(n *yaml.Node) { e.Reason = strings.TrimSpace(r.text(n)) }},
 		key{"approvers", func(n *yaml.Node) {
-			if e.Approvers = r.texts(n); len(e.Approvers) == 0 {
+			e.Approvers = r.texts(n)
+			if len(e.Approvers) == 0 {
 				r.fail(n, "approvers is empty; name some, or leave the key out to allow every approver")
 			}
 		}},
@@ -101,7 +113,8 @@ func (r *reader) entry(n *yaml.Node) Entry {
 
 func (r *reader) symbol(n *yaml.Node) scope.Item {
 	it, err := scope.Parse(strings.TrimPrefix(strings.TrimSpace(r.text(n)), "/"))
-	if r.check(n, err); it.Symbol == "" {
+	r.check(n, err)
+	if it.Symbol == "" {
 		r.fail(n, "%q is not a symbol; write it as FILE::Name", n.Value)
 	}
 	if language, _ := graph.LanguageOf(it.Path); language == "" {
@@ -117,7 +130,8 @@ func (r *reader) advice(n *yaml.Node) Advice {
 		key{"paths", func(n *yaml.Node) { a.Paths = r.patterns(n) }},
 		key{"run", func(n *yaml.Node) { a.Run = r.texts(n) }},
 		key{"timeout", func(n *yaml.Node) {
-			if a.Timeout = r.duration(n); a.Timeout > MaxAdviceTime {
+			a.Timeout = r.duration(n)
+			if a.Timeout > MaxAdviceTime {
 				r.fail(n, "the longest timeout is %s", MaxAdviceTime)
 			}
 		}},

@@ -74,7 +74,8 @@ func (d *Detector) Find(text string) iter.Seq2[int, string] {
 			index += strings.Count(text[:start], "\n")
 			var line string
 			line, text, _ = strings.Cut(text[start:], "\n")
-			if line = strings.TrimSuffix(line, "\r"); d.matches(line) && !yield(index, line) {
+			line = strings.TrimSuffix(line, "\r")
+			if d.matches(line) && !yield(index, line) {
 				return
 			}
 		}

@@ -136,7 +136,8 @@ func (p *Policy) checkApprovers() {
 	for _, e := range p.Protect {
 		people := map[string]bool{}
 		for _, name := range p.Eligible(e) {
-			if people[p.Person(name)] = true; p.Person(name) == "" {
+			people[p.Person(name)] = true
+			if p.Person(name) == "" {
 				p.problem(ConfigPath, Problem{Line: e.Line, Message: fmt.Sprintf(
 					"approver %q has no key in %s; add one with byleave key add, or correct the name", name, KeysDir)})
 			}

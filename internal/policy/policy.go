@@ -178,7 +178,8 @@ func Parse(files []File) *Policy {
 func (p *Policy) read(f File) error {
 	name := strings.ToLower(path.Base(f.Path))
 	lower := strings.ToLower(f.Path)
-	isKey, isRule := strings.HasPrefix(lower, KeysDir+"/"), strings.HasPrefix(lower, RulesDir+"/")
+	isKey := strings.HasPrefix(lower, KeysDir+"/")
+	isRule := strings.HasPrefix(lower, RulesDir+"/")
 	switch {
 	case f.Path != ConfigPath && !isKey && !isRule,
 		name == "readme.md", strings.HasPrefix(name, "."), strings.HasSuffix(name, "~"):

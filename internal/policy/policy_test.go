@@ -134,7 +134,8 @@ func TestWhatCouldBeMisreadIsAProblemWithALine(t *testing.T) {
 
 func TestOneKeyUnderTwoNamesIsOneApprover(t *testing.T) {
 	box := sandbox.New(t)
-	ana, bo := string(box.SSHKey("ana").Public), string(box.SSHKey("bo").Public)
+	ana := string(box.SSHKey("ana").Public)
+	bo := string(box.SSHKey("bo").Public)
 	if p := parse("config.yaml", fullConfig, "keys/ana.pub", ana, "keys/bo.pub", bo); p.Err() != nil || p.Person("ana") == p.Person("bo") {
 		t.Errorf("two people were not told apart: %v", p.Err())
 	}
@@ -197,7 +198,8 @@ func TestSieveFindsExactlyTheLiteralsPresent(t *testing.T) {
 		data := word(random.IntN(30)) + "?"
 		for range 1 + random.IntN(8) {
 			r := &Rule{Detect: &Detector{Literal: word(random.IntN(5))}}
-			if rules = append(rules, r); strings.Contains(data, r.Detect.Literal) {
+			rules = append(rules, r)
+			if strings.Contains(data, r.Detect.Literal) {
 				want = append(want, r)
 			}
 		}

@@ -78,7 +78,9 @@ func (p *Policy) Governing(path string, fold bool) []*Rule {
 			continue
 		}
 		if !known || !slices.Equal(r.Paths, last) {
-			known, last, governs = true, r.Paths, r.Governs(path, fold)
+			known = true
+			last = r.Paths
+			governs = r.Governs(path, fold)
 		}
 		if governs {
 			rules = append(rules, r)
@@ -115,7 +117,8 @@ func parseRule(id string, data []byte) (*Rule, error) {
 	}
 	rule := &Rule{ID: id, Title: id, Status: Active, Text: strings.TrimSpace(body)}
 	if heading, rest, _ := strings.Cut(rule.Text, "\n"); strings.HasPrefix(heading, "#") {
-		rule.Title, rule.Text = cmp.Or(strings.TrimSpace(strings.TrimLeft(heading, "#")), id), strings.TrimSpace(rest)
+		rule.Title = cmp.Or(strings.TrimSpace(strings.TrimLeft(heading, "#")), id)
+		rule.Text = strings.TrimSpace(rest)
 	}
 	var r reader
 	var checkpointKey *yaml.Node
@@ -131,9 +134,18 @@ func parseRule(id string, data []byte) (*Rule, error) {
 				key{"good", func(n *yaml.Node) { rule.Good = r.texts(n) }})
 		}},
 		key{"when", func(n *yaml.Node) { rule.Checkpoint = oneOf(&r, n, "create") != "" }},
-		key{"once", func(n *yaml.Node) { checkpointKey, rule.OncePerPath = n, oneOf(&r, n, "rule", "path") == "path" }},
-		key{"layer", func(n *yaml.Node) { checkpointKey, rule.Layer = n, r.text(n) }},
-		key{"skill", func(n *yaml.Node) { checkpointKey, rule.Skill = n, r.text(n) }},
+		key{"once", func(n *yaml.Node) {
+			checkpointKey = n
+			rule.OncePerPath = oneOf(&r, n, "rule", "path") == "path"
+		}},
+		key{"layer", func(n *yaml.Node) {
+			checkpointKey = n
+			rule.Layer = r.text(n)
+		}},
+		key{"skill", func(n *yaml.Node) {
+			checkpointKey = n
+			rule.Skill = r.text(n)
+		}},
 	)
 	switch {
 	case rule.Checkpoint && rule.Detect != nil:
@@ -158,7 +170,8 @@ func parseRule(id string, data []byte) (*Rule, error) {
 // that its line numbers are the file's, and the text after it.
 func splitFrontMatter(source string) (front, body string, err error) {
 	var b strings.Builder
-	open, rest := false, source
+	open := false
+	rest := source
 	for line := range strings.Lines(source) {
 		rest = rest[len(line):]
 		fence := strings.TrimRight(line, " \t\n") == "---"

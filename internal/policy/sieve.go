@@ -22,7 +22,8 @@ func NewSieve(rules []*Rule) *Sieve {
 			continue
 		}
 		literal := r.Detect.Literal[:min(len(r.Detect.Literal), sieveDepth)]
-		s.rules, literals = append(s.rules, r), append(literals, literal)
+		s.rules = append(s.rules, r)
+		literals = append(literals, literal)
 		for _, b := range []byte(literal) {
 			if s.class[b] == 0 {
 				s.class[b] = uint16(s.width)
@@ -37,7 +38,8 @@ func NewSieve(rules []*Rule) *Sieve {
 			edge := state + int(s.class[b])
 			if s.next[edge] == 0 {
 				s.next[edge] = int32(len(s.next))
-				s.next, s.ending = append(s.next, make([]int32, s.width)...), append(s.ending, nil)
+				s.next = append(s.next, make([]int32, s.width)...)
+				s.ending = append(s.ending, nil)
 			}
 			state = int(s.next[edge])
 		}
@@ -86,7 +88,8 @@ func (s *Sieve) Candidates(data []byte) []*Rule {
 	mark(0) // a regex with no literal is always a candidate
 	var state int32
 	for _, b := range data {
-		if state = s.next[state+int32(s.class[b])]; state < 0 {
+		state = s.next[state+int32(s.class[b])]
+		if state < 0 {
 			state = ^state
 			mark(state)
 		}

@@ -23,7 +23,8 @@ func At(repo *refs.Repo, treeish refs.ID) (*Policy, error) {
 	var ids []refs.ID
 	for _, e := range entries {
 		if e.Mode != refs.Submodule {
-			files, ids = append(files, File{Path: e.Path}), append(ids, e.ID)
+			files = append(files, File{Path: e.Path})
+			ids = append(ids, e.ID)
 		}
 	}
 	blobs, err := repo.Blobs(refs.MaxBlob, ids...)
@@ -96,7 +97,9 @@ func Combine(target, local *Policy) *Policy {
 	}
 	p := Default()
 	p.takeConfig(local)
-	p.Advise, p.Rules, p.Problems = nil, local.Rules, local.Problems
+	p.Advise = nil
+	p.Rules = local.Rules
+	p.Problems = local.Problems
 	if target == nil {
 		return p
 	}
@@ -104,7 +107,8 @@ func Combine(target, local *Policy) *Policy {
 		p.takeConfig(target)
 	}
 	if target.ID != "" && local.ID != "" {
-		if p.ScopeLevel = local.ScopeLevel; local.RemoteRefs != target.RemoteRefs {
+		p.ScopeLevel = local.ScopeLevel
+		if local.RemoteRefs != target.RemoteRefs {
 			p.ProposedRefs = local.RemoteRefs
 		}
 		p.Protect = union(target.Protect, local.Protect, Entry.Equal)

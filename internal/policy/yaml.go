@@ -73,7 +73,8 @@ func (r *reader) visit(n *yaml.Node) (*yaml.Node, bool) {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	if r.visits++; r.visits > maxVisits {
+	r.visits++
+	if r.visits > maxVisits {
 		r.fail(n, "more than %d values", maxVisits)
 	}
 	if n.Style&yaml.TaggedStyle != 0 {
@@ -168,7 +169,8 @@ func (r *reader) flag(n *yaml.Node) bool {
 
 func (r *reader) duration(n *yaml.Node) time.Duration {
 	d, err := text.ParseDuration(r.text(n))
-	if r.check(n, err); d == 0 {
+	r.check(n, err)
+	if d == 0 {
 		r.fail(n, "the duration must be longer than zero")
 	}
 	return d
@@ -179,7 +181,8 @@ func oneOf[T ~string](r *reader, n *yaml.Node, choices ...T) T {
 	word := strings.TrimSpace(r.text(n))
 	names := make([]string, len(choices))
 	for i, choice := range choices {
-		if names[i] = string(choice); strings.EqualFold(word, names[i]) {
+		names[i] = string(choice)
+		if strings.EqualFold(word, names[i]) {
 			return choice
 		}
 	}

@@ -68,7 +68,8 @@ func Blast(c *checkout.Checkout, typed string) (Radius, error) {
 	r := Radius{Symbol: root.String(), Kind: cmp.Or(root.Kind, "file"), Line: root.Line, Reach: reachOf(g.Blast(roots...)), graph: g, roots: roots}
 	var gated []string
 	for _, s := range roots {
-		r.Percentile, r.HighImpact = max(r.Percentile, s.Percentile), r.HighImpact || g.HighImpact(s, p.Sensitivity())
+		r.Percentile = max(r.Percentile, s.Percentile)
+		r.HighImpact = r.HighImpact || g.HighImpact(s, p.Sensitivity())
 		if g.HighImpact(s, graph.Strict) { // no gate stops at any other
 			gated = append(gated, s.String())
 		}
@@ -88,17 +89,27 @@ func Blast(c *checkout.Checkout, typed string) (Radius, error) {
 func reachOf(b graph.Blast) Reach {
 	r := Reach{Risk: b.Risk, LowerBound: b.LowerBound, Tests: append([]string{}, b.Tests...), Dependents: make([]Dependent, len(b.Dependents))}
 	for i, d := range b.Dependents {
-		r.Dependents[i] = Dependent{d.String(), d.Line, d.Depth, d.Confidence, d.Test, d.Via.String(), d.Relation}
+		r.Dependents[i] = Dependent{
+			Symbol:     d.String(),
+			Line:       d.Line,
+			Depth:      d.Depth,
+			Confidence: d.Confidence,
+			Test:       d.Test,
+			Via:        d.Via.String(),
+			Relation:   d.Relation,
+		}
 	}
 	r.count()
 	return r
 }
 
 func (r *Reach) count() {
-	r.Total, r.Direct = 0, 0
+	r.Total = 0
+	r.Direct = 0
 	for _, d := range r.Dependents {
 		if d.counts() {
-			if r.Total++; d.Depth == 1 {
+			r.Total++
+			if d.Depth == 1 {
 				r.Direct++
 			}
 		}
@@ -247,13 +258,17 @@ func (t *tree) draw(w io.Writer, list []Dependent, indent string) {
 			fmt.Fprintf(w, "%s└─ %s\n", indent, t.style.more(t.size(list[i:])))
 			return
 		}
-		branch, trunk := "├─ ", "│  "
+		branch := "├─ "
+		trunk := "│  "
 		if i == len(list)-1 {
-			branch, trunk = "└─ ", "   "
+			branch = "└─ "
+			trunk = "   "
 		}
-		line, below := t.style.dependent(d), t.below[d.Symbol]
+		line := t.style.dependent(d)
+		below := t.below[d.Symbol]
 		if len(below) > 0 && !t.shown[below[0].Symbol] {
-			line, below = line+t.style.Dim(fmt.Sprintf(" +%d", t.size(below))), nil
+			line = line + t.style.Dim(fmt.Sprintf(" +%d", t.size(below)))
+			below = nil
 		}
 		fmt.Fprintln(w, indent+branch+line)
 		t.draw(w, below, indent+trunk)

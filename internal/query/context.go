@@ -96,7 +96,8 @@ func Context(c *checkout.Checkout, task string, budget int) (Reading, error) {
 		left = append(left, m.String())
 	}
 	for _, symbol := range left[:min(len(left), maxRelated)] {
-		if r.Related = append(r.Related, symbol); r.size() > budget {
+		r.Related = append(r.Related, symbol)
+		if r.size() > budget {
 			r.Related = r.Related[:len(r.Related)-1]
 		}
 	}
@@ -166,17 +167,21 @@ func excerpt(c *checkout.Checkout, g *graph.Graph, m *match) (Excerpt, error) {
 // admit adds as much of an excerpt as there is room for. The first may take half
 // of the budget and any other a fifth, and a little is kept for related symbols.
 func (r *Reading) admit(e Excerpt) bool {
-	share, least := r.Budget/5, 6
+	share := r.Budget / 5
+	least := 6
 	if len(r.Excerpts) == 0 {
-		share, least = r.Budget/2, 1
+		share = r.Budget / 2
+		least = 1
 	}
 	lines := strings.Split(e.Source, "\n")
 	for n := len(lines); n >= min(least, len(lines)); n -= 1 + n/10 {
-		e.Source, e.Omitted = strings.Join(lines[:n], "\n"), len(lines)-n
+		e.Source = strings.Join(lines[:n], "\n")
+		e.Omitted = len(lines) - n
 		if len(e.Source) > share*bytesPerToken {
 			continue
 		}
-		if r.Excerpts = append(r.Excerpts, e); r.size() <= r.Budget-min(r.Budget/20, 100) {
+		r.Excerpts = append(r.Excerpts, e)
+		if r.size() <= r.Budget-min(r.Budget/20, 100) {
 			return true
 		}
 		r.Excerpts = r.Excerpts[:len(r.Excerpts)-1]

@@ -63,7 +63,14 @@ func Gate(c *checkout.Checkout, sensitivity string) (Preview, error) {
 		}
 		if g.HighImpact(s, v.Sensitivity) {
 			sum := g.Summarize(s, 0)
-			v.Symbols = append(v.Symbols, Gated{s.String(), s.Kind, s.Percentile, sum.Total, sum.Direct, sum.LowerBound != ""})
+			v.Symbols = append(v.Symbols, Gated{
+				Symbol:     s.String(),
+				Kind:       s.Kind,
+				Percentile: s.Percentile,
+				Dependents: sum.Total,
+				Direct:     sum.Direct,
+				LowerBound: sum.LowerBound != "",
+			})
 		}
 	}
 	slices.SortStableFunc(v.Symbols, func(a, b Gated) int { return cmp.Compare(b.Percentile, a.Percentile) })

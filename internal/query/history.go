@@ -53,12 +53,19 @@ func formOf(file, name string, src []byte) (form, error) {
 		names.WriteString(s.Name + "\n")
 	}
 	exists := name == "" || names.Len() > 0
-	return form{exists, !exists && outline.Broken, signature.String(), body.String(), names.String()}, err
+	return form{
+		exists:     exists,
+		unreadable: !exists && outline.Broken,
+		signature:  signature.String(),
+		body:       body.String(),
+		names:      names.String(),
+	}, err
 }
 
 // resembles reports whether most of f's declarations are in other too.
 func (f form) resembles(other form) bool {
-	own, shared := strings.Fields(f.names), 0
+	own := strings.Fields(f.names)
+	shared := 0
 	for _, name := range own {
 		if strings.Contains("\n"+other.names, "\n"+name+"\n") {
 			shared++
@@ -108,7 +115,8 @@ func (t *trail) follow(from refs.ID, file string) error {
 	}
 	var moved *step
 	for _, commit := range commits {
-		if t.read++; t.read > maxCommits || len(t.steps) == maxChanges {
+		t.read++
+		if t.read > maxCommits || len(t.steps) == maxChanges {
 			t.cut = fmt.Sprintf("only the last %s of the file were read", text.Count(t.read-1, "commit"))
 			return nil
 		}
@@ -123,7 +131,8 @@ func (t *trail) follow(from refs.ID, file string) error {
 		if s == nil {
 			continue
 		}
-		if t.steps = append(t.steps, *s); s.from != "" {
+		t.steps = append(t.steps, *s)
+		if s.from != "" {
 			moved = s
 			break
 		}
@@ -187,7 +196,8 @@ func (t *trail) findOrigin(s *step) error {
 		// Of several, the same tokens are the best sign, and then the same file name.
 		better := s.from == "" || s.before != s.after && (before == s.after || path.Base(d.Path) == path.Base(s.path))
 		if after == (form{}) && better {
-			s.from, s.before = d.Path, before
+			s.from = d.Path
+			s.before = before
 		}
 	}
 	return nil

@@ -134,7 +134,8 @@ func changedSince(c *checkout.Checkout, t checkout.Target) (base refs.ID, files 
 		if f.After, err = c.OnDisk(path); err != nil {
 			return "", nil, err
 		}
-		if byPath[path] = f; f.After.Is(f.Before.Entry) {
+		byPath[path] = f
+		if f.After.Is(f.Before.Entry) {
 			delete(byPath, path)
 		}
 	}
@@ -230,15 +231,22 @@ func (a *assessment) spread() {
 			tests = append(tests, f.Path)
 		}
 		for _, t := range a.touches[f.Path] {
-			now, was := a.now.Lookup(f.Path, t.Name), a.was.Lookup(f.Path, t.Name)
-			if living = append(living, now...); t.How == change.Deletion || t.How == change.Unparsed {
+			now := a.now.Lookup(f.Path, t.Name)
+			was := a.was.Lookup(f.Path, t.Name)
+			living = append(living, now...)
+			if t.How == change.Deletion || t.How == change.Unparsed {
 				gone = append(gone, was...)
 			}
 			high := func(g *graph.Graph, symbols []graph.Symbol) bool {
 				return slices.ContainsFunc(symbols, func(s graph.Symbol) bool { return g.HighImpact(s, a.sensitivity) })
 			}
-			a.Changed = append(a.Changed, Changed{f.Path + "::" + t.Name, t.How, t.Line,
-				t.How != change.Addition && (high(a.now, now) || high(a.was, was)), graph.IsTest(f.Path)})
+			a.Changed = append(a.Changed, Changed{
+				Symbol:     f.Path + "::" + t.Name,
+				Change:     t.How,
+				Line:       t.Line,
+				HighImpact: t.How != change.Addition && (high(a.now, now) || high(a.was, was)),
+				Test:       graph.IsTest(f.Path),
+			})
 		}
 	}
 	all := graph.Blast{Risk: graph.Low, Tests: tests}
@@ -254,7 +262,8 @@ func (a *assessment) merge(all *graph.Blast, g *graph.Graph, roots []graph.Symbo
 		return
 	}
 	b := g.Blast(roots...)
-	all.Risk, all.LowerBound = worse(all.Risk, b.Risk), cmp.Or(all.LowerBound, b.LowerBound)
+	all.Risk = worse(all.Risk, b.Risk)
+	all.LowerBound = cmp.Or(all.LowerBound, b.LowerBound)
 	seen := map[string]bool{}
 	for _, c := range a.Changed {
 		seen[c.Symbol] = true
@@ -283,7 +292,8 @@ func worse(a, b graph.Risk) graph.Risk {
 
 func (a *assessment) grade() {
 	if len(a.Gaps) > 0 {
-		a.Risk, a.LowerBound = worse(a.Risk, graph.Medium), text.Count(len(a.Gaps), "changed file")+" could not be read in full"
+		a.Risk = worse(a.Risk, graph.Medium)
+		a.LowerBound = text.Count(len(a.Gaps), "changed file") + " could not be read in full"
 	}
 	if len(a.Stranded) > 0 || slices.ContainsFunc(a.Changed, func(c Changed) bool { return c.HighImpact }) {
 		a.Risk = graph.High

@@ -53,7 +53,8 @@ func TestWhatImpactCannotKnowIsNeverLowRisk(t *testing.T) {
 	p := newProject(t)
 	p.write("web/new.go", "package web\n\nfunc (\n")
 	e := must(Impact(p.open(), ""))
-	if contains(t, shown(e), "lower bound", "web/new.go: "); e.Risk == graph.Low {
+	contains(t, shown(e), "lower bound", "web/new.go: ")
+	if e.Risk == graph.Low {
 		t.Error("a file that does not parse is low risk")
 	}
 	_, err := Impact(p.open(), "nowhere")

@@ -17,7 +17,8 @@ type Inventory struct{ graph.Report }
 // Index brings the work tree's index up to date.
 func Index(c *checkout.Checkout) (Inventory, error) {
 	_, r, err := c.Graph()
-	r.Gaps, r.Off = append([]graph.Gap{}, r.Gaps...), append([]string{}, r.Off...)
+	r.Gaps = append([]graph.Gap{}, r.Gaps...)
+	r.Off = append([]string{}, r.Off...)
 	return Inventory{r}, err
 }
 
@@ -51,7 +52,7 @@ func Dump(c *checkout.Checkout, w io.Writer) error {
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
 	for e := range g.Edges() {
-		if err := enc.Encode(edge{e.From.String(), e.To.String(), e.Relation, e.Confidence}); err != nil {
+		if err := enc.Encode(edge{From: e.From.String(), To: e.To.String(), Kind: e.Relation, Confidence: e.Confidence}); err != nil {
 			return err
 		}
 	}

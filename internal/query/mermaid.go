@@ -52,7 +52,8 @@ func Mermaid(g *graph.Graph, roots ...graph.Symbol) string {
 	}
 	rest := 0
 	for _, d := range dependents {
-		to, arrow := ids[d.Via.String()], "-->"
+		to := ids[d.Via.String()]
+		arrow := "-->"
 		if to == "" || len(ids) >= maxPictureNodes {
 			rest++
 			continue

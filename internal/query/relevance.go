@@ -33,10 +33,12 @@ const (
 // gives pars, http and header.
 func words(s string) (stems []string) {
 	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		runes, start := []rune(field), 0
+		runes := []rune(field)
+		start := 0
 		for i := 1; i <= len(runes); i++ {
 			if i == len(runes) || unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
-				stems, start = append(stems, stem(strings.ToLower(string(runes[start:i])))), i
+				stems = append(stems, stem(strings.ToLower(string(runes[start:i]))))
+				start = i
 			}
 		}
 	}
@@ -118,23 +120,27 @@ func (s *search) matchNames() {
 	var place []string
 	for symbol := range s.g.Symbols() {
 		if symbol.Name == "" {
-			place, s.files = words(strings.TrimSuffix(symbol.Path, filepath.Ext(symbol.Path))), append(s.files, nil)
+			place = words(strings.TrimSuffix(symbol.Path, filepath.Ext(symbol.Path)))
+			s.files = append(s.files, nil)
 			continue
 		}
 		dot := strings.LastIndexByte(symbol.Name, '.') + 1
-		owner, name := words(symbol.Name[:dot]), words(symbol.Name[dot:])
+		owner := words(symbol.Name[:dot])
+		name := words(symbol.Name[dot:])
 		m := &match{Symbol: symbol, hits: make([]float64, len(s.terms))}
 		for i, term := range s.terms {
 			switch {
 			case slices.Contains(name, term):
-				m.hits[i], m.focus = inName, m.focus+1/float64(len(name))
+				m.hits[i] = inName
+				m.focus = m.focus + 1/float64(len(name))
 			case slices.Contains(owner, term):
 				m.hits[i] = inOwner
 			case slices.Contains(place, term):
 				m.hits[i] = inPath
 			}
 		}
-		s.matches[symbol], s.files[len(s.files)-1] = m, append(s.files[len(s.files)-1], m)
+		s.matches[symbol] = m
+		s.files[len(s.files)-1] = append(s.files[len(s.files)-1], m)
 	}
 	s.files = slices.DeleteFunc(s.files, func(file []*match) bool { return file == nil })
 }
@@ -150,7 +156,8 @@ func (s *search) matchSource() {
 	scanned := 0
 	for _, file := range s.files {
 		source, err := readSource(s.root, file[0].Path)
-		if scanned += len(source); scanned > maxScanned {
+		scanned += len(source)
+		if scanned > maxScanned {
 			return
 		} else if err != nil {
 			continue // its names still count
@@ -162,7 +169,8 @@ func (s *search) matchSource() {
 				last = min(last, file[i+1].Line) // a member's words are its own
 			}
 			line := min(m.Line, last)
-			doc, body := strings.Join(lines[first-1:line], "\n"), strings.Join(lines[line:min(last, line+80)], "\n")
+			doc := strings.Join(lines[first-1:line], "\n")
+			body := strings.Join(lines[line:min(last, line+80)], "\n")
 			if parts := strings.SplitN(body, `"""`, 3); len(parts) == 3 { // Python's is inside
 				summary, _, _ := strings.Cut(parts[1], "\n\n")
 				doc += summary
@@ -206,10 +214,12 @@ func (s *search) score(all []*match) {
 		}
 	}
 	for _, m := range all {
-		sum, covered := 0.0, 0.0
+		sum := 0.0
+		covered := 0.0
 		for i, hit := range m.hits {
 			if hit > 0 {
-				sum, covered = sum+hit*math.Log(1+float64(len(all))/found[i]), covered+1
+				sum = sum + hit*math.Log(1+float64(len(all))/found[i])
+				covered = covered + 1
 			}
 		}
 		m.score = sum * math.Sqrt(covered) * (1 + m.focus/2) * (1 + m.Percentile/250)
@@ -225,7 +235,9 @@ func (s *search) score(all []*match) {
 func (s *search) liftNeighbours(seed *match, lift float64) {
 	raise := func(symbol graph.Symbol, why string) {
 		if m := s.matches[symbol]; m != nil && m != seed && m.why == "" && m.score < seed.score {
-			if m.score, m.why = m.score+lift, why; m.EndLine == m.Line {
+			m.score = m.score + lift
+			m.why = why
+			if m.EndLine == m.Line {
 				m.score -= lift / 2
 			}
 		}

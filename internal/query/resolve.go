@@ -23,7 +23,8 @@ const (
 // one name in one file has several kinds. A path is tried from where she stands,
 // and then from the root, which is how symbols are printed.
 func resolve(c *checkout.Checkout, typed string) (*graph.Graph, []graph.Symbol, error) {
-	if typed = strings.TrimSpace(typed); typed == "" || len(typed) > maxName {
+	typed = strings.TrimSpace(typed)
+	if typed == "" || len(typed) > maxName {
 		return nil, nil, errors.New("name one symbol as PATH::Name or Name, or one file")
 	}
 	g, report, err := c.Graph()

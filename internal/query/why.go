@@ -98,7 +98,8 @@ func (s *Story) addCommits(c *checkout.Checkout) error {
 		_, body, _ := strings.Cut(step.Message, "\n")
 		r := Revision{Commit: step.ID, Time: step.Time, Author: step.Author, Subject: text.Cut(strings.TrimSpace(step.Subject()), 200),
 			Body: text.Cut(strings.TrimSpace(body), 600), Change: step.how(), Path: step.path, MovedFrom: step.from}
-		if r.Reverts, r.Revert = t.undone(i); r.Revert {
+		r.Reverts, r.Revert = t.undone(i)
+		if r.Revert {
 			s.Reverts++
 		}
 		if step.from != "" {
@@ -147,7 +148,8 @@ func (s *Story) addTasks(c *checkout.Checkout) error {
 		task := Task{ID: t.ID, Title: t.Title, Owner: t.Owner, Open: t.Open(c.Now())}
 		for _, d := range t.Declarations() {
 			if s.within(d.Item) {
-				task.Declared, task.Reason = d.Item.String(), d.Reason
+				task.Declared = d.Item.String()
+				task.Reason = d.Reason
 			}
 		}
 		if task.Declared != "" || slices.ContainsFunc(named, func(prefix string) bool { return strings.HasPrefix(t.ID, prefix) }) {
@@ -183,7 +185,8 @@ func (s *Story) addGrants(c *checkout.Checkout) error {
 		if verified, err := b.Verify(e); errors.As(err, &rejection) {
 			g.Problem = rejection.Cause
 		} else {
-			g.Valid, g.Approver = true, verified.Approver()
+			g.Valid = true
+			g.Approver = verified.Approver()
 		}
 		s.Grants = append(s.Grants, g)
 	}
@@ -264,7 +267,8 @@ func (t Task) line() string {
 }
 
 func (g Grant) line() string {
-	kind, standing := "scope", "does not count now, as it "+brief(g.Problem, 160)
+	kind := "scope"
+	standing := "does not count now, as it " + brief(g.Problem, 160)
 	if g.Pinned {
 		kind = "pinned"
 	}

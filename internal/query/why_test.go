@@ -39,7 +39,8 @@ func TestWhyHasOnlyTheSymbolsOwnCommits(t *testing.T) {
 
 	p.root = p.Clone("file://"+p.root, "shallow", "--depth=2")
 	cut := must(Why(p.open(), "Verify"))
-	if contains(t, shown(cut), "this clone is shallow"); len(cut.Commits) != 1 {
+	contains(t, shown(cut), "this clone is shallow")
+	if len(cut.Commits) != 1 {
 		t.Errorf("a shallow clone has %+v", cut.Commits)
 	}
 }

@@ -47,7 +47,8 @@ func New(t testing.TB) *Box {
 	b := &Box{t: t}
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	b.must(err)
-	b.Dir, b.Home = filepath.Join(root, "work"), filepath.Join(root, "home")
+	b.Dir = filepath.Join(root, "work")
+	b.Home = filepath.Join(root, "home")
 	b.must(os.Mkdir(b.Dir, 0o755))
 	b.Write(b.Home, ".gitconfig", gitConfig)
 
@@ -90,13 +91,16 @@ func (b *Box) Try(dir, stdin, name string, args ...string) Result {
 	b.t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Env = b.abs(dir), b.Env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	cmd.Dir = b.abs(dir)
+	cmd.Env = b.Env
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	var exit *exec.ExitError
 	if err := cmd.Run(); err != nil && !errors.As(err, &exit) {
 		b.t.Fatalf("cannot run %s, which this test needs: %v", name, err)
 	}
-	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}
 }
 
 // Run runs a command that must succeed, and returns its trimmed output.

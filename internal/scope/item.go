@@ -58,7 +58,8 @@ func split(s string) (it Item, err error) {
 	}
 	it.Path = s
 	if rest, ok := strings.CutPrefix(s, "rule:"); ok {
-		if it.Rule, it.Path, ok = strings.Cut(rest, "@"); !ok || it.Rule == "" || strings.Contains(it.Path, "::") {
+		it.Rule, it.Path, ok = strings.Cut(rest, "@")
+		if !ok || it.Rule == "" || strings.Contains(it.Path, "::") {
 			return it, errors.New("a waiver is written rule:ID@PATH")
 		}
 	} else if file, symbol, ok := strings.Cut(s, "::"); ok {

@@ -53,7 +53,8 @@ func TestPatternsThatCouldOnlyMisleadAreRefused(t *testing.T) {
 }
 
 func TestPatternsAnchorAsGitDoes(t *testing.T) {
-	box, random := sandbox.New(t), rand.New(rand.NewPCG(1, 2))
+	box := sandbox.New(t)
+	random := rand.New(rand.NewPCG(1, 2))
 	dir := box.Init("repo")
 	draw := func(parts ...string) string {
 		names := make([]string, 1+random.IntN(3))

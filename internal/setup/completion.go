@@ -101,7 +101,8 @@ func fishCompletion(places []place) string {
 			fmt.Fprintf(&b, "%s -f -a %s -d %s\n", start, sub.Name, text.Shell(sub.Usage))
 		}
 		for _, f := range p.Flags {
-			if fmt.Fprintf(&b, "%s -l %s -d %s", start, f.Name, text.Shell(f.Usage)); f.TakesValue {
+			fmt.Fprintf(&b, "%s -l %s -d %s", start, f.Name, text.Shell(f.Usage))
+			if f.TakesValue {
 				b.WriteString(" -r")
 			}
 			b.WriteString("\n")

@@ -47,7 +47,8 @@ func (p *plan) addConfig(existing *policy.Policy) error {
 			missing = append(missing, f.Path)
 		}
 	}
-	if slices.Sort(missing); len(missing) > 0 {
+	slices.Sort(missing)
+	if len(missing) > 0 {
 		if edited, ok := protect(config, missing); ok {
 			config = edited
 		} else {
@@ -115,7 +116,8 @@ func protect(config string, paths []string) (edited string, ok bool) {
 		line := []rune(lines[list.Line-1])
 		lines[list.Line-1] = string(slices.Insert(line, min(list.Column, len(line)), []rune(entry)...))
 	}
-	if edited = strings.Join(lines, ""); marked {
+	edited = strings.Join(lines, "")
+	if marked {
 		edited = "\uFEFF" + edited
 	}
 	after := parseConfig(edited)

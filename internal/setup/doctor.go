@@ -56,7 +56,8 @@ type doctor struct {
 func Doctor(c *checkout.Checkout) Diagnosis {
 	d := &doctor{Checkout: c}
 	d.examine("git", d.git)
-	if d.examine("policy", d.readPolicy); d.policy != nil {
+	d.examine("policy", d.readPolicy)
+	if d.policy != nil {
 		d.examine("keys", d.keys)
 		d.examine("hooks", d.hooks)
 		d.examine("remote", d.remote)
@@ -74,7 +75,7 @@ func (d *doctor) examine(area string, look func() error) {
 }
 
 func (d *doctor) note(status Health, fix, format string, args ...any) {
-	d.checks = append(d.checks, Check{d.area, status, fmt.Sprintf(format, args...), fix})
+	d.checks = append(d.checks, Check{Area: d.area, Status: status, Message: fmt.Sprintf(format, args...), Fix: fix})
 }
 
 // otherwise notes that all is well, if nothing has been found in this area.

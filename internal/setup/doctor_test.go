@@ -19,7 +19,8 @@ func (r repo) doctor(exit int, flags ...string) string {
 	d := decode[setup.Diagnosis](r, got.Stdout)
 	var b strings.Builder
 	for _, c := range d.Checks {
-		if fmt.Fprintf(&b, "%s %s: %s\n", c.Status, c.Area, c.Message); c.Status != setup.Fine && c.Fix == "" {
+		fmt.Fprintf(&b, "%s %s: %s\n", c.Status, c.Area, c.Message)
+		if c.Status != setup.Fine && c.Fix == "" {
 			r.t.Errorf("no fix for %+v", c)
 		}
 	}

@@ -32,7 +32,8 @@ func (p *plan) addFirstKey(existing *policy.Policy, confirm func(string) bool) e
 		return nil
 	}
 	if errors.Is(err, signing.ErrNoKey) {
-		if key = p.offerSSHKey(name, confirm); key == nil {
+		key = p.offerSSHKey(name, confirm)
+		if key == nil {
 			return nil
 		}
 	} else if err != nil {
@@ -60,9 +61,11 @@ func approverWith(p *policy.Policy, key *signing.Key) string {
 // offerSSHKey returns the key that the user agrees to sign with, or nil.
 func (p *plan) offerSSHKey(name string, confirm func(string) bool) *signing.Key {
 	path, key := p.findSSHKey()
-	shown, making := "~/.ssh/"+text.Shell(filepath.Base(path)), ""
+	shown := "~/.ssh/" + text.Shell(filepath.Base(path))
+	making := ""
 	if key == nil {
-		shown, making = "~/.ssh/byleave.pub", "ssh-keygen -t ed25519 -f ~/.ssh/byleave\n"
+		shown = "~/.ssh/byleave.pub"
+		making = "ssh-keygen -t ed25519 -f ~/.ssh/byleave\n"
 	} else if confirm != nil && !p.DryRun && confirm("Git has no signing key here. Sign grants with "+shown+", and set that in this repository's git config?") {
 		p.first = append(p.first, func() error {
 			return cmp.Or(p.c.Repo.SetConfig("gpg.format", "ssh"), p.c.Repo.SetConfig("user.signingkey", path))
@@ -103,7 +106,8 @@ func ownName(c *checkout.Checkout) string {
 	}
 	mailbox, _, _ = strings.Cut(mailbox, "+")
 	for _, name := range []string{mailbox, strings.Join(strings.Fields(get("user.name")), "-"), c.Getenv("USER")} {
-		if name = strings.ToLower(name); policy.CheckName(name) == nil {
+		name = strings.ToLower(name)
+		if policy.CheckName(name) == nil {
 			return name
 		}
 	}

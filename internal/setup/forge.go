@@ -91,7 +91,8 @@ func (p *plan) addJob(path, job string, source Source) error {
 		return err
 	}
 	if old != nil {
-		if job = string(old); !strings.Contains(job, agent.Signature) {
+		job = string(old)
+		if !strings.Contains(job, agent.Signature) {
 			return fmt.Errorf("%s is there already, and byleave did not write it; nothing was changed, so rename it and try again", path)
 		}
 	}

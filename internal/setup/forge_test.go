@@ -138,7 +138,8 @@ func (f *forge) github(job, event, payload, checkedOut string) (last sandbox.Res
 			step.Run = fmt.Sprintf("git init -q; git remote add origin file://%s; git fetch -q --depth 1 origin %s; git checkout -q FETCH_HEAD", f.remote, checkedOut)
 		}
 		added := strings.ReplaceAll(r.read("path"), "\n", ":")
-		if last = r.with("PATH="+added+path).Try(r.dir+"/workspace", "", "bash", "-ec", step.Run); last.Exit != 0 {
+		last = r.with("PATH="+added+path).Try(r.dir+"/workspace", "", "bash", "-ec", step.Run)
+		if last.Exit != 0 {
 			break
 		}
 	}

@@ -29,7 +29,7 @@ var (
 type gitHook struct{ name, what, script string }
 
 func gitHooks() []gitHook {
-	return []gitHook{{"pre-commit", "staged check", preCommit}, {"commit-msg", "task trailer", commitMsg}}
+	return []gitHook{{name: "pre-commit", what: "staged check", script: preCommit}, {name: "commit-msg", what: "task trailer", script: commitMsg}}
 }
 
 const (
@@ -51,7 +51,8 @@ func (p *plan) hooksDir() (dir string, husky bool, err error) {
 		return "", false, err
 	}
 	if _, err := os.Stat(filepath.Join(dir, "husky.sh")); err == nil && filepath.Base(dir) == "_" {
-		dir, husky = filepath.Dir(dir), true
+		dir = filepath.Dir(dir)
+		husky = true
 	}
 	if rel, err := filepath.Rel(p.root, dir); err == nil && filepath.IsLocal(rel) {
 		dir = filepath.ToSlash(rel)
@@ -115,7 +116,8 @@ func (p *plan) addGitHook(h gitHook, name string, husky bool) error {
 		leave("it may go by its own name, and is not a plain shell script")
 		return nil
 	default:
-		f.Old, f.New = nil, []byte(ownHook+h.block()+runAside)
+		f.Old = nil
+		f.New = []byte(ownHook + h.block() + runAside)
 		p.move(name, name+asideSuffix, "your hook, which byleave's runs")
 	}
 	p.files = append(p.files, f)

@@ -61,7 +61,8 @@ func TestInitKeepsWhatIsThere(t *testing.T) {
 	r.script(".git/hooks/pre-commit", "#!/bin/sh\nexec true\n")
 	r.Run(r.dir, "chmod", "600", ".claude/settings.json")
 	args := []string{"init", everyAgent, "--git-hooks", "--ci=github", someSource}
-	before, untouched := r.files(false), r.files(true)
+	before := r.files(false)
+	untouched := r.files(true)
 
 	planned := decode[setup.Result](r, r.ok(append(args, "--dry-run", "--json")...))
 	r.same(untouched, r.files(true))

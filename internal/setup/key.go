@@ -61,7 +61,8 @@ func Keys(c *checkout.Checkout) ([]KeyView, error) {
 			for _, k := range a.Keys {
 				i := slices.IndexFunc(views, func(v KeyView) bool { return v.Name == a.Name && v.Fingerprint == k.Fingerprint() })
 				if i < 0 {
-					i, views = len(views), append(views, KeyView{Name: a.Name, Format: k.Format(), Fingerprint: k.Fingerprint(),
+					i = len(views)
+					views = append(views, KeyView{Name: a.Name, Format: k.Format(), Fingerprint: k.Fingerprint(),
 						Expires: k.Expires().UTC(), Status: keyStatus(k, c.Now()), InWorkTree: p == ours})
 				}
 				views[i].OnTarget = p == theirs
@@ -225,7 +226,8 @@ func (p *plan) addKeys(current *policy.Policy, name string, keys []*signing.Key)
 			if err != nil {
 				return err
 			}
-			i, p.files = len(p.files), append(p.files, file{Path: path, Old: old, New: old, What: "key"})
+			i = len(p.files)
+			p.files = append(p.files, file{Path: path, Old: old, New: old, What: "key"})
 		}
 		var err error
 		if p.files[i].New, err = p.withKey(p.files[i], k); err != nil {

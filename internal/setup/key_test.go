@@ -29,7 +29,8 @@ func (r repo) export(name string) string {
 
 func TestKeyAdd(t *testing.T) {
 	r := guarded(t)
-	laptop, desk := r.SSHKey("laptop"), r.SSHKey("desk")
+	laptop := r.SSHKey("laptop")
+	desk := r.SSHKey("desk")
 	r.write(".byleave/keys/bo.pub", "# laptop\n"+strings.TrimSpace(string(laptop.Public)))
 	r.Write(r.Dir, "desk.pub", "\uFEFF"+strings.ReplaceAll(string(desk.Public), "\n", "\r\n"))
 	has(t, r.ok("key", "add", "bo", "../desk.pub"), "update", "git add .byleave")

@@ -61,7 +61,7 @@ func (p *plan) add(files ...agent.File) {
 
 // move plans renaming a file, before any is written.
 func (p *plan) move(from, to, what string) {
-	p.Changes = append(p.Changes, Change{to, "move", what})
+	p.Changes = append(p.Changes, Change{Path: to, Action: "move", What: what})
 	p.first = append(p.first, func() error { return os.Rename(p.abs(from), p.abs(to)) })
 }
 
@@ -93,16 +93,18 @@ func (p *plan) abs(path string) string {
 func (p *plan) apply() error {
 	work := p.first
 	for _, f := range p.files {
-		action, do := "update", p.write
+		action := "update"
+		do := p.write
 		switch {
 		case !f.changes():
 			continue
 		case f.Old == nil:
 			action = "create"
 		case f.New == nil:
-			action, do = "delete", p.delete
+			action = "delete"
+			do = p.delete
 		}
-		p.Changes = append(p.Changes, Change{f.Path, action, f.What})
+		p.Changes = append(p.Changes, Change{Path: f.Path, Action: action, What: f.What})
 		work = append(work, func() error { return do(f) })
 	}
 	slices.SortFunc(p.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
@@ -120,7 +122,8 @@ func (p *plan) apply() error {
 // write replaces a file in one step, so that a full disk cannot cut the user's
 // settings short.
 func (p *plan) write(f file) error {
-	path, mode := p.abs(f.Path), fs.FileMode(0o666)
+	path := p.abs(f.Path)
+	mode := fs.FileMode(0o666)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}

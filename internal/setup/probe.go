@@ -68,7 +68,10 @@ func (d *doctor) probe(p agent.Probe) {
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "sh", "-c", p.Command)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = d.Repo.Root(), slices.Concat(d.Environ, []string{"CLAUDE_PROJECT_DIR=" + d.Repo.Root()}), bytes.NewReader(p.Payload), &stderr
+	cmd.Dir = d.Repo.Root()
+	cmd.Env = slices.Concat(d.Environ, []string{"CLAUDE_PROJECT_DIR=" + d.Repo.Root()})
+	cmd.Stdin = bytes.NewReader(p.Payload)
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second
 	stdout, err := cmd.Output()
 	granted, grantsErr := d.configGranted()
@@ -113,7 +116,8 @@ func (d *doctor) configGranted() (bool, error) {
 func (d *doctor) lapses() {
 	recent := slices.DeleteFunc(d.Lapses(), func(l checkout.Lapse) bool { return d.Now().Sub(l.At) > lapseAge })
 	for len(recent) > 0 {
-		last, n := recent[len(recent)-1], len(recent)
+		last := recent[len(recent)-1]
+		n := len(recent)
 		recent = slices.DeleteFunc(recent, func(l checkout.Lapse) bool { return l.Agent == last.Agent })
 		d.note(Warning, "byleave check --worktree shows what got by; to clear this, delete "+filepath.Join(d.Repo.CacheDir(), checkout.HookLog),
 			"the hook failed open %s for %s, last %s: %s", text.Count(n-len(recent), "time"), cmp.Or(last.Agent, "an unknown agent"), d.ago(last.At), text.Cut(last.Error, 300))

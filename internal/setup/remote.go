@@ -23,7 +23,8 @@ func (d *doctor) remote() error {
 		d.note(Fine, "", "%s was not asked, because of --offline", remote)
 		return nil
 	}
-	branch, prefix := "refs/heads/"+d.target.Name, d.policy.RemoteRefs+"/"
+	branch := "refs/heads/" + d.target.Name
+	prefix := d.policy.RemoteRefs + "/"
 	tips, err := d.Repo.ListRemote(remote, branch, prefix)
 	if err != nil {
 		d.note(Failure, "check the URL and your credentials with: git ls-remote "+text.Shell(remote), "%v", err)
@@ -63,7 +64,8 @@ func (d *doctor) logs() error {
 		if err != nil {
 			return err
 		}
-		if slices.Sort(unpublished); len(unpublished) > 0 {
+		slices.Sort(unpublished)
+		if len(unpublished) > 0 {
 			d.note(Warning, "byleave sync", "nobody has seen this clone's latest records in %s", text.List(unpublished, "and"))
 		}
 	}

@@ -75,7 +75,8 @@ func (p *plan) publicURL(raw string) (string, error) {
 	} else {
 		u.User = nil
 	}
-	if u.RawQuery = ""; u.String() != secret {
+	u.RawQuery = ""
+	if u.String() != secret {
 		p.warnf("The credentials in the source's URL were left out, as the file is to be committed. If the source is private, give the runner its own.")
 	}
 	switch u.Scheme {

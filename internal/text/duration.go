@@ -20,7 +20,9 @@ func ParseDuration(s string) (time.Duration, error) {
 		if err != nil {
 			return 0, bad
 		}
-		if total, rest = time.Duration(n)*Day, after; rest == "" {
+		total = time.Duration(n) * Day
+		rest = after
+		if rest == "" {
 			return total, nil
 		}
 	}

@@ -22,7 +22,8 @@ func (c call) running(argv []string) call {
 	if len(argv) == 0 {
 		argv = []string{"true"}
 	}
-	c.name, c.args = argv[0], argv[1:]
+	c.name = argv[0]
+	c.args = argv[1:]
 	return c
 }
 
@@ -165,12 +166,15 @@ func (r *reader) builtin(c call) (outcome, bool) {
 }
 
 func (r *reader) cd(c call) outcome {
-	target, pushed := hole, c.pushed
+	target := hole
+	pushed := c.pushed
 	operands := parseOptions(c.args, "").operands
 	switch {
 	case c.name == "popd":
-		if pushed = nil; len(c.args) == 0 && len(c.pushed) > 0 {
-			target, pushed = c.pushed[0], c.pushed[1:]
+		pushed = nil
+		if len(c.args) == 0 && len(c.pushed) > 0 {
+			target = c.pushed[0]
+			pushed = c.pushed[1:]
 		}
 	case len(operands) == 0 && c.name == "cd":
 		target = r.get(c.state, "HOME")
@@ -203,7 +207,8 @@ func (r *reader) byleave(args []string) {
 	}
 	switch o.operands[0] {
 	case "grant", "revoke", "refuse":
-		r.Signs, r.ReadOnly = true, false
+		r.Signs = true
+		r.ReadOnly = false
 	case "help", "status", "board", "log", "explain", "blast-radius", "why", "context", "impact", "doctor":
 	default:
 		r.unknown()

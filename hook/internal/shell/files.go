@@ -24,12 +24,14 @@ func (r *reader) transfer(c call) {
 	switch {
 	case into:
 	case len(sources) == 1 && c.name == "ln":
-		target, into = ".", true
+		target = "."
+		into = true
 	case len(sources) < 2:
 		r.unknown()
 		return
 	default:
-		target, sources = sources[len(sources)-1], sources[:len(sources)-1]
+		target = sources[len(sources)-1]
+		sources = sources[:len(sources)-1]
 		exact := o.has("-T", "--no-target-directory") ||
 			c.name == "ln" && o.has("-n", "-h", "--no-dereference") && symlink(c.resolve(target))
 		// "mv old new/" renames a directory when there is no new.
@@ -54,7 +56,8 @@ func (r *reader) transferOne(c call, o options, source, to string) {
 	case (c.name == "cp" || c.name == "mv") && o.has("-n", "--no-clobber") && r.stat(to) == file:
 	case (c.name == "cp" || c.name == "ln") && o.has("-s", "--symbolic", "--symbolic-link"):
 		if o.has("-r", "--relative") && c.name == "ln" {
-			if source, _ = filepath.Rel(filepath.Dir(to), from); source == "" {
+			source, _ = filepath.Rel(filepath.Dir(to), from)
+			if source == "" {
 				source = hole
 			}
 		}
@@ -82,7 +85,8 @@ func (r *reader) copy(from, to string) {
 func (r *reader) link(path, target string) {
 	w := Write{Path: path, Op: Link}
 	if from := (&state{dir: filepath.Dir(path)}).resolve(target); known(from) {
-		w.From, w.Text = from, []byte(target)
+		w.From = from
+		w.Text = []byte(target)
 	}
 	r.write(w)
 }
@@ -98,7 +102,8 @@ func (r *reader) remove(c call) {
 	o := parseOptions(c.args, "")
 	for _, operand := range o.operands {
 		path := c.resolve(operand)
-		base, isDir := filepath.Base(operand), r.stat(path) == directory && !symlink(path)
+		base := filepath.Base(operand)
+		isDir := r.stat(path) == directory && !symlink(path)
 		switch {
 		case base == "." || base == "..":
 		case c.name == "rmdir" && (!isDir || len(r.names(path)) > 0):

@@ -44,7 +44,8 @@ func (r *reader) script(text string, s *state, std streams) outcome {
 const spelledHole = "${__byleave_unknown}"
 
 func (r *reader) nested(stmts []*syntax.Stmt, s *state, std streams) outcome {
-	if r.nesting++; r.nesting > maxNesting {
+	r.nesting++
+	if r.nesting > maxNesting {
 		r.err = errTooDeep
 	}
 	o := r.list(stmts, s, std)
@@ -215,7 +216,7 @@ func (r *reader) simple(cmd *syntax.CallExpr, s *state, std streams) outcome {
 	if body := r.functions[args[0]]; body != nil {
 		o = r.function(body, args, inner, std)
 	} else {
-		o = r.run(call{args[0], args[1:], inner, std})
+		o = r.run(call{name: args[0], args: args[1:], state: inner, streams: std})
 	}
 	// Assignments before a command last only as long as it does.
 	restore := func(after *state) *state {

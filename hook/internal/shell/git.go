@@ -120,6 +120,10 @@ func (r *reader) gitCommit(c call) {
 	}
 	message := strings.Join(paragraphs, "\n\n")
 	if r.spend(len(message)) {
-		r.Commits = append(r.Commits, Commit{c.dir, strings.ReplaceAll(message, hole, ""), whole && known(message)})
+		r.Commits = append(r.Commits, Commit{
+			Dir:     c.dir,
+			Message: strings.ReplaceAll(message, hole, ""),
+			Known:   whole && known(message),
+		})
 	}
 }

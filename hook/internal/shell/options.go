@@ -24,13 +24,15 @@ func parseOptions(args []string, spec string) options {
 		args = args[1:]
 		add := func(name, value string, attached bool) {
 			if !attached && len(args) > 0 && slices.Contains(valued, name) {
-				value, args = args[0], args[1:]
+				value = args[0]
+				args = args[1:]
 			}
 			o.given = append(o.given, option{name, value})
 		}
 		switch {
 		case arg == "--":
-			o.operands, args = append(o.operands, args...), nil
+			o.operands = append(o.operands, args...)
+			args = nil
 		case strings.HasPrefix(arg, "--"):
 			add(strings.Cut(arg, "="))
 		case len(arg) > 1 && arg[0] == '-':
@@ -43,7 +45,8 @@ func parseOptions(args []string, spec string) options {
 				add(name, "", true)
 			}
 		case slices.Contains(valued, "+"):
-			o.operands, args = append([]string{arg}, args...), nil
+			o.operands = append([]string{arg}, args...)
+			args = nil
 		default:
 			o.operands = append(o.operands, arg)
 		}

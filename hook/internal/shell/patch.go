@@ -127,7 +127,8 @@ type fileDiff struct {
 }
 
 func (r *reader) applyDiff(d *fileDiff, resolve func(name string) string) {
-	from, to := resolve(d.old), resolve(d.new)
+	from := resolve(d.old)
+	to := resolve(d.new)
 	switch {
 	case d.deleted:
 		r.write(Write{Path: from, Op: Remove})
@@ -180,8 +181,11 @@ func (r *reader) readDiff(text string, reverse bool) []*fileDiff {
 				d = new(fileDiff)
 				diffs = append(diffs, d)
 			}
-			d.old, d.new = diffName(line[4:]), diffName(lines[i+1][4:])
-			d.created, d.deleted, d.changed = d.old == "/dev/null", d.new == "/dev/null", true
+			d.old = diffName(line[4:])
+			d.new = diffName(lines[i+1][4:])
+			d.created = d.old == "/dev/null"
+			d.deleted = d.new == "/dev/null"
+			d.changed = true
 			i += 2
 		case !d.changed:
 			d.header(line)
@@ -204,9 +208,11 @@ func (r *reader) readDiff(text string, reverse bool) []*fileDiff {
 func (d *fileDiff) header(line string) {
 	switch is := func(prefix string) bool { return strings.HasPrefix(line, prefix) }; {
 	case is("new file mode "):
-		d.created, d.symlink = true, is("new file mode 120000")
+		d.created = true
+		d.symlink = is("new file mode 120000")
 	case is("deleted file mode "):
-		d.deleted, d.symlink = true, is("deleted file mode 120000")
+		d.deleted = true
+		d.symlink = is("deleted file mode 120000")
 	case is("new mode "):
 		d.mode = true
 	case is("rename to "):

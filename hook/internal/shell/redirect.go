@@ -29,7 +29,8 @@ func (r *reader) redirect(redirs []*syntax.Redirect, s *state, std streams) (str
 			}
 			continue
 		}
-		target, stdout := r.operand(rd.Word, s), cmp.Or(fd, "1") == "1" && rd.Op != syntax.RdrInOut
+		target := r.operand(rd.Word, s)
+		stdout := cmp.Or(fd, "1") == "1" && rd.Op != syntax.RdrInOut
 		if rd.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == "" {
 			if stdout && target != "1" {
 				std.out = nil
@@ -41,7 +42,7 @@ func (r *reader) redirect(redirs []*syntax.Redirect, s *state, std streams) (str
 		if target == "/dev/stdout" {
 			continue
 		}
-		out := output{s.resolve(target), Replace, new(strings.Builder)}
+		out := output{path: s.resolve(target), op: Replace, text: new(strings.Builder)}
 		if rd.Op == syntax.AppOut || rd.Op == syntax.AppAll {
 			out.op = Append
 		}

@@ -16,12 +16,14 @@ func (r *reader) sed(c call) {
 		}
 	}
 	o := parseOptions(args, "-e --expression -f --file -l --line-length -i? -I?")
-	scripts, files := o.values("-e", "--expression"), o.operands
+	scripts := o.values("-e", "--expression")
+	files := o.operands
 	for _, name := range o.values("-f", "--file") {
 		scripts = append(scripts, r.source(c, name))
 	}
 	if len(scripts) == 0 && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
+		scripts = files[:1]
+		files = files[1:]
 	}
 	script := readSed(strings.Join(scripts, "\n"))
 	if script.opaque || !lacks(args) {
@@ -67,10 +69,12 @@ type sedScript struct {
 func readSed(text string) sedScript {
 	script := sedScript{opaque: !known(text)}
 	for {
-		if text = strings.TrimLeft(text, " \t\n;{}!,$~+0123456789IM"); text == "" {
+		text = strings.TrimLeft(text, " \t\n;{}!,$~+0123456789IM")
+		if text == "" {
 			return script
 		}
-		command, rest := text[0], text[1:]
+		command := text[0]
+		rest := text[1:]
 		line, next, _ := strings.Cut(rest, "\n")
 		switch command {
 		case '/':
@@ -78,7 +82,8 @@ func readSed(text string) sedScript {
 		case 's', 'y':
 			var replacement string
 			replacement, text = replacementOf(rest)
-			if text = strings.TrimLeft(text, "gpiImM0123456789"); command == 's' {
+			text = strings.TrimLeft(text, "gpiImM0123456789")
+			if command == 's' {
 				script.adds = append(script.adds, literalText(replacement, "&"))
 			}
 		case 'a', 'i', 'c':
@@ -86,7 +91,8 @@ func readSed(text string) sedScript {
 			added, text = delimited(strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(rest, " "), `\`), "\n"), '\n')
 			script.adds = append(script.adds, literalText(added, ""))
 		case 'w', 'W':
-			script.writes, text = append(script.writes, strings.TrimSpace(line)), next
+			script.writes = append(script.writes, strings.TrimSpace(line))
+			text = next
 		case '#', 'r', 'R':
 			text = next
 		case ':', 'b', 't', 'T':
@@ -156,7 +162,8 @@ func isNamePart(c byte) bool {
 // perl reads perl -i. Of the program it knows only plain substitutions at its start.
 func (r *reader) perl(c call) {
 	o := parseOptions(c.args, "+ -e -E -I -i? -M? -m? -F? -C? -x? -d? -D?")
-	programs, files := o.values("-e", "-E"), o.operands
+	programs := o.values("-e", "-E")
+	files := o.operands
 	if len(programs) == 0 && len(files) > 0 {
 		files = files[1:]
 	}
@@ -167,7 +174,8 @@ func (r *reader) perl(c call) {
 			break
 		}
 		replacement, rest := replacementOf(text[1:])
-		if text = strings.TrimLeft(rest, "gimsx"); !strings.HasPrefix(text, "e") {
+		text = strings.TrimLeft(rest, "gimsx")
+		if !strings.HasPrefix(text, "e") {
 			adds = append(adds, literalText(replacement, "$@"))
 		}
 	}

@@ -138,7 +138,11 @@ func (r *reader) unknown() {
 }
 
 // distrustDisk records that files may no longer be as the disk has them now.
-func (r *reader) distrustDisk() { r.ReadOnly, r.stale, r.fresh = false, true, len(r.Writes) }
+func (r *reader) distrustDisk() {
+	r.ReadOnly = false
+	r.stale = true
+	r.fresh = len(r.Writes)
+}
 
 // hole stands for text that cannot be known. No shell word can hold a NUL.
 const hole = "\x00"

@@ -125,7 +125,8 @@ func (r *reader) set(s *state, name, value string, export bool) *state {
 // child returns the state in which a new shell starts.
 func (s *state) child(args []string) *state {
 	c := s.clone()
-	c.params, c.pushed = args, nil
+	c.params = args
+	c.pushed = nil
 	for name, v := range c.vars {
 		if !v.exported {
 			c.vars[name] = variable{value: hole}

@@ -8,7 +8,8 @@ import (
 // This file reads the commands whose output can be worked out.
 
 func echo(args []string) string {
-	end, escapes := "\n", false
+	end := "\n"
+	escapes := false
 	for ; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
 		if strings.Contains(args[0], "n") {
 			end = ""
@@ -27,7 +28,8 @@ func (r *reader) printf(args []string) string {
 	if len(args) == 0 {
 		return hole
 	}
-	format, args := unescape(args[0]), args[1:]
+	format := unescape(args[0])
+	args = args[1:]
 	var out strings.Builder
 	for r.spend(len(format) + 1) {
 		before := len(args)
@@ -37,10 +39,12 @@ func (r *reader) printf(args []string) string {
 			if !found {
 				break
 			}
-			verb, arg := directive[:min(1, len(directive))], ""
+			verb := directive[:min(1, len(directive))]
+			arg := ""
 			rest = directive[len(verb):]
 			if verb != "%" && len(args) > 0 {
-				arg, args = args[0], args[1:]
+				arg = args[0]
+				args = args[1:]
 			}
 			switch n, _ := strconv.Atoi(arg); {
 			case verb == "%":

@@ -118,7 +118,8 @@ func (r *reader) choices(brace *syntax.BraceExp) []*syntax.Word {
 	literal := func(text string) *syntax.Word {
 		return &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: text}}}
 	}
-	first, last := brace.Elems[0].Lit(), brace.Elems[1].Lit()
+	first := brace.Elems[0].Lit()
+	last := brace.Elems[1].Lit()
 	from, _ := strconv.Atoi(first)
 	to, _ := strconv.Atoi(last)
 	if len(brace.Elems) > 2 || from > to || fmt.Sprint(from, to) != first+" "+last {
@@ -154,7 +155,8 @@ func (e *expansion) word(parts []syntax.WordPart) {
 		text := lit.Value
 		if i == 0 && strings.HasPrefix(text, "~") {
 			user, _, _ := strings.Cut(text, "/")
-			if text = text[len(user):]; user == "~" {
+			text = text[len(user):]
+			if user == "~" {
 				e.add(e.get(e.state, "HOME"), true)
 			} else {
 				e.add(hole, true)
@@ -163,7 +165,8 @@ func (e *expansion) word(parts []syntax.WordPart) {
 		for text != "" {
 			plain, rest, _ := strings.Cut(text, `\`)
 			e.add(plain, false)
-			if text = rest; rest != "" {
+			text = rest
+			if rest != "" {
 				e.add(rest[:1], true)
 				text = rest[1:]
 			}
@@ -303,7 +306,10 @@ func (e *expansion) endField() {
 		}
 	}
 	e.fields = append(e.fields, matches...)
-	e.field, e.pattern, e.started, e.wild = e.field[:0], e.pattern[:0], false, false
+	e.field = e.field[:0]
+	e.pattern = e.pattern[:0]
+	e.started = false
+	e.wild = false
 }
 
 // unquote removes the backslash before each of the special characters.

@@ -68,7 +68,8 @@ func (r *reader) wrapper(c call) bool {
 
 // environment applies the options and assignments of env or sudo, and returns the command.
 func (r *reader) environment(c call, o options) (*state, []string) {
-	s, argv := c.state, o.operands
+	s := c.state
+	argv := o.operands
 	chdir := "-D"
 	if c.name == "env" {
 		chdir = "-C"
@@ -100,7 +101,8 @@ func (r *reader) environment(c call, o options) (*state, []string) {
 
 func (r *reader) xargs(c call) {
 	o := parseOptions(c.args, "+ -I -i? -n -L -l? -P -s -d -E -e? -a --max-args --max-procs --max-chars --delimiter --arg-file")
-	argv, input := o.operands, c.in
+	argv := o.operands
+	input := c.in
 	if len(argv) == 0 {
 		argv = []string{"echo"}
 	}
@@ -114,7 +116,8 @@ func (r *reader) xargs(c call) {
 			mark = "{}"
 		}
 		for line := range strings.Lines(input) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				r.run(c.running(r.substitute(argv, mark, line)))
 			}
 		}

@@ -50,7 +50,8 @@ func Parse(data []byte) (*Doc, error) {
 }
 
 func (d *Doc) load(text string) (err error) {
-	d.text, d.root = text, hujson.Value{}
+	d.text = text
+	d.root = hujson.Value{}
 	if strings.Trim(text, space) == "" {
 		return nil
 	}
@@ -131,7 +132,8 @@ func (d *Doc) Delete(path ...string) error {
 		return nil
 	}
 	it := all[i]
-	start, tail := d.trimBack(it.start), d.text[it.value.EndOffset:]
+	start := d.trimBack(it.start)
+	tail := d.text[it.value.EndOffset:]
 	head := d.text[:start]
 	switch {
 	case it.comma:
@@ -174,8 +176,11 @@ func (d *Doc) create(value json.RawMessage) error {
 
 // insert adds an item to a container, after any comments that end it.
 func (d *Doc) insert(into *hujson.Value, label string, value json.RawMessage) error {
-	at, all := d.trimBack(into.EndOffset-1), items(into)
-	head, tail, eol := d.text[:at], d.text[at:], d.eol()
+	at := d.trimBack(into.EndOffset - 1)
+	all := items(into)
+	head := d.text[:at]
+	tail := d.text[at:]
+	eol := d.eol()
 	outer := d.indentAt(into.StartOffset)
 	indent := outer + d.unit()
 	if len(all) == 0 {
@@ -256,12 +261,24 @@ func items(v *hujson.Value) (all []item) {
 	case *hujson.Object:
 		for i := range c.Members {
 			m := &c.Members[i]
-			all = append(all, item{m.Name.Value.(hujson.Literal).String(), m.Name.BeforeExtra, m.Name.StartOffset, &m.Value, true})
+			all = append(all, item{
+				key:    m.Name.Value.(hujson.Literal).String(),
+				before: m.Name.BeforeExtra,
+				start:  m.Name.StartOffset,
+				value:  &m.Value,
+				comma:  true,
+			})
 		}
 	case *hujson.Array:
 		for i := range c.Elements {
 			e := &c.Elements[i]
-			all = append(all, item{strconv.Itoa(i), e.BeforeExtra, e.StartOffset, e, true})
+			all = append(all, item{
+				key:    strconv.Itoa(i),
+				before: e.BeforeExtra,
+				start:  e.StartOffset,
+				value:  e,
+				comma:  true,
+			})
 		}
 	}
 	if n := len(all); n > 0 {

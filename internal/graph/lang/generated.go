@@ -13,9 +13,11 @@ func Generated(src []byte) bool {
 			switch {
 			case len(line) == 0, line[0] == '#', bytes.HasPrefix(line, []byte("//")):
 			case bytes.HasPrefix(line, []byte("/*")):
-				closer, rest = []byte("*/"), line[2:]
+				closer = []byte("*/")
+				rest = line[2:]
 			case bytes.HasPrefix(line, []byte(`"""`)):
-				closer, rest = line[:3], line[3:]
+				closer = line[:3]
+				rest = line[3:]
 			default:
 				return false
 			}

@@ -60,7 +60,8 @@ func New(t testing.TB, spec Spec) *Team {
 	}
 	for _, name := range spec.Approvers {
 		key := tm.SSHKey(name)
-		tm.Keys[name], files[".byleave/keys/"+key.File] = key, string(key.Public)
+		tm.Keys[name] = key
+		files[".byleave/keys/"+key.File] = string(key.Public)
 	}
 	maps.Copy(files, spec.Files)
 	tm.Push(files)

@@ -56,7 +56,8 @@ func parse(src []byte) (*syntax.Tree, error) {
 // It reports whether a block, and so perhaps a declaration, was among them.
 func firstBranches(src []byte) (standIn []byte, hidden bool) {
 	standIn = bytes.Clone(src)
-	depth, skipFrom := 0, 0
+	depth := 0
+	skipFrom := 0
 	for line := range bytes.Lines(standIn) {
 		directive, blank := bytes.CutPrefix(bytes.TrimLeft(line, " \t\ufeff"), []byte("#"))
 		directive = bytes.TrimSpace(directive)

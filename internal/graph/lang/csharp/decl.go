@@ -164,7 +164,8 @@ func (w *walker) class(n syntax.Node, kind lang.Kind, flags nominal.Flags) {
 		if base.Kind() == "primary_constructor_base_type" {
 			base, args = base.First(), base.Last()
 		}
-		if w.Extend(w.typ(base)); args.Kind() == "argument_list" && !w.Outlining {
+		w.Extend(w.typ(base))
+		if args.Kind() == "argument_list" && !w.Outlining {
 			w.invoke(nominal.Expr{Op: nominal.New, X: w.Add(nominal.Expr{Op: nominal.Super})}, args)
 		}
 	}
@@ -224,7 +225,8 @@ func (w *walker) params(d *nominal.Def, list syntax.Node) {
 			t := w.typ(p.Field("type"))
 			d.Params = append(d.Params, t)
 			w.Bind(ident(p.Field("name")), t)
-			if w.attributes(p); p.Child("=").Exists() {
+			w.attributes(p)
+			if p.Child("=").Exists() {
 				d.Optional++
 				w.code(p.Last())
 			}
@@ -237,7 +239,8 @@ func (w *walker) params(d *nominal.Def, list syntax.Node) {
 			if t != nil && len(t.TypeArgs) == 1 {
 				t = t.TypeArgs[0]
 			}
-			d.Params, d.Flags = append(d.Params, t), d.Flags|nominal.Variadic
+			d.Params = append(d.Params, t)
+			d.Flags = d.Flags | nominal.Variadic
 		}
 	}
 }
@@ -279,7 +282,8 @@ func (w *walker) returning(result *nominal.Expr, nodes ...syntax.Node) {
 }
 
 func (w *walker) fields(n syntax.Node) {
-	kind, list := lang.Field, n.Child("variable_declaration")
+	kind := lang.Field
+	list := n.Child("variable_declaration")
 	if has(n, "const") {
 		kind = lang.Constant
 	}

@@ -155,14 +155,16 @@ func (w *walker) access(n syntax.Node) (x *nominal.Expr, name syntax.Node) {
 	if n.Kind() == "member_access_expression" {
 		return w.receiver(n.Field("expression")), n.Field("name")
 	}
-	if name = n.Last(); name.Kind() == "member_binding_expression" {
+	name = n.Last()
+	if name.Kind() == "member_binding_expression" {
 		name = name.Field("name")
 	}
 	return w.receiver(n.Field("condition")), name
 }
 
 func (w *walker) call(n syntax.Node) *nominal.Expr {
-	call, callee := nominal.Expr{Op: nominal.Call, Sorts: nominal.Func | nominal.Value}, n.Field("function")
+	call := nominal.Expr{Op: nominal.Call, Sorts: nominal.Func | nominal.Value}
+	callee := n.Field("function")
 	switch kind := callee.Kind(); {
 	case kind == "member_access_expression" || kind == "conditional_access_expression":
 		call.X, callee = w.access(callee)
@@ -186,7 +188,8 @@ func (w *walker) invoke(call nominal.Expr, args syntax.Node) *nominal.Expr {
 		}
 		var arg *nominal.Expr
 		if out := n.Last(); out.Kind() == "declaration_expression" {
-			if arg = w.typ(out.Field("type")); arg == nil {
+			arg = w.typ(out.Field("type"))
+			if arg == nil {
 				arg = w.Add(nominal.Expr{Op: nominal.Param})
 				declared = append(declared, arg)
 			}
@@ -268,20 +271,25 @@ func (w *walker) lambda(n syntax.Node) *nominal.Expr {
 	for p := range params.Children() {
 		add(p.Field("name"), w.typ(p.Field("type")))
 	}
-	outer, outerReturned := w.result, w.returned
-	w.result, w.returned = nil, nil
-	if lambda.X = w.expr(n.Last()); lambda.X == nil {
+	outer := w.result
+	outerReturned := w.returned
+	w.result = nil
+	w.returned = nil
+	lambda.X = w.expr(n.Last())
+	if lambda.X == nil {
 		lambda.X = w.returned
 	}
 	if has(n, "async") {
 		lambda.X = w.Builtin("Task", lambda.X)
 	}
-	w.result, w.returned = outer, outerReturned
+	w.result = outer
+	w.returned = outerReturned
 	return w.Add(lambda)
 }
 
 func (w *walker) binary(n syntax.Node) *nominal.Expr {
-	left, right := w.expr(n.Field("left")), w.expr(n.Field("right"))
+	left := w.expr(n.Field("left"))
+	right := w.expr(n.Field("right"))
 	switch n.Field("operator").Kind() {
 	case "==", "!=", "<", ">", "<=", ">=", "&&", "||":
 		return w.Builtin("Boolean")

@@ -50,7 +50,8 @@ func (w *walker) statement(n syntax.Node) {
 		}
 	case "return_statement":
 		e := w.expr(n.First())
-		if w.Expect(w.result, e); w.returned == nil {
+		w.Expect(w.result, e)
+		if w.returned == nil {
 			w.returned = e
 		}
 	case "yield_statement":
@@ -150,13 +151,15 @@ func (w *walker) pattern(n syntax.Node, subject *nominal.Expr) {
 
 func (w *walker) propertyPath(subject *nominal.Expr, n syntax.Node) *nominal.Expr {
 	if n.Kind() == "member_access_expression" {
-		subject, n = w.propertyPath(subject, n.Field("expression")), n.Field("name")
+		subject = w.propertyPath(subject, n.Field("expression"))
+		n = n.Field("name")
 	}
 	return w.name(w.Known(subject), n, nominal.Value)
 }
 
 func (w *walker) switchArms(n syntax.Node) *nominal.Expr {
-	subject, arms := w.expr(n.First()), nominal.Expr{Op: nominal.Either}
+	subject := w.expr(n.First())
+	arms := nominal.Expr{Op: nominal.Either}
 	for arm := n.First().Next(); arm.Exists(); arm = arm.Next() {
 		outer := w.Here()
 		w.pattern(arm.First(), subject)

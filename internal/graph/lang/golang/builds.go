@@ -41,7 +41,8 @@ func (b build) includes(condition constraint.Expr) bool {
 }
 
 func (b build) has(tag string) bool {
-	os, arch := platforms[b.platform].os, platforms[b.platform].arch
+	os := platforms[b.platform].os
+	arch := platforms[b.platform].arch
 	switch tag {
 	case os, arch:
 		return true
@@ -99,7 +100,8 @@ func conditionOf(file, buildLine string) constraint.Expr {
 	parts := strings.Split(strings.TrimSuffix(name, "_test"), "_")[1:]
 	for _, is := range [...]func(string) bool{isArch, isOS} {
 		if last := len(parts) - 1; last >= 0 && is(parts[last]) {
-			condition, parts = both(condition, &constraint.TagExpr{Tag: parts[last]}), parts[:last]
+			condition = both(condition, &constraint.TagExpr{Tag: parts[last]})
+			parts = parts[:last]
 		}
 	}
 	return condition

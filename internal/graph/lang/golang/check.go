@@ -42,7 +42,8 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 		if full(f) {
 			s := c.linker.parseWhole(f)
 			loosenAssertions(s)
-			t, size = c.add(f, s.File), size+len(s.text)
+			t = c.add(f, s.File)
+			size = size + len(s.text)
 			whole = append(whole, t)
 		} else {
 			t = c.add(f, c.linker.parse([]byte(f.skeleton)).File)
@@ -94,7 +95,8 @@ func (l *linker) parseWhole(f *file) source {
 		}
 		return parses("package p; func f() {") || parses("package p; var v = T{")
 	})
-	if s = l.parse(hollowOut(text, faulty).text); s.gap != "" {
+	s = l.parse(hollowOut(text, faulty).text)
+	if s.gap != "" {
 		return l.parse([]byte(f.skeleton))
 	}
 	return s

@@ -32,7 +32,8 @@ func declarations(file *ast.File) []declaration {
 			owner := ""
 			if top.Recv != nil && len(top.Recv.List) > 0 {
 				if id := typeName(top.Recv.List[0].Type); id != nil {
-					d.kind, owner = lang.Method, id.Name+"."
+					d.kind = lang.Method
+					owner = id.Name + "."
 				}
 			}
 			list.add(d, owner, top.Name)
@@ -50,7 +51,8 @@ type declarationList []declaration
 func (l *declarationList) add(d declaration, owner string, names ...*ast.Ident) {
 	for _, id := range names {
 		if id.Name != "_" {
-			d.name, d.ident = owner+id.Name, id
+			d.name = owner + id.Name
+			d.ident = id
 			*l = append(*l, d)
 		}
 	}
@@ -59,15 +61,18 @@ func (l *declarationList) add(d declaration, owner string, names ...*ast.Ident) 
 func (l *declarationList) addSpec(top *ast.GenDecl, spec ast.Spec) {
 	d := declaration{parent: -1, node: spec, outer: spec, top: top}
 	place := func(doc, comment *ast.CommentGroup) {
-		d.doc, d.comment = doc, comment
+		d.doc = doc
+		d.comment = comment
 		if !top.Lparen.IsValid() {
-			d.doc, d.outer = top.Doc, top
+			d.doc = top.Doc
+			d.outer = top
 		}
 	}
 	switch spec := spec.(type) {
 	case *ast.ValueSpec:
 		place(spec.Doc, spec.Comment)
-		if d.kind = lang.Variable; top.Tok == token.CONST {
+		d.kind = lang.Variable
+		if top.Tok == token.CONST {
 			d.kind = lang.Constant
 		}
 		l.add(d, "", spec.Names...)
@@ -76,13 +81,18 @@ func (l *declarationList) addSpec(top *ast.GenDecl, spec ast.Spec) {
 		member := declaration{kind: lang.Field, parent: len(*l), top: top}
 		d.kind = lang.Type
 		if _, ok := spec.Type.(*ast.InterfaceType); ok {
-			d.kind, member.kind = lang.Interface, lang.Method
+			d.kind = lang.Interface
+			member.kind = lang.Method
 		}
-		if l.add(d, "", spec.Name); len(*l) == member.parent {
+		l.add(d, "", spec.Name)
+		if len(*l) == member.parent {
 			return
 		}
 		for _, f := range members(spec) {
-			member.node, member.outer, member.doc, member.comment = f, f, f.Doc, f.Comment
+			member.node = f
+			member.outer = f
+			member.doc = f.Doc
+			member.comment = f.Comment
 			l.add(member, spec.Name.Name+".", f.Names...)
 		}
 	}

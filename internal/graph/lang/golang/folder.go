@@ -63,11 +63,14 @@ func (l *linker) open(d *folder) {
 		var others []*file
 		for _, f := range d.files {
 			unit := l.project.Unit(f.index)
-			f.facts, f.decls = decodeFacts(unit.Facts), unit.Decls
+			f.facts = decodeFacts(unit.Facts)
+			f.decls = unit.Decls
 			f.condition = conditionOf(f.path, f.constraint)
 			b, ok := satisfy(f.condition)
-			if f.build = b; !ok || b.has("ignore") || strings.ContainsAny(path.Base(f.path)[:1], "._") {
-				f.build, f.alone = build{platform: b.platform}, true
+			f.build = b
+			if !ok || b.has("ignore") || strings.ContainsAny(path.Base(f.path)[:1], "._") {
+				f.build = build{platform: b.platform}
+				f.alone = true
 			}
 			switch {
 			case f.alone, f.isTest(), f.name == "":
@@ -135,14 +138,16 @@ func (l *linker) breakCycles(d *folder) {
 	}
 	l.open(d)
 	l.visited++
-	d.visit.order, d.visit.low = l.visited, l.visited
+	d.visit.order = l.visited
+	d.visit.low = l.visited
 	depth := len(l.stack)
 	l.stack = append(l.stack, d)
 	for _, to := range d.imports {
 		if to == nil {
 			continue
 		}
-		if l.breakCycles(to); !to.visit.done {
+		l.breakCycles(to)
+		if !to.visit.done {
 			d.visit.low = min(d.visit.low, to.visit.low)
 		}
 	}

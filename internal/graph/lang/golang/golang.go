@@ -31,11 +31,13 @@ func (Language) Parse(_ string, src []byte) lang.Unit {
 	if f.broken {
 		// Where the bodies end is in doubt, so none can be left out.
 		s = parse(token.NewFileSet(), hollow{text: src}, parser.ParseComments)
-		f.skeleton, f.imports = string(src), importPaths(s.Imports)
+		f.skeleton = string(src)
+		f.imports = importPaths(s.Imports)
 	} else {
 		f.skeleton, f.imports = s.skeleton()
 	}
-	f.name, f.constraint = s.Name.Name, s.buildLine()
+	f.name = s.Name.Name
+	f.constraint = s.buildLine()
 	decls := declarations(s.File)
 	unit := lang.Unit{Decls: make([]lang.Decl, len(decls)), Facts: f.encode(), Gap: s.gap}
 	for i, d := range decls {
@@ -75,7 +77,8 @@ func (s source) locate(p token.Pos) (offset, line int) {
 
 func (s source) describe(d declaration) lang.Decl {
 	decl := lang.Decl{Name: d.name, Kind: d.kind, Parent: d.parent}
-	start, end := d.outer.Pos(), d.outer.End()
+	start := d.outer.Pos()
+	end := d.outer.End()
 	if end < start { // the parser met the end of the file
 		end = s.FileEnd
 	}

@@ -140,7 +140,8 @@ func FuzzParse(f *testing.F) {
 	f.Add(sample)
 	f.Add("package p\nfunc f(\nconst (a;b\ntype T struct{a")
 	f.Fuzz(func(t *testing.T, src string) {
-		unit, outline := Language{}.Parse("a.go", []byte(src)), Language{}.Outline("a.go", []byte(src))
+		unit := Language{}.Parse("a.go", []byte(src))
+		outline := Language{}.Outline("a.go", []byte(src))
 		for _, s := range outline.Shapes {
 			if s.Start > s.End || s.End > len(src) {
 				t.Fatalf("%s spans %d to %d of %d", s.Name, s.Start, s.End, len(src))

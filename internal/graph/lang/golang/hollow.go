@@ -35,7 +35,8 @@ func bodies(src []byte) []extent {
 				if end < 0 {
 					return nil
 				}
-				found, i = append(found, extent{i + 1, end}), end
+				found = append(found, extent{i + 1, end})
+				i = end
 			}
 		}
 		last = src[:i+1]
@@ -62,7 +63,8 @@ func closingBrace(src []byte, open int) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -115,11 +117,13 @@ func hollowOut(src []byte, bodies []extent) hollow {
 		size -= b.end - b.start
 	}
 	h.text = make([]byte, 0, size)
-	from, lines := 0, 0
+	from := 0
+	lines := 0
 	for _, b := range bodies {
 		h.text = append(h.text, src[from:b.start]...)
-		from, lines = b.end, lines+bytes.Count(src[b.start:b.end], []byte("\n"))
-		h.cuts = append(h.cuts, cut{len(h.text), b.end - len(h.text), lines})
+		from = b.end
+		lines = lines + bytes.Count(src[b.start:b.end], []byte("\n"))
+		h.cuts = append(h.cuts, cut{offset: len(h.text), bytes: b.end - len(h.text), lines: lines})
 	}
 	h.text = append(h.text, src[from:]...)
 	return h

@@ -74,7 +74,7 @@ type job struct {
 
 func jobOf(f *file) job {
 	if f.alone {
-		return job{f.name, f.build, f}
+		return job{name: f.name, build: f.build, alone: f}
 	}
 	return job{name: f.name, build: f.build}
 }

@@ -55,7 +55,8 @@ func (ms modules) addWorkspace(dir string, directives [][]string) {
 	local := map[string]string{}
 	for _, d := range directives {
 		if m := ms.byDir[path.Join(dir, d[1])]; d[0] == "use" && m != nil {
-			used, local[m.path] = append(used, m), m.dir
+			used = append(used, m)
+			local[m.path] = m.dir
 		} else if d[0] == "replace" {
 			addReplacement(local, dir, d)
 		}

@@ -75,7 +75,8 @@ func (o *outliner) tokenize() {
 
 // between joins the words that start in [from, to).
 func (o *outliner) between(words []word, from, to token.Pos) string {
-	start, end := o.offset(from), o.offset(to)
+	start := o.offset(from)
+	end := o.offset(to)
 	if to < from { // the parser met the end of the file
 		end = len(o.text)
 	}
@@ -95,14 +96,17 @@ func (o *outliner) code(from, to token.Pos) string { return o.between(o.tokens, 
 
 func (o *outliner) shape(d declaration) lang.Shape {
 	s := lang.Shape{Decl: o.describe(d)}
-	start, end := d.node.Pos(), d.node.End()
+	start := d.node.Pos()
+	end := d.node.End()
 	switch n := d.node.(type) {
 	case *ast.FuncDecl:
-		if s.Signature = o.code(start, n.Type.End()); n.Body != nil {
+		s.Signature = o.code(start, n.Type.End())
+		if n.Body != nil {
 			s.Body = o.code(n.Body.Pos(), end)
 		}
 	case *ast.Field:
-		if s.Signature = d.ident.Name + " " + o.code(n.Type.Pos(), n.Type.End()); n.Tag != nil {
+		s.Signature = d.ident.Name + " " + o.code(n.Type.Pos(), n.Type.End())
+		if n.Tag != nil {
 			s.Body = n.Tag.Value
 		}
 	case *ast.TypeSpec:
@@ -145,7 +149,8 @@ func (o *outliner) typeShape(spec *ast.TypeSpec) (signature, body string) {
 			body += "; "
 		}
 		for _, id := range f.Names {
-			if body += id.Name + " "; id.Name == "_" {
+			body += id.Name + " "
+			if id.Name == "_" {
 				body += o.code(f.Type.Pos(), f.End())
 			}
 		}
@@ -180,7 +185,9 @@ func (o *outliner) valueShape(group *ast.GenDecl, spec *ast.ValueSpec) (signatur
 // advance moves on to a constant, and returns the spec that gives it its value.
 func (o *outliner) advance(group *ast.GenDecl, spec *ast.ValueSpec) *ast.ValueSpec {
 	if o.group != group {
-		o.group, o.iota, o.valued = group, 0, spec
+		o.group = group
+		o.iota = 0
+		o.valued = spec
 	}
 	for ; ; o.iota++ {
 		at := group.Specs[o.iota].(*ast.ValueSpec)

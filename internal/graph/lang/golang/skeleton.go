@@ -37,7 +37,14 @@ func (f facts) encode() string {
 
 func decodeFacts(data string) facts {
 	d := cache.NewDecoder(data)
-	return facts{d.Text(), d.Text(), d.Bool(), d.Bool(), cache.GetList(d, (*cache.Decoder).Text), d.Text()}
+	return facts{
+		name:       d.Text(),
+		constraint: d.Text(),
+		generated:  d.Bool(),
+		broken:     d.Bool(),
+		imports:    cache.GetList(d, (*cache.Decoder).Text),
+		skeleton:   d.Text(),
+	}
 }
 
 func digest(s string) string {
@@ -78,12 +85,14 @@ func (s source) skeleton() (text string, imports []string) {
 		rest = s.text[s.offset(s.Decls[first].Pos()):]
 	}
 	tokens := make([]byte, 0, len(rest))
-	qualifiers, previous := map[string]bool{}, ""
+	qualifiers := map[string]bool{}
+	previous := ""
 	scan(rest, 0, func(_ int, tok token.Token, text string) {
 		if tok == token.PERIOD {
 			qualifiers[previous] = true
 		}
-		tokens, previous = append(append(tokens, text...), ' '), text
+		tokens = append(append(tokens, text...), ' ')
+		previous = text
 	})
 
 	head := "package " + s.Name.Name + ";"

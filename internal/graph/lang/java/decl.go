@@ -36,7 +36,8 @@ func dotted(n syntax.Node) string {
 }
 
 func (w *walker) importDecl(n syntax.Node) {
-	path, name := w.Add(nominal.Expr{Op: nominal.Root}), ""
+	path := w.Add(nominal.Expr{Op: nominal.Root})
+	name := ""
 	for name = range strings.SplitSeq(dotted(n.First()), ".") {
 		path = w.Name(path, name, nominal.Types)
 	}
@@ -98,7 +99,8 @@ func (w *walker) class(n syntax.Node, kind lang.Kind, flags nominal.Flags) {
 		w.Extend(w.Builtin("Enum", w.this()))
 		w.Define(nominal.Func, "values", 0).Type = w.Builtin("Array", w.this())
 		valueOf := w.Define(nominal.Func, "valueOf", 0)
-		valueOf.Type, valueOf.Params = w.this(), []*nominal.Expr{w.Builtin("String")}
+		valueOf.Type = w.this()
+		valueOf.Params = []*nominal.Expr{w.Builtin("String")}
 	}
 	for _, list := range []syntax.Node{n.Field("interfaces"), n.Child("extends_interfaces")} {
 		for t := range list.First().Children() {
@@ -133,7 +135,8 @@ func (w *walker) typeParams(n syntax.Node) {
 }
 
 func (w *walker) method(n syntax.Node, sort nominal.Sort) {
-	flags, body := visibility(n), n.Field("body")
+	flags := visibility(n)
+	body := n.Field("body")
 	if sort == nominal.Func && flags == 0 && !has(n, "static") {
 		flags = nominal.Overrides | nominal.Implements
 	}
@@ -147,7 +150,8 @@ func (w *walker) method(n syntax.Node, sort nominal.Sort) {
 	if n.Kind() == "compact_constructor_declaration" {
 		params = n.Parent().Parent().Field("parameters")
 	}
-	if d.Params = w.params(params); params.Last().Kind() == "spread_parameter" {
+	d.Params = w.params(params)
+	if params.Last().Kind() == "spread_parameter" {
 		d.Flags |= nominal.Variadic
 	}
 	outer := w.result
@@ -160,7 +164,8 @@ func paramParts(n syntax.Node) (name, typ syntax.Node) {
 	if n.Kind() != "spread_parameter" {
 		return n.Field("name"), n.Field("type")
 	}
-	if typ = n.First(); typ.Kind() == "modifiers" {
+	typ = n.First()
+	if typ.Kind() == "modifiers" {
 		typ = typ.Next()
 	}
 	return n.Last().Field("name"), typ
@@ -174,7 +179,8 @@ func (w *walker) params(list syntax.Node) (types []*nominal.Expr) {
 		}
 		name, typ := paramParts(n)
 		t := w.dimensions(w.typ(typ), n.Field("dimensions"))
-		if types = append(types, t); n.Kind() == "spread_parameter" {
+		types = append(types, t)
+		if n.Kind() == "spread_parameter" {
 			t = w.Builtin("Array", t)
 		}
 		w.code(n.Child("modifiers"))

@@ -45,7 +45,8 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 	case "super":
 		return w.Add(nominal.Expr{Op: nominal.Super})
 	case "field_access":
-		x, field := w.Known(w.expr(n.Field("object"))), n.Field("field")
+		x := w.Known(w.expr(n.Field("object")))
+		field := n.Field("field")
 		if field.Kind() == "this" {
 			return x
 		}
@@ -115,7 +116,8 @@ func (w *walker) number(n syntax.Node, suffixes, with, without string) *nominal.
 }
 
 func (w *walker) binary(n syntax.Node) *nominal.Expr {
-	left, right := w.expr(n.Field("left")), w.expr(n.Field("right"))
+	left := w.expr(n.Field("left"))
+	right := w.expr(n.Field("right"))
 	switch n.Field("operator").Kind() {
 	case "==", "!=", "<", ">", "<=", ">=", "&&", "||":
 		return w.Builtin("Boolean")
@@ -138,14 +140,17 @@ func (w *walker) call(n syntax.Node) *nominal.Expr {
 	if object := n.Field("object"); object.Exists() {
 		call.X = w.Known(w.expr(object))
 	}
-	call.TypeArgs, call.Args = w.typeArgs(n.Field("type_arguments")), w.args(n.Field("arguments"))
+	call.TypeArgs = w.typeArgs(n.Field("type_arguments"))
+	call.Args = w.args(n.Field("arguments"))
 	return w.Add(call)
 }
 
 func (w *walker) methodReference(n syntax.Node) {
 	call := nominal.Expr{Op: nominal.New, Mode: nominal.AnyArgs, X: w.Known(w.expr(n.First()))}
 	if !n.Child("new").Exists() {
-		call.Op, call.Sorts, call.Name = nominal.Call, nominal.Func, n.Last().Text()
+		call.Op = nominal.Call
+		call.Sorts = nominal.Func
+		call.Name = n.Last().Text()
 	}
 	w.Add(call)
 }
@@ -192,7 +197,8 @@ func (w *walker) annotation(n syntax.Node) {
 	for arg := range n.Field("arguments").Children() {
 		name := "value"
 		if arg.Kind() == "element_value_pair" {
-			name, arg = arg.Field("key").Text(), arg.Field("value")
+			name = arg.Field("key").Text()
+			arg = arg.Field("value")
 		}
 		w.expr(arg)
 		w.Add(nominal.Expr{Op: nominal.Name, X: t, Name: name, Sorts: nominal.Func, Relation: lang.Uses})

@@ -62,7 +62,8 @@ func (b *Builder) Leave(p Place) {
 	for i := len(b.variables) - 1; i >= p.variables; i-- {
 		b.newest[b.variables[i].name] = b.variables[i].shadowed
 	}
-	b.Place, b.variables = p, b.variables[:p.variables]
+	b.Place = p
+	b.variables = b.variables[:p.variables]
 }
 
 // Define adds a Def to the current scope.
@@ -98,8 +99,10 @@ func (b *Builder) Declare(sort Sort, flags Flags, decl syntax.Declaration) *Def 
 	if b.decl != lang.WholeFile {
 		decl.Name = b.decls[b.decl].Name + "." + decl.Name
 	}
-	decl.Parent, decl.Test = b.decl, b.Test
-	d.decl, b.decl = len(b.decls), len(b.decls)
+	decl.Parent = b.decl
+	decl.Test = b.Test
+	d.decl = len(b.decls)
+	b.decl = len(b.decls)
 	b.decls = append(b.decls, decl)
 	return d
 }
@@ -112,7 +115,8 @@ func (b *Builder) Import(name string, path *Expr, flags Flags) {
 	}
 	sort := Glob
 	if name != "" {
-		sort, path.Sorts = Import, Anything
+		sort = Import
+		path.Sorts = Anything
 	}
 	b.Define(sort, name, flags).Type = path
 	path.Relation = lang.Imports
@@ -128,8 +132,9 @@ func (b *Builder) Extend(super *Expr) {
 
 // Bind declares a local variable that has the type of e.
 func (b *Builder) Bind(name string, e *Expr) {
-	b.variables = append(b.variables, variable{name, b.Known(e), b.newest[name]})
-	b.newest[name], b.Place.variables = len(b.variables), len(b.variables)
+	b.variables = append(b.variables, variable{name: name, typ: b.Known(e), shadowed: b.newest[name]})
+	b.newest[name] = len(b.variables)
+	b.Place.variables = len(b.variables)
 }
 
 // Variable returns the type of the local variable in scope, or nil if there is none.
@@ -142,7 +147,8 @@ func (b *Builder) Variable(name string) *Expr {
 
 // Add adds an Expr at the current place.
 func (b *Builder) Add(e Expr) *Expr {
-	e.scope, e.from = b.Scope, b.decl
+	e.scope = b.Scope
+	e.from = b.decl
 	e.Mode |= b.Mode
 	b.exprs = append(b.exprs, &e)
 	return &e

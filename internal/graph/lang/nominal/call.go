@@ -37,7 +37,8 @@ func (l *linker) call(e *Expr) *value {
 			if x == nil || x == l.foreign || l.fit(l.eval(found[0].def.Params[0]), x) == doubtful {
 				e.confidence = l.trust(e)
 			}
-			best, args = found, withReceiver(e)
+			best = found
+			args = withReceiver(e)
 		}
 	}
 	if len(best) == 0 {
@@ -47,7 +48,8 @@ func (l *linker) call(e *Expr) *value {
 		if e.X == nil || x != nil {
 			return l.beyond(x, e)
 		}
-		if best = l.guess(e); len(best) != 1 {
+		best = l.guess(e)
+		if len(best) != 1 {
 			e.targets = best
 			return nil
 		}
@@ -92,7 +94,8 @@ func (l *linker) construct(e *Expr, v *value) *value {
 		e.targets = []hit{{def: v.def}}
 		return v
 	}
-	if e.targets = best; best[0].def.decl == lang.WholeFile {
+	e.targets = best
+	if best[0].def.decl == lang.WholeFile {
 		e.targets = []hit{{def: v.def}}
 	}
 	b := bindings{}.with(v.def.typeParams, v.args)
@@ -118,7 +121,8 @@ func (l *linker) choose(e *Expr, hits []hit, args []*Expr) (best []hit, fits boo
 		case h.unusual && len(best) > 0:
 			best = append(best, h)
 		case score > top:
-			top, best = score, append(best[:0], h)
+			top = score
+			best = append(best[:0], h)
 		case score == top && score != mismatch:
 			best = l.addUnlessOverridden(best, h)
 		}
@@ -170,7 +174,8 @@ func (l *linker) score(e *Expr, h hit, args []*Expr) int {
 	if e.Mode&(AnyArgs|Unordered) != 0 {
 		return possible
 	}
-	d, total := h.def, 3
+	d := h.def
+	total := 3
 	if d.is(Variadic) {
 		total -= 2
 	}
@@ -192,7 +197,8 @@ func (l *linker) score(e *Expr, h hit, args []*Expr) int {
 			fit = l.fitLambda(param, a)
 		case a != nil && !a.contextual() && !a.outOf(e):
 			v := l.eval(a)
-			if fit = l.fit(param, v); l.spread(d, i, v) {
+			fit = l.fit(param, v)
+			if l.spread(d, i, v) {
 				fit = max(fit, l.fit(param, v.arg(0)))
 			}
 		}
@@ -266,7 +272,8 @@ func (l *linker) result(e *Expr, best []hit, args []*Expr) *value {
 	first := len(b.params)
 	// In Vec::from(x), the arguments decide the type's own parameters too.
 	if l.Modules && e.Op == Call && first > 0 {
-		b, first = bindings{self: b.self}.with(b.params, b.types), 0
+		b = bindings{self: b.self}.with(b.params, b.types)
+		first = 0
 	}
 	b = b.with(d.typeParams, l.evalAll(e.TypeArgs))
 	l.pass(e, d, args, b, first)
@@ -302,7 +309,8 @@ func (l *linker) pass(e *Expr, callee *Def, args []*Expr, b bindings, first int)
 		switch declared := l.eval(callee.param(i)); {
 		case a == nil:
 		case a.outOf(e):
-			a.started, a.value = true, l.subst(declared, b)
+			a.started = true
+			a.value = l.subst(declared, b)
 		case a.Op == Lambda && !a.started:
 			params, result := l.signature(declared)
 			if params == nil && result == nil {

@@ -84,22 +84,38 @@ func (enc encoder) part(defs []*Def, exprs []*Expr) string {
 func (f *File) decode(part string) []*Def {
 	in := cache.NewDecoder(part)
 	first := len(f.defs)
-	defs, exprs := make([]Def, in.Int()), make([]Expr, in.Int())
-	f.defs, f.exprs = appendPointers(f.defs, defs), appendPointers(f.exprs, exprs)
+	defs := make([]Def, in.Int())
+	exprs := make([]Expr, in.Int())
+	f.defs = appendPointers(f.defs, defs)
+	f.exprs = appendPointers(f.exprs, exprs)
 	ref := func(in *cache.Decoder) *Expr { return numbered(f.exprs, in.Int()) }
 	for i := range defs {
 		d := &defs[i]
-		d.Sort, d.Flags, d.Name = Sort(in.Int()), Flags(in.Int()), in.Text()
-		d.Parent, d.decl, d.Optional = numbered(f.defs, in.Int()), in.Int(), in.Int()
-		d.Type, d.Supers, d.Params = ref(in), cache.GetList(in, ref), cache.GetList(in, ref)
+		d.Sort = Sort(in.Int())
+		d.Flags = Flags(in.Int())
+		d.Name = in.Text()
+		d.Parent = numbered(f.defs, in.Int())
+		d.decl = in.Int()
+		d.Optional = in.Int()
+		d.Type = ref(in)
+		d.Supers = cache.GetList(in, ref)
+		d.Params = cache.GetList(in, ref)
 		d.file, d.Whole = f, d
 		d.joinParent()
 	}
 	for i := range exprs {
-		e, bits := &exprs[i], in.Int()
-		e.Op, e.Mode, e.Relation, e.Sorts = Op(bits&15), Mode(bits>>4&31), lang.Relation(bits>>9&7), Sort(bits>>12)
-		e.Name, e.scope, e.from = in.Text(), numbered(f.defs, in.Int()), in.Int()
-		e.X, e.Args, e.TypeArgs = ref(in), cache.GetList(in, ref), cache.GetList(in, ref)
+		e := &exprs[i]
+		bits := in.Int()
+		e.Op = Op(bits & 15)
+		e.Mode = Mode(bits >> 4 & 31)
+		e.Relation = lang.Relation(bits >> 9 & 7)
+		e.Sorts = Sort(bits >> 12)
+		e.Name = in.Text()
+		e.scope = numbered(f.defs, in.Int())
+		e.from = in.Int()
+		e.X = ref(in)
+		e.Args = cache.GetList(in, ref)
+		e.TypeArgs = cache.GetList(in, ref)
 		if e.scope == nil {
 			e.scope = f.defs[0]
 		}

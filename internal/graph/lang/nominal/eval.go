@@ -35,8 +35,10 @@ func (l *linker) evalAs(e *Expr, want *value) *value {
 	}
 	if !e.started && (l.depth < maxChain || l.settled && !e.inBody) {
 		l.depth++
-		e.started, e.confidence = true, lang.Confirmed
-		if e.value = l.compute(e, want); e.confidence < lang.Confirmed {
+		e.started = true
+		e.confidence = lang.Confirmed
+		e.value = l.compute(e, want)
+		if e.confidence < lang.Confirmed {
 			e.value = e.value.doubted()
 		}
 		e.done = true
@@ -169,7 +171,8 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 	if e.X == nil {
 		return l.lookup(e), nil
 	}
-	if x = l.eval(e.X); x == nil {
+	x = l.eval(e.X)
+	if x == nil {
 		return nil, nil
 	}
 	if x.unsure {
@@ -303,7 +306,8 @@ func (l *linker) typeOf(h hit, e *Expr) *value {
 
 // part returns the type of a field that a pattern takes out of a value.
 func (l *linker) part(e *Expr) *value {
-	whole, pattern := l.eval(e.X), l.eval(e.Args[0])
+	whole := l.eval(e.X)
+	pattern := l.eval(e.Args[0])
 	if pattern == nil {
 		return nil
 	}
@@ -315,7 +319,8 @@ func (l *linker) part(e *Expr) *value {
 	if whole != nil && (whole.def == pattern.def || !whole.def.ours() && !pattern.def.ours()) {
 		pattern = newValue(pattern.def, whole.args)
 	}
-	if e.targets = l.direct(holder.named(e.Name), e.query()); e.targets == nil {
+	e.targets = l.direct(holder.named(e.Name), e.query())
+	if e.targets == nil {
 		return nil
 	}
 	if whole != nil && whole.unsure {
@@ -349,7 +354,8 @@ func (l *linker) lambda(e *Expr, params []*value, want *value) *value {
 	e.started = true
 	for i, p := range e.Args {
 		if p != nil && p.Op == Param && !p.started && i < len(params) {
-			p.started, p.value = true, params[i]
+			p.started = true
+			p.value = params[i]
 		}
 	}
 	return l.evalAs(e.X, want)

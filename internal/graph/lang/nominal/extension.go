@@ -100,11 +100,13 @@ func (l *linker) guess(e *Expr) (hits []hit) {
 		if len(hits) > 0 && hits[len(hits)-1].def.Parent == d.Parent {
 			continue
 		}
-		if hits = append(hits, hit{def: d}); len(hits) > maxGuesses {
+		hits = append(hits, hit{def: d})
+		if len(hits) > maxGuesses {
 			return nil
 		}
 	}
-	if e.confidence = lang.Potential; len(hits) == 1 {
+	e.confidence = lang.Potential
+	if len(hits) == 1 {
 		e.confidence = l.trust(e)
 	}
 	return hits
@@ -112,7 +114,8 @@ func (l *linker) guess(e *Expr) (hits []hit) {
 
 // trust says how sure the only candidate for e's name is.
 func (l *linker) trust(e *Expr) lang.Confidence {
-	if l.indexNames(); l.common[e.Name] {
+	l.indexNames()
+	if l.common[e.Name] {
 		return lang.Potential
 	}
 	return lang.Likely
@@ -124,7 +127,8 @@ func (l *linker) indexNames() {
 	if l.byName != nil {
 		return
 	}
-	l.byName, l.common = map[string][]*Def{}, map[string]bool{}
+	l.byName = map[string][]*Def{}
+	l.common = map[string]bool{}
 	for _, f := range l.files {
 		for _, d := range f.defs {
 			if d.Sort&(Func|Value) != 0 && d.Parent.Sort&(Type|Impl) != 0 && !d.is(local) && (!l.Modules || !d.is(Implements)) {

@@ -44,7 +44,8 @@ func newLinker(language *Language, p lang.Project) *linker {
 	l.files = make([]*File, len(paths))
 	lang.Each(len(paths), func(i int) {
 		facts := cache.NewDecoder(p.Unit(i).Facts)
-		header, body := facts.Text(), facts.Text()
+		header := facts.Text()
+		body := facts.Text()
 		if facts.Err() != nil { // the file could not be read
 			header, body = encode(l.builder())
 		}
@@ -193,7 +194,8 @@ func (l *linker) settle() {
 func (l *linker) attach(impl *Def) {
 	v := l.eval(impl.Type)
 	if v != nil && v != l.foreign && v.def.Sort == Type && v.def.is(local) == impl.is(local) {
-		v.def.impls, v.def.ancestors = append(v.def.impls, impl), nil
+		v.def.impls = append(v.def.impls, impl)
+		v.def.ancestors = nil
 	}
 }
 
@@ -212,7 +214,8 @@ func (l *linker) attachBlanket(impl *Def) {
 
 // link returns the references of one file.
 func (l *linker) link(f *File) []lang.Ref {
-	headerDefs, headerExprs := len(f.defs), len(f.exprs)
+	headerDefs := len(f.defs)
+	headerExprs := len(f.exprs)
 	inner := f.decode(f.body)
 	for _, e := range f.exprs[headerExprs:] {
 		e.inBody = true
@@ -234,7 +237,8 @@ func (l *linker) link(f *File) []lang.Ref {
 		}
 		ref := lang.Ref{From: from, File: to.file.index, To: to.decl, Relation: relation, Confidence: confidence}
 		if !seen[ref] && (to.file != f || to.decl != from && to.decl != lang.WholeFile) {
-			seen[ref], refs = true, append(refs, ref)
+			seen[ref] = true
+			refs = append(refs, ref)
 		}
 	}
 	for _, e := range f.exprs {
@@ -250,7 +254,8 @@ func (l *linker) link(f *File) []lang.Ref {
 			add(lang.WholeFile, d.Whole, lang.Imports, lang.Confirmed)
 		}
 	}
-	f.defs, f.exprs = slices.Clone(f.defs[:headerDefs]), slices.Clone(f.exprs[:headerExprs])
+	f.defs = slices.Clone(f.defs[:headerDefs])
+	f.exprs = slices.Clone(f.exprs[:headerExprs])
 	return refs
 }
 
@@ -264,7 +269,9 @@ func (l *linker) references(e *Expr, add func(int, *Def, lang.Relation, lang.Con
 		}
 	}
 	for _, h := range e.targets {
-		to, relation, confidence := h.def, e.Relation, e.confidence
+		to := h.def
+		relation := e.Relation
+		confidence := e.confidence
 		if relation == lang.Extends && to.is(Interface) && !e.scope.is(Interface) {
 			relation = lang.Implements
 		}

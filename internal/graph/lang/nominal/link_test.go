@@ -55,7 +55,9 @@ func newProject(text map[string]string) *project {
 	p := &project{text: text}
 	for _, name := range slices.Sorted(maps.Keys(text)) {
 		if l := languages[path.Ext(name)]; l != nil {
-			p.language, p.files, p.units = l, append(p.files, name), append(p.units, l.Parse(name, []byte(text[name])))
+			p.language = l
+			p.files = append(p.files, name)
+			p.units = append(p.units, l.Parse(name, []byte(text[name])))
 		} else {
 			p.manifests = append(p.manifests, name)
 		}
@@ -79,7 +81,8 @@ func (p *project) link(dirty ...int) map[int][]lang.Ref {
 func (p *project) describe() (all [][4]string) {
 	for file, refs := range p.link() {
 		for _, r := range refs {
-			from, to := p.files[file], p.files[r.File]
+			from := p.files[file]
+			to := p.files[r.File]
 			if r.From != lang.WholeFile {
 				from = p.units[file].Decls[r.From].Name
 			}
@@ -146,7 +149,8 @@ func TestLibrariesParse(t *testing.T) {
 // mutate replaces one word of src by another from the same story, or by nothing.
 func mutate(r *rand.Rand, src, archive string) string {
 	word := regexp.MustCompile(`\w+`)
-	places, words := word.FindAllStringIndex(src, -1), append(word.FindAllString(archive, -1), "", "", "")
+	places := word.FindAllStringIndex(src, -1)
+	words := append(word.FindAllString(archive, -1), "", "", "")
 	if places == nil {
 		return src
 	}
@@ -155,7 +159,8 @@ func mutate(r *rand.Rand, src, archive string) string {
 }
 
 func TestAnEditRelinksOnlyWhatItsSurfaceSays(t *testing.T) {
-	r, kept := rand.New(rand.NewSource(1)), 0
+	r := rand.New(rand.NewSource(1))
+	kept := 0
 	for _, s := range stories() {
 		text := s.texts()
 		before := newProject(text)
@@ -180,7 +185,8 @@ func TestAnEditRelinksOnlyWhatItsSurfaceSays(t *testing.T) {
 					}
 				}
 			}
-			before, old = after, full
+			before = after
+			old = full
 		}
 	}
 	if kept < 30 {

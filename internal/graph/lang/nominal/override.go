@@ -48,9 +48,11 @@ func (l *linker) overriddenIn(super *value, d *Def) *Def {
 
 // sameParams reports whether two functions take the same types, as far as those are known.
 func (l *linker) sameParams(a, b hit) bool {
-	inA, inB := l.bindings(a), l.bindings(b)
+	inA := l.bindings(a)
+	inB := l.bindings(b)
 	return slices.EqualFunc(a.def.Params, b.def.Params, func(p, q *Expr) bool {
-		v, w := l.subst(l.eval(p), inA), l.subst(l.eval(q), inB)
+		v := l.subst(l.eval(p), inA)
+		w := l.subst(l.eval(q), inB)
 		return v == nil || w == nil || v.def == w.def || v.def.Sort == TypeParam && w.def.Sort == TypeParam
 	})
 }

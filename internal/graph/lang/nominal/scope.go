@@ -15,7 +15,9 @@ type query struct {
 	from  *Def // the scope that asks
 }
 
-func (e *Expr) query() query { return query{e.Name, e.Sorts, len(e.TypeArgs), e.scope} }
+func (e *Expr) query() query {
+	return query{name: e.Name, sorts: e.Sorts, arity: len(e.TypeArgs), from: e.scope}
+}
 
 // A hit is a Def that a search found.
 type hit struct {
@@ -113,7 +115,8 @@ func (l *linker) inNamespace(s *Def, q query, withoutImports bool) []hit {
 	if withoutImports {
 		return l.nearest(l.direct(s.Whole.named(q.name), q), q)
 	}
-	named, globs := s.named(q.name), s.globs
+	named := s.named(q.name)
+	globs := s.globs
 	if s.Parent == nil {
 		for _, d := range s.file.Assembly.globals {
 			if d.Sort == Glob && d.file != s.file {
@@ -181,7 +184,8 @@ func (l *linker) nearest(hits []hit, q query) []hit {
 	}
 	closeness := func(h hit) (n int) {
 		if h.def.ours() {
-			a, b := h.def.file.Path, q.from.file.Path
+			a := h.def.file.Path
+			b := q.from.file.Path
 			for n < len(a) && n < len(b) && a[n] == b[n] {
 				n++
 			}
@@ -237,7 +241,8 @@ func (l *linker) inModule(m *Def, q query, seen *[]*Def) []hit {
 	}
 	named := m.named(q.name)
 	hits := slices.DeleteFunc(l.direct(named, q), func(h hit) bool { return seen != nil && !l.visible(h.def, q.from) })
-	if hits = append(hits, l.imported(named, q)...); len(hits) > 0 || len(m.globs) == 0 {
+	hits = append(hits, l.imported(named, q)...)
+	if len(hits) > 0 || len(m.globs) == 0 {
 		return usual(hits)
 	}
 	if seen == nil {
@@ -326,7 +331,7 @@ func (l *linker) applies(ancestor *Def, v *value, from *Def) bool {
 
 // external returns what a name from outside the project means.
 func (l *linker) external(name string, sorts Sort, arity int) []hit {
-	if hits := l.inModule(l.stdlib.Root, query{name, sorts, arity, l.stdlib.Root}, nil); hits != nil {
+	if hits := l.inModule(l.stdlib.Root, query{name: name, sorts: sorts, arity: arity, from: l.stdlib.Root}, nil); hits != nil {
 		return hits
 	}
 	return []hit{{def: l.unknown(name)}}

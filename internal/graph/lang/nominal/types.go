@@ -36,7 +36,8 @@ type projection struct {
 func newValue(def *Def, args []*value) *value {
 	v := &value{def: def, args: args}
 	for _, a := range args {
-		if v.size++; a != nil {
+		v.size++
+		if a != nil {
 			v.size += a.size
 		}
 	}
@@ -101,7 +102,7 @@ func (b bindings) with(params []*Def, types []*value) bindings {
 	all := make([]*value, len(b.params)+len(params))
 	copy(all[:len(b.params)], b.types)
 	copy(all[len(b.params):], types)
-	return bindings{append(slices.Clip(b.params), params...), all, b.self}
+	return bindings{params: append(slices.Clip(b.params), params...), types: all, self: b.self}
 }
 
 // subst returns v with the type parameters in it replaced.
@@ -146,7 +147,8 @@ func (l *linker) project(v *value, name string) *value {
 	for _, a := range l.ancestors(v.def) {
 		if i := slices.IndexFunc(a.def.named(name), func(d *Def) bool { return d.Sort == Alias }); i >= 0 {
 			// An associated type may be defined by another, without end.
-			if l.projecting++; l.projecting < maxProjections {
+			l.projecting++
+			if l.projecting < maxProjections {
 				found = l.subst(l.eval(a.def.named(name)[i].Type), bind(l.subst(a, bind(v))))
 			}
 			l.projecting--
@@ -160,7 +162,8 @@ func (l *linker) project(v *value, name string) *value {
 	if found != nil {
 		later = *found
 	}
-	later.pending, later.size = &projection{v, name}, v.size+1
+	later.pending = &projection{v, name}
+	later.size = v.size + 1
 	if later.size > maxTypeSize {
 		return nil
 	}
@@ -226,7 +229,8 @@ func (l *linker) ancestors(d *Def) []*value {
 	climb = func(v *value) {
 		for _, super := range l.supers(v.def) {
 			if len(list) < maxAncestors && !slices.ContainsFunc(list, func(a *value) bool { return a.def == super.def }) {
-				if super = l.subst(super, bind(v)); super != nil {
+				super = l.subst(super, bind(v))
+				if super != nil {
 					list = append(list, super)
 					climb(super)
 				}

@@ -60,7 +60,8 @@ func (d *declarations) variables(statement syntax.Node, in syntax.Place, inClass
 	}
 	for n := statement.First(); n.Kind() == "assignment"; n = n.Field("right") {
 		eachBound(n.Field("left"), func(ident syntax.Node) {
-			name, kind := ident.Text(), lang.Variable
+			name := ident.Text()
+			kind := lang.Variable
 			if inClass {
 				kind = lang.Field
 			} else if name == strings.ToUpper(name) {
@@ -112,7 +113,8 @@ func decoratorsOf(definition syntax.Node) (set decorators) {
 		if n.Kind() != "decorator" {
 			continue
 		}
-		if n = n.First(); n.Kind() == "call" {
+		n = n.First()
+		if n.Kind() == "call" {
 			n = n.Field("function")
 		}
 		switch name := lastName(n); {

@@ -35,7 +35,8 @@ func (t *translator) walk(n syntax.Node) *expr {
 		t.walk(n.First().Next())
 		return t.Either(t.walk(n.First()), t.walk(n.Last()))
 	case "boolean_operator":
-		left, right := t.walk(n.First()), t.walk(n.Last())
+		left := t.walk(n.First())
+		right := t.walk(n.Last())
 		if n.Field("operator").Kind() == "and" {
 			return right
 		}
@@ -81,7 +82,8 @@ func (t *translator) statement(n syntax.Node) {
 	case "global_statement", "nonlocal_statement":
 		t.shareNames(n)
 	case "augmented_assignment":
-		if t.walkChildren(n); n.First().Text() == "__all__" {
+		t.walkChildren(n)
+		if n.First().Text() == "__all__" {
 			t.listExports(n.Last())
 		}
 	case "for_statement", "for_in_clause":
@@ -110,7 +112,8 @@ func (t *translator) reference(n syntax.Node, relation lang.Relation) *expr {
 	case "identifier":
 		e = t.named(n.Text())
 	case "attribute", "member_type":
-		object, name := t.reference(n.First(), lang.Uses), lastName(n)
+		object := t.reference(n.First(), lang.Uses)
+		name := lastName(n)
 		if name == "__class__" {
 			return t.Apply(script.ClassOf, object)
 		}
@@ -125,7 +128,8 @@ func (t *translator) reference(n syntax.Node, relation lang.Relation) *expr {
 }
 
 func (t *translator) call(n syntax.Node) *expr {
-	function, arguments := n.Field("function"), n.Field("arguments")
+	function := n.Field("function")
+	arguments := n.Field("arguments")
 	callee := t.reference(function, lang.Calls)
 	if arguments.Kind() != "argument_list" {
 		return t.Apply(script.Call, callee, t.walk(arguments))
@@ -167,7 +171,8 @@ func (t *translator) classes(n syntax.Node) (union *expr) {
 }
 
 func (t *translator) subscript(n syntax.Node) *expr {
-	object, index := t.walk(n.First()), n.First().Next()
+	object := t.walk(n.First())
+	index := n.First().Next()
 	for c := index; c.Exists(); c = c.Next() {
 		t.walk(c)
 	}
@@ -211,7 +216,8 @@ func (t *translator) item(n syntax.Node) *expr {
 
 func (t *translator) comprehension(n syntax.Node) *expr {
 	defer t.restore(t.context)
-	t.scope, t.holder = &script.Scope{Parent: t.scope}, nil
+	t.scope = &script.Scope{Parent: t.scope}
+	t.holder = nil
 	body := n.Field("body")
 	for clause := body.Next(); clause.Exists(); clause = clause.Next() {
 		t.walk(clause)
@@ -252,7 +258,8 @@ func (t *translator) pattern(n syntax.Node) (matched *expr) {
 			return t.dotted(n)
 		}
 	case "class_pattern":
-		matched, rest = t.Apply(script.Instance, t.dotted(rest)), rest.Next()
+		matched = t.Apply(script.Instance, t.dotted(rest))
+		rest = rest.Next()
 	case "keyword_pattern":
 		rest = rest.Next()
 	case "as_pattern":

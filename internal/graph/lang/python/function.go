@@ -43,16 +43,21 @@ func (t *translator) classDefinition(n syntax.Node) {
 			c.super.Add(part)
 		}
 	}
-	t.outer, t.scope.Parent = t.scope, around.enclosing()
+	t.outer = t.scope
+	t.scope.Parent = around.enclosing()
 	c.scope = &script.Scope{Parent: t.outer}
-	t.scope, t.holder, t.class, t.self = c.scope, c.expr, c, nil
+	t.scope = c.scope
+	t.holder = c.expr
+	t.class = c
+	t.self = nil
 	t.walk(n.Field("body"))
 	t.restore(around)
 	t.define(n.Field("name"), c.expr)
 }
 
 func (t *translator) function(n syntax.Node) {
-	ident, marks := n.Field("name"), decoratorsOf(n)
+	ident := n.Field("name")
+	marks := decoratorsOf(n)
 	f := t.New(script.Func)
 	for p := range n.Field("parameters").Children() {
 		t.walk(p.Field("value"))
@@ -98,7 +103,8 @@ func (t *translator) functionBody(n syntax.Node, f *expr, marks decorators) {
 	name := n.Field("name").Text()
 	var receiver *expr
 	if t.outer != nil && marks&staticMethod == 0 {
-		if receiver = t.class.self; marks&classMethod != 0 || name == "__new__" || name == "__init_subclass__" {
+		receiver = t.class.self
+		if marks&classMethod != 0 || name == "__new__" || name == "__init_subclass__" {
 			receiver = t.Apply(script.ClassOf, receiver)
 		}
 	}
@@ -118,17 +124,23 @@ func (t *translator) functionBody(n syntax.Node, f *expr, marks decorators) {
 		binding := t.Declare(locals, ident.Text())
 		switch {
 		case receiver != nil:
-			t.self, value, receiver = binding, receiver, nil
+			t.self = binding
+			value = receiver
+			receiver = nil
 		case marks&fixture != 0 || strings.HasPrefix(name, "test"):
 			if supplied := t.useFixture(ident, name); p.Kind() == "identifier" {
 				value = supplied
 			}
 		}
-		if t.Assign(binding, value); p.Field("type").Exists() && value != nil {
+		t.Assign(binding, value)
+		if p.Field("type").Exists() && value != nil {
 			binding.N |= script.Typed
 		}
 	}
-	t.scope, t.holder, t.outer, t.body = locals, nil, nil, n.Field("body")
+	t.scope = locals
+	t.holder = nil
+	t.outer = nil
+	t.body = n.Field("body")
 	t.result, t.yields = t.New(script.Union), t.New(script.Union)
 	t.walk(t.body)
 	switch {
@@ -173,7 +185,9 @@ func (t *translator) lambda(n syntax.Node) *expr {
 		t.walk(p.Field("value"))
 	}
 	t.later(func() {
-		t.scope, t.holder, t.outer = &script.Scope{Parent: t.enclosing()}, nil, nil
+		t.scope = &script.Scope{Parent: t.enclosing()}
+		t.holder = nil
+		t.outer = nil
 		for p := range n.Field("parameters").Children() {
 			if ident, value := t.parameter(p, f, false); ident.Exists() {
 				t.bind(ident, value)

@@ -103,7 +103,8 @@ func (l *layout) roots(dir, top string) (roots []string) {
 }
 
 func sharedFolders(a, b string) (n int) {
-	x, y := strings.Split(a, "/"), strings.Split(b, "/")
+	x := strings.Split(a, "/")
+	y := strings.Split(b, "/")
 	for n < min(len(x), len(y)) && x[n] == y[n] {
 		n++
 	}
@@ -145,7 +146,8 @@ func (l *layout) conftest(from, nth string) string {
 	n, _ := strconv.Atoi(nth) // the translator wrote it
 	for dir := path.Dir(from); ; dir = path.Dir(dir) {
 		if file := path.Join(dir, "conftest.py"); file != from && l.has(file) {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				return file
 			}
 		}

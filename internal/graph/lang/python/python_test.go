@@ -98,7 +98,8 @@ func TestBroken(t *testing.T) {
 		"a = " + strings.Repeat("(", 100_000):    true,
 		"a = 1" + strings.Repeat(" + 1", 3_000):  false,
 	} {
-		broken, gap := Language{}.Outline("a.py", []byte(src)).Broken, Language{}.Parse("a.py", []byte(src)).Gap
+		broken := Language{}.Outline("a.py", []byte(src)).Broken
+		gap := Language{}.Parse("a.py", []byte(src)).Gap
 		if broken != want || (gap != "") != want {
 			t.Errorf("%.60q: Broken = %v, Gap = %q", src, broken, gap)
 		}

@@ -58,7 +58,8 @@ func translate(root syntax.Node, found *declarations) *script.Builder {
 		module:   &script.Scope{},
 		typeVars: map[*expr]*expr{},
 	}
-	t.scope, t.holder = t.module, t.Exports
+	t.scope = t.module
+	t.holder = t.Exports
 	t.walk(root)
 	for i := 0; i < len(t.waiting); i++ {
 		t.context = t.waiting[i].context
@@ -142,7 +143,8 @@ func (t *translator) bind(target syntax.Node, value *expr) {
 }
 
 func (t *translator) assignAttribute(target syntax.Node, value *expr) {
-	object, name := t.walk(target.First()), lastName(target)
+	object := t.walk(target.First())
+	name := lastName(target)
 	t.Match(object, name, lang.Uses, t.offset(target))
 	if object == nil || object != t.self || t.class == nil {
 		return
@@ -155,7 +157,9 @@ func (t *translator) assignAttribute(target syntax.Node, value *expr) {
 }
 
 func (t *translator) assignment(n syntax.Node) *expr {
-	left, right, annotation := n.Field("left"), n.Field("right"), n.Field("type")
+	left := n.Field("left")
+	right := n.Field("right")
+	annotation := n.Field("type")
 	if annotation.Exists() && lastName(annotation.First()) != "TypeAlias" {
 		return t.annotated(left, annotation, t.walk(right))
 	}

@@ -73,7 +73,8 @@ func (t *translator) generic(head, first syntax.Node, relation lang.Relation) *e
 	case "Literal", "Annotated":
 		typ := t.Foreign
 		if lastName(head) == "Annotated" {
-			typ, first = t.typ(first), first.Next()
+			typ = t.typ(first)
+			first = first.Next()
 		}
 		for ; first.Exists(); first = first.Next() {
 			t.walk(first)
@@ -150,7 +151,8 @@ func (t *translator) addTypeVars(n syntax.Node, class *expr) {
 func (t *translator) generics(list syntax.Node, owner *expr) {
 	for p := range list.Children() {
 		var bound *expr
-		if p = p.First(); p.Kind() == "constrained_type" {
+		p = p.First()
+		if p.Kind() == "constrained_type" {
 			p, bound = p.First(), t.typ(p.Last())
 		}
 		v := t.New(script.TypeVar, bound)

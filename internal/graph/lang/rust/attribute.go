@@ -21,7 +21,8 @@ func (w *walker) attribute(item syntax.Node) {
 		w.Test = true
 	case "cfg":
 		condition := n.Field("arguments").First()
-		if w.Test = w.Test || needsTest(condition); !usually(condition) {
+		w.Test = w.Test || needsTest(condition)
+		if !usually(condition) {
 			w.Flags |= nominal.Unusual
 		}
 	}
@@ -57,7 +58,8 @@ func operands(operator syntax.Node) (list []syntax.Node) {
 
 func count(operator syntax.Node, holds func(syntax.Node) bool) (yes, all int) {
 	for _, n := range operands(operator) {
-		if all++; holds(n) {
+		all++
+		if holds(n) {
 			yes++
 		}
 	}

@@ -67,8 +67,10 @@ func (t moduleTree) mount(f *nominal.File, scope *nominal.Def, base string, dirs
 		for _, place := range places {
 			if child := cmp.Or(t.byPath[place], t.byPath[place+".rs"], t.byPath[place+"/mod.rs"]); child != nil && child != f {
 				// Several crates may share a file. Its super and crate are those of the first.
-				if m.Whole = child.Root; t.parents[child] == nil && t.root(f) != child {
-					t.parents[child], child.Outer = f, scope
+				m.Whole = child.Root
+				if t.parents[child] == nil && t.root(f) != child {
+					t.parents[child] = f
+					child.Outer = scope
 					child.Root.Flags |= m.Flags & nominal.Global
 				}
 				break
@@ -80,13 +82,15 @@ func (t moduleTree) mount(f *nominal.File, scope *nominal.Def, base string, dirs
 // libraries returns the root modules of the workspace's libraries, under every
 // name by which a manifest knows them.
 func (t moduleTree) libraries(p lang.Project) map[string]*nominal.Def {
-	roots, packages := map[string]*nominal.Def{}, map[string]*nominal.Def{}
+	roots := map[string]*nominal.Def{}
+	packages := map[string]*nominal.Def{}
 	var renames [][2]string
 	for _, file := range p.Manifests() {
 		src, _ := p.Read(file) // without it, the crate only cannot be named
 		m := readManifest(string(src))
 		if lib := t.byPath[path.Join(path.Dir(file), cmp.Or(m.libPath, "src/lib.rs"))]; lib != nil && m.name != "" {
-			packages[m.name], roots[crateName(cmp.Or(m.libName, m.name))] = lib.Root, lib.Root
+			packages[m.name] = lib.Root
+			roots[crateName(cmp.Or(m.libName, m.name))] = lib.Root
 		}
 		renames = append(renames, m.renames...)
 	}

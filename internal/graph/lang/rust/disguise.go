@@ -36,7 +36,8 @@ func parse(src []byte) (*syntax.Tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		before, stray := len(list), false
+		before := len(list)
+		stray := false
 		for bad := range second.Root().Errors() {
 			body := outermostBody(bad)
 			stray = stray || !body.Exists()
@@ -86,14 +87,15 @@ func addDisguise(list []disguise, start, end int, body syntax.Node) []disguise {
 	if end-start < len("mod a") || !branches && !inner.startItem() {
 		return list
 	}
-	list = append(list, disguise{start, end, body})
+	list = append(list, disguise{start: start, end: end, body: body})
 	if !branches {
 		return nestedDisguises(list, inner)
 	}
 	from := 0
 	for i, t := range inner {
 		if strings.HasPrefix(t.Text(), "{") && i > from {
-			list, from = append(list, disguise{inner[from].Start(), t.Start(), t}), i+1
+			list = append(list, disguise{start: inner[from].Start(), end: t.Start(), body: t})
+			from = i + 1
 			list = nestedDisguises(list, tokensOf(t))
 		}
 	}
@@ -148,11 +150,13 @@ func (d disguise) apply(src []byte) {
 			src[i] = filler
 		}
 	}
-	t, end := tokensOf(d.body), d.body.End()
+	t := tokensOf(d.body)
+	end := d.body.End()
 	if end-d.body.Start() < 2 {
 		return
 	}
-	src[d.body.Start()], src[end-1] = '{', '}'
+	src[d.body.Start()] = '{'
+	src[end-1] = '}'
 	// In thread_local!(static A: T = x); the last item lacks its semicolon.
 	if last := t.node(len(t) - 1); last.Exists() && last.Text() != ";" {
 		if end < len(src) && src[end] == ';' {

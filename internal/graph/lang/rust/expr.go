@@ -55,8 +55,10 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 	case "try_expression":
 		return w.Implied(w.expr(n.First()), "Continue")
 	case "index_expression":
-		x, index := w.expr(n.First()), n.Last()
-		if w.expr(index); index.Kind() == "range_expression" {
+		x := w.expr(n.First())
+		index := n.Last()
+		w.expr(index)
+		if index.Kind() == "range_expression" {
 			return x
 		}
 		return w.Implied(x, "Element")
@@ -128,7 +130,8 @@ func (w *walker) await(future *nominal.Expr) *nominal.Expr {
 }
 
 func (w *walker) binary(n syntax.Node) *nominal.Expr {
-	left, right := w.expr(n.Field("left")), w.expr(n.Field("right"))
+	left := w.expr(n.Field("left"))
+	right := w.expr(n.Field("right"))
 	symbol, assigns := strings.CutSuffix(n.Field("operator").Kind(), "=")
 	i := strings.Index("+-*/%&|^", symbol)
 	if len(symbol) != 1 || i < 0 {
@@ -188,7 +191,8 @@ func isItem(n syntax.Node) bool {
 
 func (w *walker) call(n syntax.Node) *nominal.Expr {
 	callee := n.Field("function")
-	method, generics := callee, callee.Field("type_arguments")
+	method := callee
+	generics := callee.Field("type_arguments")
 	if callee.Kind() == "generic_function" {
 		method = callee.First()
 	}
@@ -210,7 +214,10 @@ func (w *walker) method(x *nominal.Expr, name string, call nominal.Expr) *nomina
 		w.Add(nominal.Expr{Op: nominal.Method, X: w.Known(x), Name: name, Sorts: nominal.Func})
 		return x
 	}
-	call.Op, call.X, call.Name, call.Sorts = nominal.Method, w.Known(x), name, nominal.Func
+	call.Op = nominal.Method
+	call.X = w.Known(x)
+	call.Name = name
+	call.Sorts = nominal.Func
 	return w.Add(call)
 }
 
@@ -219,18 +226,23 @@ func (w *walker) pathCall(x *nominal.Expr, name string, call nominal.Expr) *nomi
 	if x == nil && name == "Self" {
 		return w.this()
 	}
-	call.Op, call.X, call.Name, call.Sorts = nominal.Call, x, name, operand
+	call.Op = nominal.Call
+	call.X = x
+	call.Name = name
+	call.Sorts = operand
 	return w.Add(call)
 }
 
 func (w *walker) structLiteral(n syntax.Node) *nominal.Expr {
 	t := w.Known(w.path(n.Field("name"), constructor))
 	for field := range n.Field("body").Children() {
-		name, value := field.Field("field"), field.Last()
+		name := field.Field("field")
+		value := field.Last()
 		if field.Kind() == "shorthand_field_initializer" {
 			name = value
 		}
-		if w.expr(value); name.Exists() {
+		w.expr(value)
+		if name.Exists() {
 			w.part(nil, t, ident(name))
 		}
 	}
@@ -250,7 +262,8 @@ func (w *walker) closure(n syntax.Node) *nominal.Expr {
 		}
 		var t *nominal.Expr
 		if p.Kind() == "parameter" {
-			t, p = w.typ(p.Field("type")), p.Field("pattern")
+			t = w.typ(p.Field("type"))
+			p = p.Field("pattern")
 		}
 		if t == nil {
 			t = w.Add(nominal.Expr{Op: nominal.Param})
@@ -266,7 +279,8 @@ func (w *walker) match(n syntax.Node) *nominal.Expr {
 	subject := w.expr(n.Field("value"))
 	var arms []*nominal.Expr
 	for arm := range n.Field("body").Children() {
-		outer, pattern := w.Here(), arm.Field("pattern")
+		outer := w.Here()
+		pattern := arm.Field("pattern")
 		if guard := pattern.Field("condition"); guard != pattern.First() {
 			w.pattern(pattern.First(), subject)
 		}
@@ -317,7 +331,8 @@ func (w *walker) pattern(n syntax.Node, value *nominal.Expr) {
 
 // positions matches the patterns of a tuple. After a .. their places are not known.
 func (w *walker) positions(n syntax.Node, field func(string) *nominal.Expr) {
-	i, known := 0, true
+	i := 0
+	known := true
 	for c := range n.All() {
 		switch {
 		case c.Kind() == ",":

@@ -111,7 +111,8 @@ func (w *walker) declare(sort nominal.Sort, flags nominal.Flags, kind lang.Kind,
 
 // within walks the body of something that is no symbol itself.
 func (w *walker) within(n syntax.Node) {
-	outer, body := w.heading, n.Field("body")
+	outer := w.heading
+	body := n.Field("body")
 	w.heading = slices.Clone(outer)
 	for a := w.lead; a.Kind() == "attribute_item"; a = a.Next() {
 		w.heading = append(w.heading, a)
@@ -131,7 +132,8 @@ func (w *walker) module(n syntax.Node) {
 		return
 	}
 	var m *nominal.Def
-	body, file := n.Field("body"), w.findAttribute("path").Field("value")
+	body := n.Field("body")
+	file := w.findAttribute("path").Field("value")
 	flags := w.globalIf("macro_use")
 	if body.Exists() {
 		m = w.declare(nominal.Module, flags, lang.Module, n, body)
@@ -193,7 +195,9 @@ func (w *walker) constant(n syntax.Node) {
 }
 
 func (w *walker) function(n syntax.Node) {
-	kind, flags, body := lang.Function, nominal.Flags(0), n.Field("body")
+	kind := lang.Function
+	flags := nominal.Flags(0)
+	body := n.Field("body")
 	if w.Scope.Sort&(nominal.Impl|nominal.Type) != 0 {
 		kind = lang.Method
 	}
@@ -204,21 +208,25 @@ func (w *walker) function(n syntax.Node) {
 	for p := range n.Field("parameters").Children() {
 		switch pattern := p.Field("pattern"); p.Kind() {
 		case "self_parameter":
-			d.Flags, d.Params = d.Flags|nominal.Receiver, append(d.Params, w.this())
+			d.Flags = d.Flags | nominal.Receiver
+			d.Params = append(d.Params, w.this())
 			w.Bind("self", d.Params[0])
 		case "parameter":
 			if pattern.Kind() == "self" {
 				d.Flags |= nominal.Receiver
 			}
 			t := w.typ(p.Field("type"))
-			if d.Params = append(d.Params, t); !w.Outlining {
+			d.Params = append(d.Params, t)
+			if !w.Outlining {
 				w.pattern(pattern, t)
 			}
 		case "variadic_parameter":
-			d.Flags, d.Params = d.Flags|nominal.Variadic, append(d.Params, nil)
+			d.Flags = d.Flags | nominal.Variadic
+			d.Params = append(d.Params, nil)
 		}
 	}
-	if d.Type = w.typ(n.Field("return_type")); n.Child("function_modifiers").Child("async").Exists() {
+	d.Type = w.typ(n.Field("return_type"))
+	if n.Child("function_modifiers").Child("async").Exists() {
 		d.Type = w.Builtin("Future", d.Type)
 	}
 	w.code(body)
@@ -248,7 +256,8 @@ func (w *walker) use(prefix *nominal.Expr, n syntax.Node, flags nominal.Flags) {
 		if alias.Exists() {
 			name = ident(alias)
 		}
-		if w.Import(name, path, flags); n.Kind() == "self" {
+		w.Import(name, path, flags)
+		if n.Kind() == "self" {
 			path.Sorts = nominal.Types
 		}
 	}
@@ -259,7 +268,8 @@ func (w *walker) usePath(prefix *nominal.Expr, n syntax.Node) *nominal.Expr {
 	case !n.Exists():
 		return prefix
 	case n.Kind() == "scoped_identifier":
-		prefix, n = w.usePath(prefix, n.Field("path")), n.Field("name")
+		prefix = w.usePath(prefix, n.Field("path"))
+		n = n.Field("name")
 	case n.Kind() == "self" && prefix != nil:
 		return w.Name(prefix.X, prefix.Name, nominal.Types)
 	}

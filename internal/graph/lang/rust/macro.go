@@ -54,7 +54,8 @@ func (t tokens) pastTurbofish(i int) int {
 	}
 	for j, depth := i+1, 0; j < min(len(t), i+64); j++ {
 		if !t[j].Named() && t.at(j) != "->" {
-			if depth += strings.Count(t.at(j), "<") - strings.Count(t.at(j), ">"); depth <= 0 {
+			depth += strings.Count(t.at(j), "<") - strings.Count(t.at(j), ">")
+			if depth <= 0 {
 				return j + 1
 			}
 		}
@@ -110,7 +111,8 @@ func (w *walker) macroValue(name string, args syntax.Node) *nominal.Expr {
 // scan picks the paths and calls out of a token tree, and returns the first.
 func (w *walker) scan(tree syntax.Node) (first *nominal.Expr) {
 	defer w.Leave(w.Here())
-	t, variable := tokensOf(tree), ""
+	t := tokensOf(tree)
+	variable := ""
 	for i := 0; i < len(t); {
 		if t.kind(i) == "identifier" && (t.at(i+1) == "=" || t.at(i+1) == ":") {
 			if t.declares(i) {
@@ -120,7 +122,8 @@ func (w *walker) scan(tree syntax.Node) (first *nominal.Expr) {
 			continue
 		}
 		x, end := w.operand(t, i)
-		if x, end = w.suffixes(t, end, x); x != nil && variable != "" {
+		x, end = w.suffixes(t, end, x)
+		if x != nil && variable != "" {
 			w.Bind(variable, x)
 			variable = ""
 		}
@@ -164,11 +167,13 @@ func (w *walker) operand(t tokens, i int) (x *nominal.Expr, end int) {
 // tokenPath reads a path, and returns its qualifier and last name.
 func (w *walker) tokenPath(t tokens, i int) (x *nominal.Expr, name string, end int) {
 	for {
-		name, end = strings.TrimPrefix(ident(t[i]), "$"), t.pastTurbofish(i+1)
+		name = strings.TrimPrefix(ident(t[i]), "$")
+		end = t.pastTurbofish(i + 1)
 		if t.at(end) != "::" || t.kind(end+1) != "identifier" && t.kind(end+1) != "super" && t.at(end+1) != "default" {
 			return x, name, end
 		}
-		if i = end + 1; name == "Self" {
+		i = end + 1
+		if name == "Self" {
 			x = w.this()
 		} else {
 			x = w.Name(x, name, nominal.Types)
@@ -179,22 +184,28 @@ func (w *walker) tokenPath(t tokens, i int) (x *nominal.Expr, name string, end i
 // suffixes reads the fields, method calls, awaits and question marks that follow x.
 func (w *walker) suffixes(t tokens, i int, x *nominal.Expr) (*nominal.Expr, int) {
 	for {
-		name, args := ident(t.node(i+1)), t.pastTurbofish(i+2)
+		name := ident(t.node(i + 1))
+		args := t.pastTurbofish(i + 2)
 		switch {
 		case t.at(i) == "?":
-			x, i = w.Implied(x, "Continue"), i+1
+			x = w.Implied(x, "Continue")
+			i = i + 1
 		case x != nil && t.kind(i) == "token_tree" && strings.HasPrefix(t.at(i), "["):
 			w.scan(t[i])
-			x, i = w.Implied(x, "Element"), i+1
+			x = w.Implied(x, "Element")
+			i = i + 1
 		case t.at(i) != "." || name == "":
 			return x, i
 		case name == "await":
-			x, i = w.await(x), i+2
+			x = w.await(x)
+			i = i + 2
 		case t.parenthesized(args):
 			w.scan(t[args])
-			x, i = w.method(x, name, nominal.Expr{Mode: nominal.AnyArgs}), args+1
+			x = w.method(x, name, nominal.Expr{Mode: nominal.AnyArgs})
+			i = args + 1
 		default:
-			x, i = w.Name(w.Known(x), name, nominal.Value), i+2
+			x = w.Name(w.Known(x), name, nominal.Value)
+			i = i + 2
 		}
 	}
 }

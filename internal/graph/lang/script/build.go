@@ -55,9 +55,12 @@ func (b *Builder) New(op Op, args ...*Expr) *Expr {
 	if len(b.args) < len(args) {
 		b.args = make([]*Expr, bulk+len(args))
 	}
-	e, n := &b.exprs[0], copy(b.args, args)
-	e.Op, e.Args = op, b.args[:n:n]
-	b.exprs, b.args = b.exprs[1:], b.args[n:]
+	e := &b.exprs[0]
+	n := copy(b.args, args)
+	e.Op = op
+	e.Args = b.args[:n:n]
+	b.exprs = b.exprs[1:]
+	b.args = b.args[n:]
 	return e
 }
 
@@ -78,7 +81,7 @@ func (b *Builder) Entry(op Op, name string, arg *Expr) *Expr {
 // share returns one Expr for equal questions, so that each is stored and
 // answered once.
 func (b *Builder) share(op Op, name string, arg *Expr) *Expr {
-	key := sharedKey{op, arg, name}
+	key := sharedKey{op: op, arg: arg, name: name}
 	e := b.shared[key]
 	if e == nil {
 		e = b.Entry(op, name, arg)
@@ -260,7 +263,8 @@ func (s *Scope) Set(name string, e *Expr) {
 func (b *Builder) Declare(s *Scope, name string) *Expr {
 	e := s.Own(name)
 	if e == nil {
-		if e = b.New(Binding); s.Parent == nil {
+		e = b.New(Binding)
+		if s.Parent == nil {
 			e.N = TopLevel
 		}
 		s.Set(name, e)

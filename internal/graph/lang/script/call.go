@@ -12,7 +12,8 @@ const maxOverloads = 3
 func (ev *evaluator) call(e *Expr, in *env) (v value) {
 	args := e.rest()
 	split := min(max(int(e.N), 0), len(args))
-	typeArgs, args := args[:split], args[split:]
+	typeArgs := args[:split]
+	args = args[split:]
 	for _, t := range ev.eval(e.first(), in) {
 		switch {
 		case t.expr.Op == Foreign:
@@ -60,7 +61,8 @@ func (ev *evaluator) signatures(t thing) (funcs value) {
 func fitting(funcs value, count int) (fit value) {
 	for _, f := range funcs {
 		if _, ok := parameterType(f.expr, count-1); int(f.expr.N) <= count && (ok || count == 0) {
-			if fit = append(fit, f); len(fit) == maxOverloads {
+			fit = append(fit, f)
+			if len(fit) == maxOverloads {
 				break
 			}
 		}

@@ -100,7 +100,7 @@ func (ev *evaluator) eval(e *Expr, in *env) value {
 	case e.Op == Foreign:
 		return value{foreign}
 	case e.Op >= Func:
-		return value{{e, in, e.Op == Class}}
+		return value{{expr: e, env: in, static: e.Op == Class}}
 	case e.Op == Binding && e.N&TopLevel != 0, e.Op == Global, e.Op == Import:
 		in = nil
 	}

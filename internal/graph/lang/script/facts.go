@@ -109,7 +109,8 @@ func (r *reader) table(exprs *[]Expr) {
 		e := &(*exprs)[i]
 		*e = Expr{Op: Op(r.Int()), N: int32(r.Int()), Name: r.Text(), file: r.file}
 		n := r.count(len(args))
-		e.Args, args = args[:n:n], args[n:]
+		e.Args = args[:n:n]
+		args = args[n:]
 		for j := range e.Args {
 			e.Args[j] = r.expr()
 		}

@@ -87,7 +87,8 @@ func (l *linker) open(path string) *file {
 	f.once.Do(func() {
 		var facts string
 		if i, ok := slices.BinarySearch(l.paths, path); ok {
-			f.index, facts = i, l.project.Unit(i).Facts
+			f.index = i
+			facts = l.project.Unit(i).Facts
 		} else if path == PreludePath {
 			facts = l.Prelude().Facts
 		}
@@ -95,7 +96,8 @@ func (l *linker) open(path string) *file {
 		f.rest.table(&f.rest.public)
 		f.exports, f.globals = &Expr{Op: Module, file: f}, &Expr{Op: Object, file: f}
 		if public := f.rest.public; len(public) >= 2 {
-			f.exports, f.globals = &public[0], &public[1]
+			f.exports = &public[0]
+			f.globals = &public[1]
 		}
 	})
 	return f
@@ -140,7 +142,7 @@ func (l *linker) indexNames() nameIndex {
 			same := index.members[name]
 			overload := func(c candidate) bool { return c.file == f && decls[c.decl].Name == d.Name }
 			if len(same) <= maxCandidates && !slices.ContainsFunc(same, overload) {
-				index.members[name] = append(same, candidate{f, i, d.Kind == lang.Method})
+				index.members[name] = append(same, candidate{file: f, decl: i, method: d.Kind == lang.Method})
 			}
 		}
 	}
@@ -154,7 +156,8 @@ func (ev *evaluator) link(f *file) []lang.Ref {
 	var refs []lang.Ref
 	for _, u := range f.rest.uses() {
 		ev.steps = maxSteps
-		found, first := ev.resolve(u.expr, nil), len(refs)
+		found := ev.resolve(u.expr, nil)
+		first := len(refs)
 		refs = appendRefs(refs, u, found.targets)
 		switch {
 		case len(found.targets) == 0 && u.guess && u.expr.is(Member):
@@ -180,7 +183,8 @@ const maxTrace = 64
 
 // supplied reports whether e is, or is reached through, a supplied member.
 func (l *linker) supplied(e *Expr, steps *int) bool {
-	if *steps--; e == nil || *steps < 0 {
+	*steps--
+	if e == nil || *steps < 0 {
 		return false
 	}
 	switch e.Op {
@@ -199,7 +203,8 @@ func appendRefs(refs []lang.Ref, u use, targets []target) []lang.Ref {
 		}
 		ref := lang.Ref{From: int(u.from), File: t.expr.file.index, To: int(t.expr.N), Relation: u.relation, Confidence: lang.Confirmed}
 		if t.expr.Op == Module {
-			if ref.To = lang.WholeFile; u.relation != lang.Imports {
+			ref.To = lang.WholeFile
+			if u.relation != lang.Imports {
 				continue // the import has said so, and the member will say more
 			}
 		}

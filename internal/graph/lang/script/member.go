@@ -80,7 +80,8 @@ func (ev *evaluator) resolve(e *Expr, in *env) (found lookup) {
 
 func (ev *evaluator) global(e *Expr) (found lookup) {
 	for _, t := range ev.eval(e.first(), nil).with(thing{expr: ev.open(PreludePath).exports}) {
-		if found = ev.member(t, e.Name); len(found.targets) > 0 {
+		found = ev.member(t, e.Name)
+		if len(found.targets) > 0 {
 			return found
 		}
 	}
@@ -112,7 +113,8 @@ func (ev *evaluator) member(t thing, name string) lookup {
 	if t.expr.Op == Module {
 		// A package that imports the name from itself means its submodule.
 		ev.members[key] = ev.submodule(t.expr.file, name)
-		if found = ev.export(t, name); len(found.targets) == 0 {
+		found = ev.export(t, name)
+		if len(found.targets) == 0 {
 			found.merge(ev.members[key])
 		}
 	} else {
@@ -193,7 +195,8 @@ func (ev *evaluator) inherited(t thing, name string) lookup {
 		var found lookup
 		for _, holder := range line {
 			own, ok := ev.own(holder, name, t.static, receiver)
-			if found.merge(own); ok {
+			found.merge(own)
+			if ok {
 				return found
 			}
 		}

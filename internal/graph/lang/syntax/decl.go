@@ -142,8 +142,10 @@ type Place struct {
 
 // Add lists d, whose Name is a plain one, and returns the place inside it.
 func (ds *Declarations) Add(in Place, d Declaration) Place {
-	if d.Parent = -1; in.depth > 0 {
-		d.Name, d.Parent = ds.List[in.parent].Name+"."+d.Name, in.parent
+	d.Parent = -1
+	if in.depth > 0 {
+		d.Name = ds.List[in.parent].Name + "." + d.Name
+		d.Parent = in.parent
 	}
 	if ds.Index == nil {
 		ds.Index = map[Node]int{}

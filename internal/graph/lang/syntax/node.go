@@ -208,7 +208,8 @@ func (n Node) errors(yield func(Node) bool) bool {
 	inner := false
 	for c := range n.All() {
 		if c.HasError() && !n.IsError() {
-			if inner = true; !c.errors(yield) {
+			inner = true
+			if !c.errors(yield) {
 				return false
 			}
 		}
@@ -227,7 +228,8 @@ func (n Node) String() string {
 		}
 	}
 	if parts == nil {
-		if parts = []string{strconv.Quote(n.Text())}; !n.Named() {
+		parts = []string{strconv.Quote(n.Text())}
+		if !n.Named() {
 			return parts[0]
 		}
 	}

@@ -78,8 +78,11 @@ type shaper struct {
 }
 
 func (w *shaper) start(d *Declaration, nested map[uint32]uint32) {
-	w.signature, w.body = w.signature[:0], w.body[:0]
-	w.bodyNode, w.nested, w.skipTo = d.Body, nested, 0
+	w.signature = w.signature[:0]
+	w.body = w.body[:0]
+	w.bodyNode = d.Body
+	w.nested = nested
+	w.skipTo = 0
 }
 
 func (w *shaper) write(n Node, out *tokens) {

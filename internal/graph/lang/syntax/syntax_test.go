@@ -29,7 +29,8 @@ func TestNode(t *testing.T) {
 	if call.Kind() != "call" || call.Line() != 3 || call.EndLine() != 4 || args.Role() != "arguments" || args.Parent() != call {
 		t.Errorf("call = %v on lines %d to %d", call, call.Line(), call.EndLine())
 	}
-	a, b := args.First(), args.Last()
+	a := args.First()
+	b := args.Last()
 	if a.Text() != "a" || a.Next() != b || b.Prev() != a || a.Prev().Exists() || b.Next().Exists() || !args.Child("comment").IsExtra() {
 		t.Errorf("arguments = %v", args)
 	}

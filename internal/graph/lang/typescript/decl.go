@@ -56,7 +56,8 @@ func (d *declarations) statement(whole, n syntax.Node, in syntax.Place) {
 		d.members(decl.Body, d.add(in, decl))
 	case "interface_declaration":
 		body := decl.Body
-		decl.Kind, decl.Body = lang.Interface, syntax.Node{}
+		decl.Kind = lang.Interface
+		decl.Body = syntax.Node{}
 		d.members(body, d.add(in, decl))
 	case "type_alias_declaration":
 		decl.Kind = lang.Type
@@ -68,7 +69,8 @@ func (d *declarations) statement(whole, n syntax.Node, in syntax.Place) {
 			d.add(inside, syntax.Declaration{Kind: lang.Field, Node: m, Ident: enumMemberName(m), Body: m.Field("value")})
 		}
 	case "internal_module", "module":
-		if decl.Kind = lang.Module; decl.Ident.Kind() != "string" {
+		decl.Kind = lang.Module
+		if decl.Ident.Kind() != "string" {
 			in = d.add(in, decl)
 		}
 		d.statements(decl.Body, in)
@@ -89,7 +91,8 @@ func (d *declarations) variables(whole, n syntax.Node, in syntax.Place) {
 		decl.Shared = []syntax.Node{whole.Child("export"), n.Child("const"), n.Child("let"), n.Child("var")}
 	}
 	for v := range n.Children() {
-		name, value := v.Field("name"), v.Field("value")
+		name := v.Field("name")
+		value := v.Field("value")
 		if isRequire(value) {
 			continue
 		}
@@ -103,7 +106,8 @@ func (d *declarations) variables(whole, n syntax.Node, in syntax.Place) {
 		}
 		eachBound(name, func(ident syntax.Node) {
 			part := decl
-			part.Ident, part.Body = ident, value
+			part.Ident = ident
+			part.Body = value
 			d.add(in, part)
 		})
 	}
@@ -115,14 +119,16 @@ func (d *declarations) value(in syntax.Place, decl syntax.Declaration, value syn
 	decl.Body = value
 	switch value = bare(value); {
 	case isFunction(value):
-		if decl.Body = value.Field("body"); decl.Kind == lang.Field {
+		decl.Body = value.Field("body")
+		if decl.Kind == lang.Field {
 			decl.Kind = lang.Method
 		} else {
 			decl.Kind = lang.Function
 		}
 		d.add(in, decl)
 	case value.Kind() == "class":
-		decl.Kind, decl.Body = lang.Class, value.Field("body")
+		decl.Kind = lang.Class
+		decl.Body = value.Field("body")
 		d.members(decl.Body, d.add(in, decl))
 	case value.Kind() == "object" && decl.Kind != lang.Field:
 		d.methods(value, d.add(in, decl), lang.Method)
@@ -134,9 +140,11 @@ func (d *declarations) value(in syntax.Place, decl syntax.Declaration, value syn
 // methods lists the functions that an object literal defines.
 func (d *declarations) methods(object syntax.Node, in syntax.Place, kind lang.Kind) {
 	for m := range object.Children() {
-		name, function := m.Field("name"), m
+		name := m.Field("name")
+		function := m
 		if m.Kind() == "pair" {
-			name, function = m.Field("key"), bare(m.Field("value"))
+			name = m.Field("key")
+			function = bare(m.Field("value"))
 		}
 		if isFunction(function) || m.Kind() == "method_definition" {
 			d.add(in, syntax.Declaration{Kind: kind, Node: m, Ident: name, Body: function.Field("body")})
@@ -155,7 +163,8 @@ func (d *declarations) members(body syntax.Node, in syntax.Place) {
 			}
 			continue
 		case "method_definition", "method_signature", "abstract_method_signature":
-			if decl.Body = m.Field("body"); !m.Child("get").Exists() && !m.Child("set").Exists() {
+			decl.Body = m.Field("body")
+			if !m.Child("get").Exists() && !m.Child("set").Exists() {
 				decl.Kind = lang.Method
 			}
 			d.add(in, decl)
@@ -181,18 +190,21 @@ func (d *declarations) typeMembers(n syntax.Node, in syntax.Place) {
 // assignment finds the declarations that JavaScript makes by assigning: to
 // module.exports, to a prototype, or a function to a member of anything.
 func (d *declarations) assignment(whole, n syntax.Node, in syntax.Place) {
-	left, value := n.Field("left"), bare(n.Field("right"))
+	left := n.Field("left")
+	value := bare(n.Field("right"))
 	if isName(value) || isRequire(value) {
 		return
 	}
 	decl := syntax.Declaration{Kind: lang.Variable, Node: whole, Ident: left}
-	owner, name := left.Field("object"), left.Field("property").Text()
+	owner := left.Field("object")
+	name := left.Field("property").Text()
 	switch {
 	case isExports(left) && value.Kind() == "object":
 		d.methods(value, in, lang.Function)
 		return
 	case isExports(left):
-		if decl.Name = value.Field("name").Text(); decl.Name == "" {
+		decl.Name = value.Field("name").Text()
+		if decl.Name == "" {
 			decl.Name = "default"
 		}
 	case name == "":
@@ -200,9 +212,11 @@ func (d *declarations) assignment(whole, n syntax.Node, in syntax.Place) {
 	case isExports(owner):
 		decl.Name = name
 	case owner.Field("property").Text() == "prototype" && owner.Field("object").Kind() == "identifier":
-		decl.Name, decl.Kind = owner.Field("object").Text()+"."+name, lang.Field
+		decl.Name = owner.Field("object").Text() + "." + name
+		decl.Kind = lang.Field
 	case owner.Kind() == "identifier" && isFunction(value):
-		decl.Name, decl.Kind = owner.Text()+"."+name, lang.Field
+		decl.Name = owner.Text() + "." + name
+		decl.Kind = lang.Field
 	default:
 		return
 	}

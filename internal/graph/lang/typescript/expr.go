@@ -116,7 +116,8 @@ func (t *translator) reference(n syntax.Node, relation lang.Relation) *expr {
 		e = t.valueNamed(n.Text())
 	case "member_expression":
 		object := t.walk(n.First(), nil)
-		if n = n.Field("property"); n.Text() == "prototype" {
+		n = n.Field("property")
+		if n.Text() == "prototype" {
 			return t.Apply(script.Instance, object)
 		}
 		e = t.Member(object, n.Text())
@@ -174,7 +175,8 @@ func takesContext(n syntax.Node) bool {
 }
 
 func (t *translator) subscript(n syntax.Node) *expr {
-	object, index := t.walk(n.Field("object"), nil), n.Field("index")
+	object := t.walk(n.Field("object"), nil)
+	index := n.Field("index")
 	switch index.Kind() {
 	case "string":
 		return t.Match(object, keyName(index), lang.Uses, index.Start())
@@ -186,7 +188,8 @@ func (t *translator) subscript(n syntax.Node) *expr {
 }
 
 func (t *translator) assertion(n syntax.Node, want *expr) *expr {
-	operand, annotation := n.First(), n.First().Next()
+	operand := n.First()
+	annotation := n.First().Next()
 	if n.Kind() == "type_assertion" {
 		operand, annotation = annotation, operand.First()
 	}
@@ -235,7 +238,8 @@ func (t *translator) array(n syntax.Node, want *expr) *expr {
 		} else {
 			item = t.walk(c, want)
 		}
-		if count++; count <= sampled {
+		count++
+		if count <= sampled {
 			items = t.Either(items, item)
 		}
 	}
@@ -246,18 +250,21 @@ func (t *translator) array(n syntax.Node, want *expr) *expr {
 func (t *translator) object(n syntax.Node, want *expr, hold func(*expr) *expr) *expr {
 	object := t.New(script.Object)
 	for c := range n.Children() {
-		key, init := c, c
+		key := c
+		init := c
 		switch c.Kind() {
 		case "spread_element":
 			object.Add(t.New(script.Base, t.walk(c.First(), want)))
 			continue
 		case "pair":
-			key, init = c.Field("key"), c.Field("value")
+			key = c.Field("key")
+			init = c.Field("value")
 			t.walk(key, nil)
 		case "method_definition":
 			key = c.Field("name")
 		}
-		name, relation := keyName(key), lang.Uses
+		name := keyName(key)
+		relation := lang.Uses
 		if t.declared[key] != nil {
 			relation = lang.Implements
 		}

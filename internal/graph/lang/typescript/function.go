@@ -29,7 +29,8 @@ func (t *translator) function(n syntax.Node, want *expr) *expr {
 	t.returns, t.wantReturn = nil, t.Apply(script.Await, result)
 	if !annotation.Exists() {
 		t.returns, t.wantReturn = t.New(script.Union), t.Apply(script.Await, t.Apply(script.Call, want))
-		if result = t.returns; n.Child("async").Exists() {
+		result = t.returns
+		if n.Child("async").Exists() {
 			result = t.builtin("Promise", t.Apply(script.Await, result))
 		}
 	}
@@ -49,7 +50,9 @@ func (t *translator) plainFunction(n syntax.Node, want *expr) *expr { return t.m
 // method walks a function with the given receiver, outside any class.
 func (t *translator) method(n syntax.Node, want, this *expr) *expr {
 	defer t.restore(t.context)
-	t.this, t.super, t.class = this, nil, nil
+	t.this = this
+	t.super = nil
+	t.class = nil
 	return t.accessed(n, t.function(n, want))
 }
 
@@ -78,7 +81,9 @@ func (t *translator) parameters(function syntax.Node, f, want *expr) {
 	}
 	i := 0
 	for p := range function.Field("parameters").Children() {
-		pattern, annotation, init := p.Field("pattern"), p.Field("type"), p.Field("value")
+		pattern := p.Field("pattern")
+		annotation := p.Field("type")
+		init := p.Field("value")
 		t.decorators(p)
 		typ := t.typ(annotation)
 		if pattern.Kind() == "this" {
@@ -142,7 +147,9 @@ func (t *translator) classDeclaration(n syntax.Node) *expr {
 	for c := range heritage.Child("implements_clause").Children() {
 		supertypes = t.Either(supertypes, t.typeAs(c, lang.Implements))
 	}
-	t.class, t.this, t.super = class, self, base
+	t.class = class
+	t.this = self
+	t.super = base
 	t.members(n.Field("body"), class, supertypes)
 	return class
 }
@@ -167,10 +174,12 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 	defer t.restore(t.context)
 	ident := n.Field("name")
 	t.walk(ident, nil)
-	name, op := keyName(ident), script.Field
+	name := keyName(ident)
+	op := script.Field
 	switch {
 	case name == "constructor":
-		name, op = script.Init, script.Static
+		name = script.Init
+		op = script.Static
 	case n.Child("static").Exists():
 		op = script.Static
 		t.this, t.super = t.Apply(script.ClassOf, t.this), t.Apply(script.ClassOf, t.super)
@@ -183,7 +192,8 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 	} else {
 		t.decorators(n)
 		typ := t.typ(n.Field("type"))
-		if value = t.walk(n.Field("value"), typ); n.Field("type").Exists() {
+		value = t.walk(n.Field("value"), typ)
+		if n.Field("type").Exists() {
 			value = typ
 		}
 		if t.javaScript && op == script.Field {

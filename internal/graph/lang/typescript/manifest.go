@@ -103,7 +103,8 @@ func (e entryPoints) targets(spec string) (targets []string) {
 		rest, hasPrefix := strings.CutPrefix(spec, prefix)
 		middle, hasSuffix := strings.CutSuffix(rest, suffix)
 		if wild && hasPrefix && hasSuffix && len(prefix) > longest {
-			longest, targets = len(prefix), nil
+			longest = len(prefix)
+			targets = nil
 			for _, target := range e[pattern] {
 				targets = append(targets, strings.ReplaceAll(target, "*", middle))
 			}
@@ -184,7 +185,8 @@ func (l *layout) readConfig(name string, a aliases, extending []string) aliases 
 		a.baseURL = path.Join(dir, *base)
 	}
 	if paths := config.CompilerOptions.Paths; paths != nil {
-		a.paths, a.pathsDir = paths, dir
+		a.paths = paths
+		a.pathsDir = dir
 	}
 	return a
 }

@@ -132,7 +132,8 @@ func (t *translator) exportStatement(n syntax.Node) {
 func (t *translator) exportClause(clause syntax.Node, module *expr) {
 	for spec := range clause.Children() {
 		name := keyName(spec.Field("name"))
-		value, typ := t.values.Lookup(name), t.types.Lookup(name)
+		value := t.values.Lookup(name)
+		typ := t.types.Lookup(name)
 		if module != nil {
 			value, typ = t.importName(module, name, spec)
 		}
@@ -165,7 +166,8 @@ func (t *translator) ambientBlock(block syntax.Node, to *expr) {
 }
 
 func (t *translator) assignment(n syntax.Node) *expr {
-	left, right := n.Field("left"), n.Field("right")
+	left := n.Field("left")
+	right := n.Field("right")
 	switch {
 	case isExports(left) && t.values.Lookup("exports") == nil:
 		return t.replaceExports(left, right)
@@ -203,7 +205,8 @@ func (t *translator) replaceExports(left, right syntax.Node) *expr {
 
 // assignMember walks "owner.name = right", which may give owner a new member.
 func (t *translator) assignMember(left, right syntax.Node) *expr {
-	owner, name := left.Field("object"), left.Field("property").Text()
+	owner := left.Field("object")
+	name := left.Field("property").Text()
 	if isExports(owner) {
 		value := t.walk(right, nil)
 		if t.declared[left] != nil {

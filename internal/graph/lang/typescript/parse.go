@@ -21,12 +21,14 @@ var (
 
 // parse returns the better tree of src as it is and as mended for the grammar.
 func parse(name string, src []byte) (*syntax.Tree, error) {
-	grammar, first := &jsxGrammar, src
+	grammar := &jsxGrammar
+	first := src
 	switch path.Ext(name) {
 	case ".ts", ".mts", ".cts":
 		// Recovering from an error costs several parses, so the likelier text
 		// goes first. Among tags, mending is more likely to do harm.
-		grammar, first = &plainGrammar, mendSignatures(src)
+		grammar = &plainGrammar
+		first = mendSignatures(src)
 	}
 	tree, err := grammar.ParseAs(src, first)
 	if err != nil || !tree.Root().HasError() {
@@ -82,14 +84,17 @@ func mend(src []byte) []byte {
 // signature that follows another without one. The grammar would take its type
 // parameters for arguments of the type before, and may lose the rest of the file.
 func mendSignatures(src []byte) []byte {
-	text, copied := src, false
-	offset, afterType := 0, false
+	text := src
+	copied := false
+	offset := 0
+	afterType := false
 	for line := range bytes.Lines(src) {
 		code := bytes.TrimSpace(line)
 		if len(code) > 0 && code[0] != '/' && code[0] != '*' {
 			if code[0] == '<' && afterType && line[0] != '<' {
 				if !copied {
-					text, copied = bytes.Clone(src), true
+					text = bytes.Clone(src)
+					copied = true
 				}
 				text[offset] = ';'
 			}

@@ -37,7 +37,8 @@ type context struct {
 func (t *translator) restore(c context) { t.context = c }
 
 func (t *translator) pushScope() {
-	t.values, t.types = &script.Scope{Parent: t.values}, &script.Scope{Parent: t.types}
+	t.values = &script.Scope{Parent: t.values}
+	t.types = &script.Scope{Parent: t.types}
 }
 
 func translate(root syntax.Node, javaScript bool) *script.Builder {
@@ -178,7 +179,8 @@ func (t *translator) builtin(name string, arg *expr) *expr {
 
 func (t *translator) variables(n syntax.Node) {
 	for v := range n.Children() {
-		name, init := v.Field("name"), v.Field("value")
+		name := v.Field("name")
+		init := v.Field("value")
 		typ := t.typ(v.Field("type"))
 		value := t.walk(init, typ)
 		switch {
@@ -244,13 +246,15 @@ func (t *translator) bind(pattern syntax.Node, value *expr, mode bindMode) {
 }
 
 func (t *translator) bindProperty(n syntax.Node, object *expr, mode bindMode) {
-	key, pattern := n, n
+	key := n
+	pattern := n
 	switch n.Kind() {
 	case "rest_pattern":
 		t.bind(n, object, mode)
 		return
 	case "pair_pattern":
-		key, pattern = n.Field("key"), n.Field("value")
+		key = n.Field("key")
+		pattern = n.Field("value")
 		t.walk(key, nil)
 	case "object_assignment_pattern":
 		key = n.Field("left")

@@ -91,7 +91,8 @@ func (t *translator) qualified(n syntax.Node, in space) *expr {
 		}
 		return t.typeNamed(n.Text())
 	case "nested_type_identifier", "nested_identifier", "member_expression":
-		namespace, name := t.qualified(n.First(), in), n.Last().Text()
+		namespace := t.qualified(n.First(), in)
+		name := n.Last().Text()
 		t.Use(namespace, lang.Uses, n.Start())
 		if in == typeSpace {
 			name = script.TypeName(name)
@@ -122,7 +123,8 @@ func (t *translator) generics(list syntax.Node, owner *expr) {
 		owner.Add(t.New(script.Generic, t.declareTypeVar(p.Field("name"), nil)))
 	}
 	for p := range list.Children() {
-		bound, fallback := t.typ(p.Field("constraint")), t.typ(p.Field("value"))
+		bound := t.typ(p.Field("constraint"))
+		fallback := t.typ(p.Field("value"))
 		if bound == nil {
 			bound = fallback
 		}
@@ -140,7 +142,8 @@ func (t *translator) alias(n syntax.Node) *expr {
 }
 
 func (t *translator) lookupType(n syntax.Node) *expr {
-	object, key := t.typ(n.First()), n.Last()
+	object := t.typ(n.First())
+	key := n.Last()
 	if literal := key.First(); key.Kind() == "literal_type" {
 		return t.Value(t.Match(object, keyName(literal), lang.Uses, key.Start()))
 	}

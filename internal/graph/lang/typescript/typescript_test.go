@@ -116,7 +116,8 @@ func TestBroken(t *testing.T) {
 		"const a = " + strings.Repeat("(", 100_000):   true,
 		"const a = 1" + strings.Repeat(" + 1", 3_000): false,
 	} {
-		broken, gap := Language{}.Outline("a.ts", []byte(src)).Broken, Language{}.Parse("a.ts", []byte(src)).Gap
+		broken := Language{}.Outline("a.ts", []byte(src)).Broken
+		gap := Language{}.Parse("a.ts", []byte(src)).Gap
 		if broken != want || (gap != "") != want {
 			t.Errorf("%.60q: Broken = %v, Gap = %q", src, broken, gap)
 		}

@@ -116,7 +116,11 @@ func readCases(t testing.TB) (cases []testCase) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c := testCase{filepath.Base(name), string(archive.Comment), map[string]string{}}
+		c := testCase{
+			name:    filepath.Base(name),
+			want:    string(archive.Comment),
+			content: map[string]string{},
+		}
 		for _, f := range archive.Files {
 			c.content[f.Name] = string(f.Data)
 		}
@@ -141,7 +145,8 @@ func Resolution(t *testing.T, language lang.Language) {
 				singly = append(singly, p.Refs(func(n string) bool { return n == name })...)
 				saved[name] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 			}
-			if slices.Sort(singly); !slices.Equal(singly, got) {
+			slices.Sort(singly)
+			if !slices.Equal(singly, got) {
 				t.Errorf("linked one by one: %q", singly)
 			}
 			if refs := NewProject(language, saved).Refs(everyFile); !slices.Equal(refs, got) {
@@ -177,8 +182,10 @@ func checkLine(t *testing.T, line string, refs []string) {
 // Surface changes the references of no other.
 func Surface(t *testing.T, language lang.Language) {
 	const editsPerCase = 120
-	random, word := rand.New(rand.NewPCG(1, 2)), regexp.MustCompile(`\w+`)
-	kept, changed := 0, 0
+	random := rand.New(rand.NewPCG(1, 2))
+	word := regexp.MustCompile(`\w+`)
+	kept := 0
+	changed := 0
 	for _, c := range readCases(t) {
 		before := NewProject(language, c.content)
 		for range editsPerCase {
@@ -189,7 +196,8 @@ func Surface(t *testing.T, language lang.Language) {
 			if words == nil {
 				continue
 			}
-			at, from := words[random.IntN(len(words))], words[random.IntN(len(words))]
+			at := words[random.IntN(len(words))]
+			from := words[random.IntN(len(words))]
 			content := maps.Clone(c.content)
 			content[name] = text[:at[0]] + text[from[0]:from[1]] + text[at[1]:]
 			if language.Parse(name, []byte(content[name])).Surface != before.units[i].Surface {
@@ -268,7 +276,8 @@ func Touched(language lang.Language, name, before, after string) string {
 		return shapes
 	}
 	var changes []string
-	old, now := outline(before), outline(after)
+	old := outline(before)
+	now := outline(after)
 	for name, was := range old {
 		switch is, ok := now[name]; {
 		case !ok:
