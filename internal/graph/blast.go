@@ -33,7 +33,7 @@ type Risk string
 const (
 	Low    Risk = "low"    // fewer than 3 dependents, and the graph is complete
 	Medium Risk = "medium" // 3 or more, or the count is a lower bound
-	High   Risk = "high"   // 10 or more direct ones, or a root is high-impact when [Balanced]
+	High   Risk = "high"   // 10 or more direct ones, or a root is high-impact when [lang.Balanced]
 )
 
 // A Blast is all that depends on some roots.
@@ -222,7 +222,7 @@ func (r *radius) testFiles(n int) []string {
 func (r *radius) grade() (risk Risk, lowerBound string) {
 	lowerBound = r.lowerBound()
 	switch {
-	case r.direct() >= 10 || slices.ContainsFunc(r.roots, func(s Symbol) bool { return r.g.HighImpact(s, Balanced) }):
+	case r.direct() >= 10 || slices.ContainsFunc(r.roots, func(s Symbol) bool { return r.g.HighImpact(s, lang.Balanced) }):
 		return High, lowerBound
 	case r.all.total >= 3 || lowerBound != "":
 		return Medium, lowerBound

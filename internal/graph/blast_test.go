@@ -196,7 +196,7 @@ func TestRisk(t *testing.T) {
 	}
 }
 
-func highImpact(g *Graph, at Sensitivity) []string {
+func highImpact(g *Graph, at lang.Sensitivity) []string {
 	var list []string
 	for s := range g.Symbols() {
 		if g.HighImpact(s, at) {
@@ -214,9 +214,9 @@ func TestSensitivities(t *testing.T) {
 		lines = append(lines, callers(12-i, "a", name)...)
 	}
 	g := sketch(t, lines...)
-	expect(t, "strict", highImpact(g, Strict), "p", "q", "r", "s", "t", "u")
-	expect(t, "balanced", highImpact(g, Balanced), "p", "q", "r")
-	expect(t, "lenient", highImpact(g, Lenient), "p")
+	expect(t, "strict", highImpact(g, lang.Strict), "p", "q", "r", "s", "t", "u")
+	expect(t, "balanced", highImpact(g, lang.Balanced), "p", "q", "r")
+	expect(t, "lenient", highImpact(g, lang.Lenient), "p")
 	if top, bottom := one(t, g, "p").Percentile, one(t, g, "a0").Percentile; top != 100 || bottom != 0 {
 		t.Errorf("percentiles run from %v to %v", bottom, top)
 	}
@@ -227,7 +227,7 @@ func TestFloors(t *testing.T) {
 		noise := slices.Concat(callers(9, "test", "f"), callers(9, "guess", "f potential"))
 		for _, lines := range [][]string{callers(n, "a", "f"), append(noise, callers(n, "a", "f likely")...)} {
 			g := sketch(t, lines...)
-			if got := len(highImpact(g, Strict)) + len(highImpact(g, Balanced)) + len(highImpact(g, Lenient)); got != want {
+			if got := len(highImpact(g, lang.Strict)) + len(highImpact(g, lang.Balanced)) + len(highImpact(g, lang.Lenient)); got != want {
 				t.Errorf("with %d callers, high-impact at %d sensitivities, want %d", n, got, want)
 			}
 		}
@@ -236,7 +236,7 @@ func TestFloors(t *testing.T) {
 
 func TestTiesAreTreatedAlike(t *testing.T) {
 	g := sketch(t, append(callers(5, "a", "f"), callers(5, "b", "g")...)...)
-	expect(t, "lenient", highImpact(g, Lenient), "f", "g")
+	expect(t, "lenient", highImpact(g, lang.Lenient), "f", "g")
 }
 
 func TestTestsAndGuessesGiveNoRank(t *testing.T) {
@@ -257,7 +257,7 @@ func TestPageRank(t *testing.T) {
 }
 
 func TestParseSensitivity(t *testing.T) {
-	if s, err := ParseSensitivity("Strict"); s != Strict || err != nil {
+	if s, err := ParseSensitivity("lang.Strict"); s != lang.Strict || err != nil {
 		t.Errorf("got %q, %v", s, err)
 	}
 	if _, err := ParseSensitivity("loose"); err == nil || !strings.Contains(err.Error(), "lenient") {

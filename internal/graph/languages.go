@@ -5,61 +5,56 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
 )
 
 // A language is what can be told about one from the names of files alone, and
 // so in any build.
 type language struct {
-	name       string
-	extensions []string
-	manifests  []string // patterns for a file's name
-	testFiles  []string // patterns for a file's name, less its extension
-	testDirs   []string // patterns for the name of any folder above a file
-	rereads    bool     // its Link reads the dirty files
+	name      string
+	manifests []string // patterns for a file's name
+	testFiles []string // patterns for a file's name, less its extension
+	testDirs  []string // patterns for the name of any folder above a file
+	rereads   bool     // its Link reads the dirty files
 }
 
 var languages = [...]language{
 	{
-		name:       "go",
-		extensions: []string{".go"},
-		manifests:  []string{"go.mod", "go.work"},
-		testFiles:  []string{"*_test"},
-		rereads:    true,
+		name:      "go",
+		manifests: []string{"go.mod", "go.work"},
+		testFiles: []string{"*_test"},
+		rereads:   true,
 	},
 	{
-		name:       "typescript",
-		extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
-		manifests:  []string{"package.json", "tsconfig*.json", "jsconfig.json", "pnpm-workspace.yaml"},
-		testFiles:  []string{"*.test", "*.spec", "*.test-d", "*.e2e-spec", "*.cy", "*_test", "test"},
-		testDirs:   []string{"test", "tests", "__tests__", "__mocks__", "e2e", "*-tests"},
+		name:      "typescript",
+		manifests: []string{"package.json", "tsconfig*.json", "jsconfig.json", "pnpm-workspace.yaml"},
+		testFiles: []string{"*.test", "*.spec", "*.test-d", "*.e2e-spec", "*.cy", "*_test", "test"},
+		testDirs:  []string{"test", "tests", "__tests__", "__mocks__", "e2e", "*-tests"},
 	},
 	{
-		name:       "python",
-		extensions: []string{".py", ".pyi"},
-		manifests:  []string{"pyproject.toml", "setup.cfg"},
-		testFiles:  []string{"test_*", "*_test", "tests", "conftest"},
-		testDirs:   []string{"tests"},
+		name:      "python",
+		manifests: []string{"pyproject.toml", "setup.cfg"},
+		testFiles: []string{"test_*", "*_test", "tests", "conftest"},
+		testDirs:  []string{"tests"},
 	},
 	{
-		name:       "java",
-		extensions: []string{".java"},
-		manifests:  []string{"pom.xml"},
-		testFiles:  []string{"*Test", "*Tests", "*[a-z]IT"},
-		testDirs:   []string{"test", "tests", "testFixtures", "*[a-z]Test"},
+		name:      "java",
+		manifests: []string{"pom.xml"},
+		testFiles: []string{"*Test", "*Tests", "*[a-z]IT"},
+		testDirs:  []string{"test", "tests", "testFixtures", "*[a-z]Test"},
 	},
 	{
-		name:       "csharp",
-		extensions: []string{".cs"},
-		manifests:  []string{"*.csproj"},
-		testFiles:  []string{"*Test", "*Tests"},
-		testDirs:   []string{"test", "tests", "*Tests", "*.Test"},
+		name:      "csharp",
+		manifests: []string{"*.csproj"},
+		testFiles: []string{"*Test", "*Tests"},
+		testDirs:  []string{"test", "tests", "*Tests", "*.Test"},
 	},
 	{
-		name:       "rust",
-		extensions: []string{".rs"},
-		manifests:  []string{"Cargo.toml"},
-		testFiles:  []string{"tests", "*_test", "*_tests"},
-		testDirs:   []string{"tests", "benches"},
+		name:      "rust",
+		manifests: []string{"Cargo.toml"},
+		testFiles: []string{"tests", "*_test", "*_tests"},
+		testDirs:  []string{"tests", "benches"},
 	},
 }
 
@@ -130,9 +125,9 @@ func classify(file string) (l *language, manifest bool) {
 }
 
 func sourceLanguage(file string) *language {
-	ext := strings.ToLower(path.Ext(file))
+	name := lang.Of(file)
 	for i := range languages {
-		if slices.Contains(languages[i].extensions, ext) {
+		if languages[i].name == name {
 			return &languages[i]
 		}
 	}

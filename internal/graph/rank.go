@@ -10,32 +10,22 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
-// Sensitivity says how readily a symbol counts as high-impact.
-type Sensitivity string
-
-// The sensitivities, from the most symbols to the fewest.
-const (
-	Strict   Sensitivity = "strict"
-	Balanced Sensitivity = "balanced"
-	Lenient  Sensitivity = "lenient"
-)
-
 // A bar is what a symbol must clear to be high-impact.
 type bar struct {
-	at    Sensitivity
+	at    lang.Sensitivity
 	top   int // the share of symbols, in percent, that it must rank among
 	floor int // how many dependents it must have
 	flag  standing
 }
 
 var bars = [...]bar{
-	{at: Strict, top: 30, floor: 2, flag: highWhenStrict},
-	{at: Balanced, top: 15, floor: 3, flag: highWhenBalanced},
-	{at: Lenient, top: 5, floor: 5, flag: highWhenLenient},
+	{at: lang.Strict, top: 30, floor: 2, flag: highWhenStrict},
+	{at: lang.Balanced, top: 15, floor: 3, flag: highWhenBalanced},
+	{at: lang.Lenient, top: 5, floor: 5, flag: highWhenLenient},
 }
 
 // ParseSensitivity returns the sensitivity with that name, in any letter case.
-func ParseSensitivity(name string) (Sensitivity, error) {
+func ParseSensitivity(name string) (lang.Sensitivity, error) {
 	for _, b := range bars {
 		if strings.EqualFold(name, string(b.at)) {
 			return b.at, nil
@@ -46,7 +36,7 @@ func ParseSensitivity(name string) (Sensitivity, error) {
 
 // HighImpact reports whether s clears both the rank cut and the floor of
 // dependents at that sensitivity.
-func (g *Graph) HighImpact(s Symbol, at Sensitivity) bool {
+func (g *Graph) HighImpact(s Symbol, at lang.Sensitivity) bool {
 	for _, b := range bars {
 		if b.at == at && s.id > 0 {
 			return g.standing(s.id - 1).is(b.flag)

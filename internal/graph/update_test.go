@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/byleave/byleave/internal/graph/lang"
 )
 
 // A tree is a work tree on disk.
@@ -82,7 +84,7 @@ func (w *tree) update() Report {
 func dump(g *Graph) string {
 	var b strings.Builder
 	for s := range g.Symbols() {
-		fmt.Fprintln(&b, s, s.Kind, s.Line, s.EndLine, s.Test, s.Percentile, g.HighImpact(s, Strict), len(g.Lookup(s.Path, s.Name)))
+		fmt.Fprintln(&b, s, s.Kind, s.Line, s.EndLine, s.Test, s.Percentile, g.HighImpact(s, lang.Strict), len(g.Lookup(s.Path, s.Name)))
 		fmt.Fprintln(&b, "\t", g.Dependencies(s), describe(g.Blast(s).Dependents), g.Summarize(s, 2))
 	}
 	return b.String()

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/internal/cache"
-	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/scope"
 )
 
@@ -45,7 +45,7 @@ func Get(d *cache.Decoder) *Policy {
 	return &Policy{
 		ID:         d.Text(),
 		Protect:    cache.GetList(d, getEntry),
-		Gates:      cache.GetList(d, func(d *cache.Decoder) Gate { return Gate{graph.Sensitivity(d.Text()), Level(d.Text())} }),
+		Gates:      cache.GetList(d, func(d *cache.Decoder) Gate { return Gate{lang.Sensitivity(d.Text()), Level(d.Text())} }),
 		ScopeLevel: Level(d.Text()),
 		Advise: cache.GetList(d, func(d *cache.Decoder) Advice {
 			return Advice{When: Moment(d.Text()), Paths: d.Texts(), Run: d.Texts(), Timeout: time.Duration(d.Int())}

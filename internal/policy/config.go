@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -41,7 +41,7 @@ func (p *Policy) readConfig(data []byte) error {
 		key{"gate", func(n *yaml.Node) {
 			r.mapping(n,
 				key{"enabled", func(n *yaml.Node) { gateOn = r.flag(n) }},
-				key{"sensitivity", func(n *yaml.Node) { gate.Sensitivity = oneOf(&r, n, graph.Strict, graph.Balanced, graph.Lenient) }},
+				key{"sensitivity", func(n *yaml.Node) { gate.Sensitivity = oneOf(&r, n, lang.Strict, lang.Balanced, lang.Lenient) }},
 				key{"level", func(n *yaml.Node) { gate.Level = oneOf(&r, n, Nudge, Block) }})
 		}},
 		key{"scope", func(n *yaml.Node) {
@@ -117,7 +117,7 @@ func (r *reader) symbol(n *yaml.Node) scope.Item {
 	if it.Symbol == "" {
 		r.fail(n, "%q is not a symbol; write it as FILE::Name", n.Value)
 	}
-	if language, _ := graph.LanguageOf(it.Path); language == "" {
+	if lang.Of(it.Path) == "" {
 		r.fail(n, "byleave reads no symbols in files like %s; protect it by its path", it.Path)
 	}
 	return it

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -96,7 +96,7 @@ func Holds(p string) bool {
 
 // A Gate stops edits to high-impact symbols.
 type Gate struct {
-	Sensitivity graph.Sensitivity
+	Sensitivity lang.Sensitivity
 	Level       Level
 }
 
@@ -106,9 +106,9 @@ func (p *Policy) GateBlocks() bool {
 }
 
 // Sensitivity returns the gate's sensitivity, or the default if it is off.
-func (p *Policy) Sensitivity() graph.Sensitivity {
+func (p *Policy) Sensitivity() lang.Sensitivity {
 	if len(p.Gates) == 0 {
-		return graph.Balanced
+		return lang.Balanced
 	}
 	return p.Gates[len(p.Gates)-1].Sensitivity
 }
@@ -152,7 +152,7 @@ func (p Problem) Error() string {
 // Default returns the policy of a config that says only what it must.
 func Default() *Policy {
 	return &Policy{
-		Gates:      []Gate{{graph.Balanced, Nudge}},
+		Gates:      []Gate{{lang.Balanced, Nudge}},
 		ScopeLevel: Advisory,
 		MaxTTL:     30 * text.Day,
 		RemoteRefs: refs.LogPrefix,

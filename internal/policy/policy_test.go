@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/internal/cache"
-	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/sandbox"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
@@ -61,7 +61,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 			{Paths: scope.Patterns{"infra/", "*.sql", "!infra/README.md"}, Reason: "Production infrastructure", Threshold: 1, Line: 4},
 			{Symbols: []scope.Item{{Path: "auth/token.go", Symbol: "Verify"}}, Approvers: []string{"ana", "bo"}, Threshold: 2, Pin: true, Line: 6},
 		},
-		Gates: []Gate{{graph.Strict, Block}}, ScopeLevel: Off,
+		Gates: []Gate{{lang.Strict, Block}}, ScopeLevel: Off,
 		Advise: []Advice{{AtEdit, scope.Patterns{"*.go"}, []string{"gofmt", "-w", "{path}"}, 2 * time.Second}},
 		MaxTTL: 3 * text.Day, Revoked: []string{"4be1"}, RemoteRefs: "refs/heads/byleave",
 		Rules: []*Rule{{ID: "casts", Title: "No double casts", Text: "Parse it instead.", Level: Block, Status: Active, Paths: scope.Patterns{"src/"},

@@ -70,7 +70,7 @@ func Blast(c *checkout.Checkout, typed string) (Radius, error) {
 	for _, s := range roots {
 		r.Percentile = max(r.Percentile, s.Percentile)
 		r.HighImpact = r.HighImpact || g.HighImpact(s, p.Sensitivity())
-		if g.HighImpact(s, graph.Strict) { // no gate stops at any other
+		if g.HighImpact(s, lang.Strict) { // no gate stops at any other
 			gated = append(gated, s.String())
 		}
 	}

@@ -15,11 +15,11 @@ import (
 
 // A Preview is the symbols at which the gate stops an edit.
 type Preview struct {
-	Enabled     bool              `json:"enabled"`
-	Level       policy.Level      `json:"level"`
-	Sensitivity graph.Sensitivity `json:"sensitivity"`
-	Ranked      int               `json:"ranked"` // how many symbols there are outside tests
-	Symbols     []Gated           `json:"symbols"`
+	Enabled     bool             `json:"enabled"`
+	Level       policy.Level     `json:"level"`
+	Sensitivity lang.Sensitivity `json:"sensitivity"`
+	Ranked      int              `json:"ranked"` // how many symbols there are outside tests
+	Symbols     []Gated          `json:"symbols"`
 
 	noPolicy bool
 }

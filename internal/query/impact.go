@@ -49,7 +49,7 @@ type Stranded struct {
 // An assessment is an [Effect] in the making.
 type assessment struct {
 	Effect
-	sensitivity graph.Sensitivity
+	sensitivity lang.Sensitivity
 	now, was    *graph.Graph // was is the base's, if anything needs it
 	sources     []*change.File
 	touches     map[string][]change.Touch // by path
