@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // A Delta is one path that differs between two trees.
@@ -22,9 +23,9 @@ func (r *Repo) Diff(before, after ID) ([]Delta, error) {
 	empty := hashObject("tree", nil)
 	before = cmp.Or(before, empty)
 	after = cmp.Or(after, empty)
-	out, err := r.run(r.diffTree(string(before), string(after), "--"), nil)
+	out, err := r.git.Output(diffTree(string(before), string(after), "--")...)
 	var deltas []Delta
-	for pair := range slices.Chunk(fields(out), 2) {
+	for pair := range slices.Chunk(gitcmd.Fields(out), 2) {
 		words := strings.Fields(strings.TrimPrefix(pair[0], ":"))
 		if len(pair) != 2 || len(words) != 5 {
 			return nil, errors.Join(err, fmt.Errorf("git diff-tree printed %q", pair[0]))
@@ -38,9 +39,9 @@ func (r *Repo) Diff(before, after ID) ([]Delta, error) {
 	return deltas, err
 }
 
-// diffTree returns a git command that lists differences in its raw format.
-func (r *Repo) diffTree(args ...string) *exec.Cmd {
-	return r.command(append([]string{"diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"}, args...)...)
+// diffTree returns the arguments with which git lists differences in its raw format.
+func diffTree(args ...string) []string {
+	return append([]string{"diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"}, args...)
 }
 
 func rawEntry(mode, id string) Entry {
@@ -60,10 +61,10 @@ func (r *Repo) Changes(commits []Commit) (map[ID][]Delta, error) {
 		}
 		pairs.WriteByte('\n')
 	}
-	out, err := r.run(r.diffTree("--stdin", "--root"), []byte(pairs.String()))
+	out, err := r.git.Input([]byte(pairs.String()), diffTree("--stdin", "--root")...)
 	changes := map[ID][]Delta{}
 	var commit ID
-	for rest := fields(out); len(rest) > 0; rest = rest[1:] {
+	for rest := gitcmd.Fields(out); len(rest) > 0; rest = rest[1:] {
 		if words := strings.Fields(strings.TrimPrefix(rest[0], ":")); len(words) == 5 && len(rest) > 1 {
 			rest = rest[1:]
 			changes[commit] = append(changes[commit], Delta{

@@ -47,7 +47,7 @@ func (r *Repo) Commits(w Walk) ([]Commit, error) {
 	if w.Path != "" {
 		args = append(args, ":(literal)"+w.Path)
 	}
-	out, err := r.git(args...)
+	out, err := r.git.Output(args...)
 	var commits []Commit
 	for f := range slices.Chunk(strings.Split(out, "\x00"), 5) {
 		if len(f) < 5 {
@@ -66,7 +66,7 @@ func (r *Repo) Commits(w Walk) ([]Commit, error) {
 // Committed returns what git commit has recorded in this work tree since HEAD
 // was at since, oldest first. What came by checkout, merge or rebase is left out.
 func (r *Repo) Committed(since ID) ([]Delta, error) {
-	out, err := r.git("log", "--walk-reflogs", "--no-show-signature", "--max-count=100", "--format=%H %gs", "HEAD", "--")
+	out, err := r.git.Output("log", "--walk-reflogs", "--no-show-signature", "--max-count=100", "--format=%H %gs", "HEAD", "--")
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (r *Repo) storeLocal(ref string, old ID, data []byte, alone bool) error {
 	gc := r.watchGC()
 	if !gc.running {
 		if alone { // so a lock is a killed process's, and the hook need not wait for it to age
-			_ = os.Remove(filepath.Join(r.common, ref+".lock"))
+			_ = os.Remove(filepath.Join(r.git.Common, ref+".lock"))
 		}
 		err := r.storeBlob(ref, old, data)
 		if !gc.began() {
@@ -90,21 +90,21 @@ func (r *Repo) storeLocal(ref string, old ID, data []byte, alone bool) error {
 // for the two processes to start once and not twice.
 func (r *Repo) storeBlob(ref string, old ID, data []byte) error {
 	var stderr bytes.Buffer
-	cmd := r.command("-c", "core.hooksPath="+os.DevNull, "update-ref", "--no-deref", "--stdin")
+	cmd := r.git.Command("-c", "core.hooksPath="+os.DevNull, "update-ref", "--no-deref", "--stdin")
 	cmd.Stderr = &stderr
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
-		return r.failure(cmd, err, "")
+		return r.git.Failure(cmd, err, "")
 	}
-	if _, err = r.run(r.command("hash-object", "-w", "--stdin"), data); err == nil {
+	if _, err = r.git.Input(data, "hash-object", "-w", "--stdin"); err == nil {
 		fmt.Fprintf(in, "update %s %s %s\n", ref, BlobID(data), old.orZeros())
 	}
 	in.Close()
 	waited := cmd.Wait()
-	return errors.Join(err, r.raced(r.failure(cmd, waited, stderr.String())))
+	return errors.Join(err, r.raced(r.git.Failure(cmd, waited, stderr.String())))
 }
 
 // PruneLocal deletes the documents under prefix for which stale is true.
@@ -125,6 +125,6 @@ func (r *Repo) PruneLocal(prefix string, stale func(data []byte) bool) error {
 	}
 	end, _ := r.take(localTurn, time.Second)
 	defer end()
-	_, err = r.run(r.command(append(quietWrite(), "update-ref", "--no-deref", "--stdin")...), []byte(script.String()))
+	_, err = r.git.Input([]byte(script.String()), append(quietWrite(), "update-ref", "--no-deref", "--stdin")...)
 	return r.raced(err)
 }

@@ -176,7 +176,7 @@ func (r *Repo) compareLogs(a, b ID) (onlyA, onlyB side, err error) {
 	if a != "" {
 		span = string(a) + "..." + span
 	}
-	out, err := r.git("-c", "core.commitGraph=false", "rev-list", "--topo-order", "--reverse", "--left-right", "--no-commit-header", "--format=%m %H %T", span, "--")
+	out, err := r.git.Output("-c", "core.commitGraph=false", "rev-list", "--topo-order", "--reverse", "--left-right", "--no-commit-header", "--format=%m %H %T", span, "--")
 	if err != nil {
 		return onlyA, onlyB, err
 	}

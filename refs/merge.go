@@ -3,11 +3,9 @@ package refs
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // MergeBase returns the best common ancestor of two commits, or "".
@@ -16,7 +14,7 @@ func (r *Repo) MergeBase(a, b ID) (ID, error) {
 		return a, nil
 	}
 	id, err := r.gitID("-c", "core.commitGraph=false", "merge-base", string(a), string(b))
-	if answeredNo(err) {
+	if gitcmd.AnsweredNo(err) {
 		return "", nil
 	}
 	return id, err
@@ -29,14 +27,14 @@ func (r *Repo) Merge(target, head ID) (ID, error) {
 	if err := r.completeForMerge(target, head); err != nil {
 		return "", err
 	}
-	cmd, err := r.isolate("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", string(target), string(head))
+	scratch, err := r.git.Scratch()
 	if err != nil {
 		return "", err
 	}
-	out, err := r.run(cmd, nil)
-	words := fields(out)
+	out, err := scratch.Output("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", string(target), string(head))
+	words := gitcmd.Fields(out)
 	switch {
-	case answeredNo(err) && len(words) > 0:
+	case gitcmd.AnsweredNo(err) && len(words) > 0:
 		conflicts := words[1:min(len(words), 6)]
 		return "", fmt.Errorf("the change has a merge conflict with its target (%s); merge or rebase it, then try again", strings.Join(conflicts, ", "))
 	case err != nil:
@@ -48,46 +46,18 @@ func (r *Repo) Merge(target, head ID) (ID, error) {
 }
 
 // completeForMerge has a partial clone fetch the blobs that a merge may read,
-// since the isolated repository has no remote to get them from.
+// since the scratch repository has no remote to get them from.
 func (r *Repo) completeForMerge(target, head ID) error {
 	if !r.settings.partial {
 		return nil
 	}
-	bases, err := r.git("merge-base", "--all", string(target), string(head))
+	bases, err := r.git.Output("merge-base", "--all", string(target), string(head))
 	for _, base := range strings.Fields(bases) {
 		for _, side := range []ID{target, head} {
 			if err == nil {
-				_, err = r.git("diff-tree", "-r", "--shortstat", "--no-renames", "--no-ext-diff", "--no-textconv", base, string(side))
+				_, err = r.git.Output("diff-tree", "-r", "--shortstat", "--no-renames", "--no-ext-diff", "--no-textconv", base, string(side))
 			}
 		}
 	}
 	return err
-}
-
-// isolate returns a git command that runs in an empty bare repository which
-// shares only this one's objects.
-func (r *Repo) isolate(args ...string) (*exec.Cmd, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.isolated == "" {
-		dir, err := os.MkdirTemp("", "byleave-")
-		if err != nil {
-			return nil, err
-		}
-		r.isolated = dir
-		config := "[core]\nbare = true\ncommitGraph = false\nattributesFile = " + filepath.ToSlash(os.DevNull) + "\n"
-		err = errors.Join(
-			os.Mkdir(filepath.Join(dir, "refs"), 0o700),
-			os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/unborn\n"), 0o600),
-			os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600))
-		if err != nil {
-			return nil, err
-		}
-	}
-	cmd := r.command(args...)
-	cmd.Dir = r.isolated
-	cmd.Env = slices.DeleteFunc(slices.Clone(r.env), func(kv string) bool { return strings.HasPrefix(kv, "GIT_") })
-	cmd.Env = append(cmd.Env, "GIT_DIR="+r.isolated, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.common, "objects"),
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_ATTR_NOSYSTEM=1")
-	return cmd, nil
 }

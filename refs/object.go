@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // MaxBlob is the size of the largest file whose content byleave reads.
@@ -51,7 +53,7 @@ type objectReader struct {
 }
 
 func (o *objectReader) start(r *Repo) error {
-	cmd := r.command("cat-file", "--batch-command", "--buffer")
+	cmd := r.git.Command("cat-file", "--batch-command", "--buffer")
 	o.stderr.Reset()
 	cmd.Stderr = &o.stderr
 	in, err := cmd.StdinPipe()
@@ -63,7 +65,7 @@ func (o *objectReader) start(r *Repo) error {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
-		return r.failure(cmd, err, "")
+		return r.git.Failure(cmd, err, "")
 	}
 	o.cmd = cmd
 	o.in = in
@@ -116,10 +118,10 @@ func (r *Repo) read(ids []ID, limit int64) ([]rawObject, error) {
 		var err error
 		if objects[i], err = o.next(id, limit); err != nil {
 			o.stop()
-			if r.ctx.Err() != nil {
-				err = r.ctx.Err()
+			if r.git.Context().Err() != nil {
+				err = r.git.Context().Err()
 			} else if o.stderr.Len() > 0 {
-				err = &gitError{verb: "cat-file", stderr: o.stderr.String()}
+				err = &gitcmd.Error{Verb: "cat-file", Stderr: o.stderr.String()}
 			}
 			return nil, fmt.Errorf("cannot read object %s: %w", id, err)
 		}

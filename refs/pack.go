@@ -13,6 +13,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // A pack collects new objects in memory. It keeps its first error for store.
@@ -67,7 +69,7 @@ func (r *Repo) feed(p *pack, args ...string) (string, error) {
 	if _, err := packfile.NewEncoder(&data, p.storage, false).Encode(p.hashes, 0); err != nil || p.err != nil {
 		return "", errors.Join(p.err, err)
 	}
-	return r.run(r.command(append(quietWrite(), args...)...), data.Bytes())
+	return r.git.Input(data.Bytes(), append(quietWrite(), args...)...)
 }
 
 // maxLoose is how many objects are stored one to a file. That is the cheaper way
@@ -97,7 +99,7 @@ func (r *Repo) storeKept(p *pack, refer func() error) error {
 	var out string
 	err := r.retry(patience/6, func() (err error) {
 		out, err = r.feed(p, "index-pack", "--stdin", "--keep")
-		if mentions(err, "No such file or directory") { // a gc sweeps away unfinished packs too
+		if gitcmd.Mentions(err, "No such file or directory") { // a gc sweeps away unfinished packs too
 			return fmt.Errorf("%w: %w", errRace, err)
 		}
 		return err
@@ -106,7 +108,7 @@ func (r *Repo) storeKept(p *pack, refer func() error) error {
 		return err
 	}
 	if _, name, ok := strings.Cut(strings.TrimSpace(out), "\t"); ok {
-		defer os.Remove(filepath.Join(r.common, "objects", "pack", "pack-"+name+".keep"))
+		defer os.Remove(filepath.Join(r.git.Common, "objects", "pack", "pack-"+name+".keep"))
 	}
 	return refer()
 }
@@ -121,7 +123,7 @@ type gcWatch struct {
 	packed  time.Time // of packed-refs, which every gc writes anew
 }
 
-func (r *Repo) watchGC() gcWatch { return watchGC(r.common) }
+func (r *Repo) watchGC() gcWatch { return watchGC(r.git.Common) }
 
 func watchGC(common string) gcWatch {
 	return gcWatch{

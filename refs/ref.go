@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // An ID names a git object, in hexadecimal. The empty ID names none.
@@ -41,7 +43,7 @@ func (r *Repo) refFromGit(name string) (ID, error) {
 	// Only show-ref --verify takes a name exactly as given, and it cannot tell a
 	// missing ref from a broken one except by its words.
 	id, err := r.gitID("show-ref", "--verify", "--hash", name)
-	if mentions(err, "not a valid ref") && (name == "HEAD" || !exists(filepath.Join(r.common, name))) {
+	if gitcmd.Mentions(err, "not a valid ref") && (name == "HEAD" || !exists(filepath.Join(r.git.Common, name))) {
 		return "", nil
 	}
 	return id, err
@@ -52,7 +54,7 @@ func (r *Repo) refFromGit(name string) (ID, error) {
 func (r *Repo) readRef(name string) (string, error) {
 	value, err := r.looseRef(name)
 	if value == "" && err == nil {
-		err = scanPacked(filepath.Join(r.common, "packed-refs"), name, func(found, id string) bool {
+		err = scanPacked(filepath.Join(r.git.Common, "packed-refs"), name, func(found, id string) bool {
 			if found == name {
 				value = id
 			}
@@ -64,9 +66,9 @@ func (r *Repo) readRef(name string) (string, error) {
 
 // looseRef returns the text of a ref's own file, or "" if it has none.
 func (r *Repo) looseRef(name string) (string, error) {
-	path := filepath.Join(r.common, name)
+	path := filepath.Join(r.git.Common, name)
 	if name == "HEAD" {
-		path = filepath.Join(r.gitDir, name)
+		path = filepath.Join(r.git.GitDir, name)
 	}
 	data, err := os.ReadFile(path)
 	switch data = bytes.TrimSpace(data); {
@@ -86,8 +88,8 @@ func isDir(path string) bool {
 // symbolic returns the ref that a symbolic ref points at, or "".
 func (r *Repo) symbolic(name string) (string, error) {
 	if r.settings.reftable {
-		out, err := r.git("symbolic-ref", "-q", name)
-		if answeredNo(err) {
+		out, err := r.git.Output("symbolic-ref", "-q", name)
+		if gitcmd.AnsweredNo(err) {
 			err = nil
 		}
 		return strings.TrimSpace(out), err
@@ -118,7 +120,7 @@ func (r *Repo) List(prefix string) (map[string]ID, error) {
 	if found, ok := r.listFiles(prefix); ok {
 		return found, nil
 	}
-	out, err := r.git("for-each-ref", "--format=%(objectname) %(refname)", prefix)
+	out, err := r.git.Output("for-each-ref", "--format=%(objectname) %(refname)", prefix)
 	found := map[string]ID{}
 	for line := range strings.Lines(out) {
 		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -142,7 +144,7 @@ func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
 		}
 		return ok
 	}
-	err := fs.WalkDir(os.DirFS(r.common), strings.TrimSuffix(prefix, "/"), func(name string, d fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(r.git.Common), strings.TrimSuffix(prefix, "/"), func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil
@@ -154,7 +156,7 @@ func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
 		return err
 	})
 	if err == nil {
-		err = scanPacked(filepath.Join(r.common, "packed-refs"), prefix, add)
+		err = scanPacked(filepath.Join(r.git.Common, "packed-refs"), prefix, add)
 	}
 	return found, ok && err == nil
 }
@@ -162,7 +164,7 @@ func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
 // Resolve returns the commit that a user's revision names.
 func (r *Repo) Resolve(rev string) (ID, error) {
 	id, err := r.gitID("rev-parse", "--verify", "-q", "--end-of-options", rev+"^{commit}")
-	if answeredNo(err) {
+	if gitcmd.AnsweredNo(err) {
 		return "", fmt.Errorf("%q names no commit here; check the spelling, or fetch it first", rev)
 	}
 	return id, err
@@ -178,7 +180,7 @@ func CheckBranch(name string) error {
 
 // swap moves a ref from old to id, or fails with errRace.
 func (r *Repo) swap(name string, old, id ID) error {
-	_, err := r.git(append(quietWrite(), "update-ref", "--no-deref", name, id.orZeros(), old.orZeros())...)
+	_, err := r.git.Output(append(quietWrite(), "update-ref", "--no-deref", name, id.orZeros(), old.orZeros())...)
 	return r.raced(err)
 }
 

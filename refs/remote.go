@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // fetch runs git fetch for refspecs alone, touching no other ref.
@@ -19,11 +20,11 @@ func (r *Repo) fetch(remote string, options []string, refspecs ...string) error 
 	}
 	args = append(args, "fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
 		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
-	_, err := r.talk(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
+	_, err := r.git.Remote(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
 	switch err = r.raced(err); {
 	case err == nil || errors.Is(err, errRace):
 		return err
-	case (gc.running || gc.began()) && mentions(err, "index-pack", "unpack-objects", "necessary objects", "nonexistent object"): // swept away
+	case (gc.running || gc.began()) && gitcmd.Mentions(err, "index-pack", "unpack-objects", "necessary objects", "nonexistent object"): // swept away
 		return fmt.Errorf("%w: %w", errRace, err)
 	}
 	return fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
@@ -61,7 +62,7 @@ func (r *Repo) fetchLogs(remote, from, dir, base string) (map[string]ID, error) 
 	if len(shallow) == 0 {
 		return tips, nil
 	}
-	roots, err := r.git(append([]string{"rev-list", "--max-parents=0"}, ids...)...)
+	roots, err := r.git.Output(append([]string{"rev-list", "--max-parents=0"}, ids...)...)
 	if err != nil || !slices.ContainsFunc(shallow, func(id string) bool { return strings.Contains(roots, id) }) {
 		return tips, err
 	}
@@ -80,7 +81,7 @@ func (r *Repo) push(remote string, id ID, ref string) error {
 	if slices.Contains(r.settings.remotes, remote) {
 		args = append(args, "-c", "remote."+remote+".mirror=false")
 	}
-	out, err := r.talk(append(args, "push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed",
+	out, err := r.git.Remote(append(args, "push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed",
 		"--recurse-submodules=no", "--", remote, string(id)+":"+ref)...)
 	if err == nil {
 		return nil
@@ -104,7 +105,7 @@ func (r *Repo) push(remote string, id ID, ref string) error {
 // RemoteHead asks the remote for its default branch. It returns "" if the remote
 // has none.
 func (r *Repo) RemoteHead(remote string) (string, error) {
-	out, err := r.talk("ls-remote", "--symref", "--", remote, "HEAD")
+	out, err := r.git.Remote("ls-remote", "--symref", "--", remote, "HEAD")
 	if err != nil {
 		return "", fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 	}
@@ -201,7 +202,7 @@ func (r *Repo) ListRemote(remote string, prefixes ...string) (map[string]ID, err
 }
 
 func (r *Repo) lsRemote(remote, option string, patterns ...string) (map[string]ID, error) {
-	out, err := r.git(append([]string{"ls-remote", option, "--", remote}, patterns...)...)
+	out, err := r.git.Output(append([]string{"ls-remote", option, "--", remote}, patterns...)...)
 	if err != nil {
 		return nil, fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 	}

@@ -1,5 +1,4 @@
-// Package refs is byleave's access to a git repository, and the only package
-// that runs git.
+// Package refs is byleave's access to a git repository.
 //
 // The git program does disk, ref updates, merges and transport, so whatever
 // repository and remote work for the user work here, with her credentials.
@@ -17,13 +16,12 @@ package refs
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // Options say how a repository is used.
@@ -40,27 +38,20 @@ type Options struct {
 
 // A Repo is one work tree of a repository. It is safe for concurrent use.
 type Repo struct {
-	ctx      context.Context // bounds every git process
+	git      *gitcmd.Runner
 	opt      Options
-	env      []string
-	root     string
-	gitDir   string
-	common   string
 	settings Settings
 	objects  objectReader
-
-	mu       sync.Mutex
-	isolated string // see isolate
 }
 
 // Open returns the work tree that holds dir, which need not exist yet. Every
 // git process that it starts ends with ctx.
 func Open(ctx context.Context, dir string, opt Options) (*Repo, error) {
-	root, gitDir, err := discover(dir)
+	at, err := gitcmd.Locate(dir)
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{ctx: ctx, opt: opt, env: gitEnv(opt), root: root, gitDir: gitDir, common: commonDir(gitDir)}
+	r := &Repo{git: gitcmd.New(ctx, at, opt.Env, opt.NoLazyFetch), opt: opt}
 	if err := r.loadSettings(); err != nil {
 		return nil, err
 	}
@@ -69,57 +60,24 @@ func Open(ctx context.Context, dir string, opt Options) (*Repo, error) {
 
 // Root returns the root of the work tree that holds dir, without opening it.
 func Root(dir string) (string, error) {
-	root, _, err := discover(dir)
-	return root, err
+	at, err := gitcmd.Locate(dir)
+	return at.Root, err
 }
 
 // CacheDirOf is [Repo.CacheDir] for a work tree that git may be unable to open.
 func CacheDirOf(dir string) (string, error) {
-	_, gitDir, err := discover(dir)
-	return (&Repo{common: commonDir(gitDir)}).CacheDir(), err
-}
-
-func commonDir(gitDir string) string {
-	if data, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
-		return from(gitDir, strings.TrimSpace(string(data)))
-	}
-	return gitDir
-}
-
-// discover walks up from dir to the nearest .git.
-func discover(dir string) (root, gitDir string, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", "", err
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	for root = dir; ; root = filepath.Dir(root) {
-		gitDir = filepath.Join(root, ".git")
-		if exists(filepath.Join(gitDir, "HEAD")) {
-			return root, gitDir, nil
-		}
-		if data, err := os.ReadFile(gitDir); err == nil {
-			if link, ok := strings.CutPrefix(string(data), "gitdir: "); ok {
-				return root, from(root, strings.TrimSpace(link)), nil
-			}
-		}
-		if root == filepath.Dir(root) {
-			return "", "", fmt.Errorf("%s is not in a git work tree; go to one, or make one with git init", dir)
-		}
-	}
+	at, err := gitcmd.Locate(dir)
+	return cacheDir(at), err
 }
 
 // Close stops the processes and removes the temporary files that r made.
 func (r *Repo) Close() {
 	r.objects.close()
-	if r.isolated != "" {
-		_ = os.RemoveAll(r.isolated) // a leftover temporary folder harms nothing
-	}
+	r.git.Close()
 }
 
 // Root returns the absolute path of the work tree, with symlinks resolved.
-func (r *Repo) Root() string { return r.root }
+func (r *Repo) Root() string { return r.git.Root }
 
 // MainWorkTree is the [Repo.Name] of the work tree that is not a linked one.
 const MainWorkTree = "main"
@@ -127,10 +85,10 @@ const MainWorkTree = "main"
 // Name tells this work tree from the repository's others. It is safe in a file
 // name and in a ref, and stays when the work tree moves.
 func (r *Repo) Name() string {
-	if r.gitDir == r.common {
+	if r.git.GitDir == r.git.Common {
 		return MainWorkTree
 	}
-	return cache.Name(filepath.Base(r.gitDir))
+	return cache.Name(filepath.Base(r.git.GitDir))
 }
 
 // CachePath returns the path of one of byleave's files under the common git
@@ -143,14 +101,20 @@ func (r *Repo) CachePath(elem ...string) string {
 }
 
 // CacheDir returns the folder that holds byleave's caches and the hook's log.
-func (r *Repo) CacheDir() string { return filepath.Join(r.common, "byleave") }
+func (r *Repo) CacheDir() string { return cacheDir(r.git.Location) }
 
-// from resolves path against dir.
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
+func cacheDir(at gitcmd.Location) string { return filepath.Join(at.Common, "byleave") }
+
+// GitVersion returns the version of the git program, such as "2.39.5".
+func (r *Repo) GitVersion() (string, error) {
+	out, err := r.git.Line("version")
+	return strings.TrimPrefix(out, "git version "), err
+}
+
+// gitID runs a git command that prints one object id.
+func (r *Repo) gitID(args ...string) (ID, error) {
+	id, err := r.git.Line(args...)
+	return ID(id), err
 }
 
 func exists(path string) bool {

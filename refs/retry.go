@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 const (
@@ -40,7 +42,7 @@ func (r *Repo) sleep(d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		return true
-	case <-r.ctx.Done():
+	case <-r.git.Context().Done():
 		return false
 	}
 }
@@ -60,7 +62,7 @@ func (r *Repo) raced(err error) error {
 		}
 		return fmt.Errorf("%s is locked; if no git is running, delete %s", strings.TrimSuffix(filepath.Base(lock), ".lock"), lock)
 	}
-	if mentions(err, "but expected", "reference already exists", "File exists", "cannot lock references",
+	if gitcmd.Mentions(err, "but expected", "reference already exists", "File exists", "cannot lock references",
 		"reference is missing", "incorrect old value", "shallow file has changed") {
 		return fmt.Errorf("%w: %w", errRace, err)
 	}
@@ -69,17 +71,17 @@ func (r *Repo) raced(err error) error {
 
 // locksIn returns the lock files of this repository that git says were in its way.
 func (r *Repo) locksIn(err error) (locks []string) {
-	var e *gitError
+	var e *gitcmd.Error
 	if !errors.As(err, &e) {
 		return nil
 	}
-	if r.settings.reftable && mentions(err, "cannot lock references") {
-		return []string{filepath.Join(r.common, "reftable", "tables.list.lock")}
+	if r.settings.reftable && gitcmd.Mentions(err, "cannot lock references") {
+		return []string{filepath.Join(r.git.Common, "reftable", "tables.list.lock")}
 	}
-	for line := range strings.Lines(e.stderr) {
+	for line := range strings.Lines(e.Stderr) {
 		_, rest, _ := strings.Cut(line, "Unable to create '")
 		if path, _, ok := strings.Cut(rest, ".lock': File exists"); ok && !strings.HasPrefix(line, "remote:") {
-			locks = append(locks, from(r.root, path+".lock"))
+			locks = append(locks, gitcmd.Abs(r.git.Root, path+".lock"))
 		}
 	}
 	return locks

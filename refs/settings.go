@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // Settings is the part of git's configuration that byleave needs all the time.
@@ -43,16 +44,16 @@ type config struct {
 }
 
 func (r *Repo) readConfig() (config, error) {
-	home := r.getenv("HOME")
+	home := r.git.Getenv("HOME")
 	c := config{values: map[string]string{}, files: []string{
-		filepath.Join(r.common, "config"),
-		filepath.Join(r.gitDir, "config.worktree"),
-		cmp.Or(r.getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
-		cmp.Or(r.getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
-		filepath.Join(cmp.Or(r.getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
+		filepath.Join(r.git.Common, "config"),
+		filepath.Join(r.git.GitDir, "config.worktree"),
+		cmp.Or(r.git.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
+		cmp.Or(r.git.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
+		filepath.Join(cmp.Or(r.git.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
 	}}
-	out, err := r.git("config", "-z", "--list", "--show-origin")
-	for pair := range slices.Chunk(fields(out), 2) {
+	out, err := r.git.Output("config", "-z", "--list", "--show-origin")
+	for pair := range slices.Chunk(gitcmd.Fields(out), 2) {
 		key, value, hasValue := strings.Cut(pair[len(pair)-1], "\n")
 		if !hasValue {
 			value = "true"
@@ -65,13 +66,13 @@ func (r *Repo) readConfig() (config, error) {
 		if !ok {
 			continue
 		}
-		file = from(r.root, file)
+		file = gitcmd.Abs(r.git.Root, file)
 		c.files = append(c.files, file)
 		if strings.HasPrefix(key, "include") {
-			c.files = append(c.files, from(filepath.Dir(file), strings.Replace(value, "~/", home+"/", 1)))
+			c.files = append(c.files, gitcmd.Abs(filepath.Dir(file), strings.Replace(value, "~/", home+"/", 1)))
 		}
 		if strings.HasPrefix(key, "includeif.onbranch:") {
-			c.files = append(c.files, filepath.Join(r.gitDir, "HEAD"), filepath.Join(r.gitDir, "reftable", "tables.list"))
+			c.files = append(c.files, filepath.Join(r.git.GitDir, "HEAD"), filepath.Join(r.git.GitDir, "reftable", "tables.list"))
 		}
 	}
 	slices.Sort(c.files)
@@ -115,12 +116,12 @@ func (c config) settings() Settings {
 func (r *Repo) loadSettings() error {
 	path := r.CachePath(r.Name(), "settings")
 	stamp := r.settingsStamp()
-	if owned(r.root) && owned(r.gitDir) && owned(r.common) {
+	if owned(r.git.Root) && owned(r.git.GitDir) && owned(r.git.Common) {
 		if value, ok := cache.Load(path, stamp); ok && r.decodeSettings(value) {
 			return nil
 		}
 	}
-	format, err := r.git("rev-parse", "--show-object-format")
+	format, err := r.git.Output("rev-parse", "--show-object-format")
 	if err != nil {
 		return err
 	}
@@ -143,8 +144,8 @@ func (r *Repo) loadSettings() error {
 }
 
 func (r *Repo) settingsStamp() string {
-	parts := []string{"settings 2", r.root, r.getenv("HOME"), r.getenv("XDG_CONFIG_HOME")}
-	for _, kv := range r.env {
+	parts := []string{"settings 2", r.git.Root, r.git.Getenv("HOME"), r.git.Getenv("XDG_CONFIG_HOME")}
+	for _, kv := range r.git.Env() {
 		if strings.HasPrefix(kv, "GIT_CONFIG") {
 			parts = append(parts, kv)
 		}
@@ -191,13 +192,13 @@ func (r *Repo) decodeSettings(value string) (fresh bool) {
 
 // SetConfig sets a key in this repository's own git configuration.
 func (r *Repo) SetConfig(key, value string) error {
-	_, err := r.git("config", "--local", "--", key, value)
+	_, err := r.git.Output("config", "--local", "--", key, value)
 	return err
 }
 
 // HooksDir returns the absolute path of the folder from which git runs this
 // work tree's hooks. It need not exist.
 func (r *Repo) HooksDir() (string, error) {
-	out, err := r.git("rev-parse", "--git-path", "hooks")
-	return from(r.root, strings.TrimSuffix(out, "\n")), err
+	out, err := r.git.Output("rev-parse", "--git-path", "hooks")
+	return gitcmd.Abs(r.git.Root, strings.TrimSuffix(out, "\n")), err
 }

@@ -35,6 +35,6 @@ func (r *Repo) Deepen(remote, branch string) error {
 
 // shallowCommits returns the commits whose parents this clone lacks.
 func (r *Repo) shallowCommits() []string {
-	data, _ := os.ReadFile(filepath.Join(r.common, "shallow")) // most clones have none
+	data, _ := os.ReadFile(filepath.Join(r.git.Common, "shallow")) // most clones have none
 	return strings.Fields(string(data))
 }

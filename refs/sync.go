@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // The ways in which talking to a remote fails.
@@ -198,7 +199,7 @@ func (s *syncer) send(log string, ours, theirs ID) error {
 	st.count++
 	s.stalls[log] = st
 	if st.count > 3 && time.Since(st.since) > 3*time.Second {
-		if cause, ok := errors.AsType[*gitError](err); ok {
+		if cause, ok := errors.AsType[*gitcmd.Error](err); ok {
 			return fmt.Errorf("%w of %s, though no other writer has moved it: %w", ErrRefused, ref, cause)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // Mode is a tree entry's type, spelled as git spells it.
@@ -56,9 +58,9 @@ func (r *Repo) Dir(treeish ID, dir string) ([]File, error) {
 
 // Files returns all the files of a commit or tree, sorted by path.
 func (r *Repo) Files(treeish ID) ([]File, error) {
-	out, err := r.git("ls-tree", "-r", "-z", "--full-tree", string(treeish))
+	out, err := r.git.Output("ls-tree", "-r", "-z", "--full-tree", string(treeish))
 	var files []File
-	for _, line := range fields(out) {
+	for _, line := range gitcmd.Fields(out) {
 		info, name, _ := strings.Cut(line, "\t")
 		if words := strings.Fields(info); len(words) == 3 {
 			files = append(files, File{name, Entry{Mode(words[0]), ID(words[2])}})

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/byleave/byleave/internal/gitcmd"
 )
 
 // WorkFiles returns the sorted paths of the tracked files and of the untracked
@@ -17,15 +19,15 @@ func (r *Repo) WorkFiles(dirs ...string) ([]string, error) {
 	for _, dir := range dirs {
 		args = append(args, ":(literal)"+dir)
 	}
-	out, err := r.git(args...)
-	return sortedPaths(fields(out)), err
+	out, err := r.git.Output(args...)
+	return sortedPaths(gitcmd.Fields(out)), err
 }
 
 // Dirty returns the sorted paths that differ from HEAD in the index or on disk,
 // untracked files included.
 func (r *Repo) Dirty() ([]string, error) {
-	out, err := r.git("status", "--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
-	paths := fields(out)
+	out, err := r.git.Output("status", "--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	paths := gitcmd.Fields(out)
 	for i, line := range paths {
 		paths[i] = line[min(len(line), len("XY ")):]
 	}
@@ -47,11 +49,11 @@ func (r *Repo) Ignored(paths []string) ([]string, error) {
 	for _, p := range paths {
 		request = append(request, "./"+p+"\x00"...) // so that no name reads as pathspec magic
 	}
-	out, err := r.run(r.command("check-ignore", "-z", "--stdin"), request)
-	if answeredNo(err) {
+	out, err := r.git.Input(request, "check-ignore", "-z", "--stdin")
+	if gitcmd.AnsweredNo(err) {
 		return nil, nil
 	}
-	ignored := fields(out)
+	ignored := gitcmd.Fields(out)
 	for i := range ignored {
 		ignored[i] = strings.TrimPrefix(ignored[i], "./")
 	}
@@ -65,7 +67,7 @@ func (r *Repo) Staged() (ID, error) { return r.gitID("write-tree") }
 // half way, so that the work tree holds other people's changes.
 func (r *Repo) Merging() bool {
 	return slices.ContainsFunc([]string{"MERGE_MSG", "SQUASH_MSG", "rebase-merge", "rebase-apply"}, func(name string) bool {
-		return exists(filepath.Join(r.gitDir, name))
+		return exists(filepath.Join(r.git.GitDir, name))
 	})
 }
 
@@ -78,18 +80,15 @@ func (r *Repo) Unstaged() (ID, error) {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // a leftover temporary folder harms nothing
 	index := filepath.Join(dir, "index")
-	if err := copyIndex(index, filepath.Join(r.gitDir, "index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := copyIndex(index, filepath.Join(r.git.GitDir, "index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	var out string
-	for _, args := range [][]string{{"add", "--all", "--sparse"}, {"write-tree"}} {
-		cmd := r.command(args...)
-		cmd.Env = append(slices.Clip(r.env), "GIT_INDEX_FILE="+index)
-		if out, err = r.run(cmd, nil); err != nil {
-			return "", err
-		}
+	git := r.git.WithEnv("GIT_INDEX_FILE=" + index)
+	if _, err := git.Output("add", "--all", "--sparse"); err != nil {
+		return "", err
 	}
-	return ID(strings.TrimSpace(out)), nil
+	tree, err := git.Line("write-tree")
+	return ID(tree), err
 }
 
 // copyIndex keeps the index's time, by which git knows which entries to doubt.

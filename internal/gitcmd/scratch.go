@@ -1,0 +1,70 @@
+package gitcmd
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A scratch is a temporary bare repository, made on first use.
+type scratch struct {
+	mu  sync.Mutex
+	dir string
+}
+
+// Scratch returns a Runner for an empty bare repository that shares only this
+// one's objects, and writes new ones there. No ref, attribute, merge driver or
+// setting, of this clone or of the user, has a say in what git does in it. It
+// lasts until r is closed.
+func (r *Runner) Scratch() (*Runner, error) {
+	dir, err := r.scratch.create()
+	if err != nil {
+		return nil, err
+	}
+	neutral := *r
+	neutral.Location = Location{Root: dir, GitDir: dir, Common: dir}
+	neutral.env = slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
+	neutral.env = append(neutral.env,
+		"GIT_DIR="+dir,
+		"GIT_OBJECT_DIRECTORY="+filepath.Join(r.Common, "objects"),
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL="+os.DevNull,
+		"GIT_ATTR_NOSYSTEM=1",
+	)
+	return &neutral, nil
+}
+
+func (s *scratch) create() (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dir != "" {
+		return s.dir, nil
+	}
+	dir, err := os.MkdirTemp("", "byleave-")
+	if err != nil {
+		return "", err
+	}
+	config := "[core]\nbare = true\ncommitGraph = false\nattributesFile = " + filepath.ToSlash(os.DevNull) + "\n"
+	err = errors.Join(
+		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
+		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/unborn\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600),
+	)
+	if err != nil {
+		return "", errors.Join(err, os.RemoveAll(dir))
+	}
+	s.dir = dir
+	return dir, nil
+}
+
+func (s *scratch) remove() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dir != "" {
+		_ = os.RemoveAll(s.dir) // a leftover temporary folder harms nothing
+		s.dir = ""
+	}
+}
