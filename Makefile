@@ -10,7 +10,7 @@ version := github.com/byleave/byleave/internal/version
 ldflags := -s -w -X '$(version).release=$(VERSION)' -X '$(version).commit=$(COMMIT)' -X '$(version).source=$(SOURCE)'
 tags    := urfave_cli_no_docs,netgo,osusergo
 
-.PHONY: build install test lint demo bench accuracy dist
+.PHONY: build install test lint compat demo bench accuracy dist
 
 build:
 	go build -tags $(tags) -ldflags "$(ldflags)" -o bin/byleave ./cmd/byleave
@@ -26,6 +26,10 @@ test:
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	golangci-lint run ./...
+
+# Fails if a released name, command, flag or JSON field is lost. At a release: make compat ARGS=-renew
+compat:
+	go run ./internal/compat $(ARGS)
 
 demo: build
 	sh internal/demo/demo.sh bin/byleave
