@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/byleave/byleave/internal/graph/lang"
-	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -19,7 +18,8 @@ const (
 )
 
 // readConfig takes the config whole or not at all: half of one could protect
-// less than either its author or its reviewer meant.
+// less than either its author or its reviewer meant. Only an unknown key is
+// passed over, so that a newer byleave's key does not turn this one's hook off.
 func (p *Policy) readConfig(data []byte) error {
 	var r reader
 	c := Default()
@@ -35,9 +35,9 @@ func (p *Policy) readConfig(data []byte) error {
 			}
 		}},
 		key{"id", func(n *yaml.Node) { c.ID = strings.TrimSpace(r.text(n)) }},
-		key{"protect", func(n *yaml.Node) {
-			r.list(n, func(n *yaml.Node) { c.Protect = append(c.Protect, r.entry(n)) })
-		}},
+		key{"groups", func(n *yaml.Node) { c.Groups = r.groups(n) }},
+		key{"targets", func(n *yaml.Node) { c.Targets = r.targets(n) }},
+		key{"protect", func(n *yaml.Node) { c.Protect = usable(&r, n, r.entry) }},
 		key{"gate", func(n *yaml.Node) {
 			r.mapping(n,
 				key{"enabled", func(n *yaml.Node) { gateOn = r.flag(n) }},
@@ -47,18 +47,19 @@ func (p *Policy) readConfig(data []byte) error {
 		key{"scope", func(n *yaml.Node) {
 			r.mapping(n, key{"level", func(n *yaml.Node) { c.ScopeLevel = oneOf(&r, n, Nudge, Advisory, Off) }})
 		}},
-		key{"advise", func(n *yaml.Node) {
-			r.list(n, func(n *yaml.Node) { c.Advise = append(c.Advise, r.advice(n)) })
-		}},
+		key{"advise", func(n *yaml.Node) { c.Advise = usable(&r, n, r.advice) }},
 		key{"grants", func(n *yaml.Node) {
 			r.mapping(n,
 				key{"max_ttl", func(n *yaml.Node) { c.MaxTTL = r.duration(n) }},
+				key{"once", func(n *yaml.Node) { c.Once = r.flag(n) }},
+				key{"follow", func(n *yaml.Node) { c.Follow = r.flag(n) }},
 				key{"revoked", func(n *yaml.Node) {
 					r.list(n, func(n *yaml.Node) { c.Revoked = append(c.Revoked, r.grantID(n)) })
 				}})
 		}},
 		key{"remote_refs", func(n *yaml.Node) { c.RemoteRefs = r.remoteRefs(n) }},
 	)
+	p.note(ConfigPath, &r)
 	if version == 0 {
 		r.fail(doc, `the key "version" is missing; add the line version: 1`)
 	}
@@ -79,53 +80,33 @@ func (p *Policy) readConfig(data []byte) error {
 // takeConfig copies all that config.yaml sets.
 func (p *Policy) takeConfig(c *Policy) {
 	p.ID = c.ID
+	p.Groups = c.Groups
+	p.Targets = c.Targets
 	p.Protect = c.Protect
 	p.Gates = c.Gates
 	p.ScopeLevel = c.ScopeLevel
 	p.Advise = c.Advise
 	p.MaxTTL = c.MaxTTL
 	p.Revoked = c.Revoked
+	p.Once = c.Once
+	p.Follow = c.Follow
 	p.RemoteRefs = c.RemoteRefs
 }
 
-func (r *reader) entry(n *yaml.Node) Entry {
-	e := Entry{Threshold: 1, Line: n.Line}
-	r.mapping(n,
-		key{"paths", func(n *yaml.Node) { e.Paths = r.patterns(n) }},
-		key{"symbols", func(n *yaml.Node) {
-			r.list(n, func(n *yaml.Node) { e.Symbols = append(e.Symbols, r.symbol(n)) })
-		}},
-		key{"reason", func(n *yaml.Node) { e.Reason = strings.TrimSpace(r.text(n)) }},
-		key{"approvers", func(n *yaml.Node) {
-			e.Approvers = r.texts(n)
-			if len(e.Approvers) == 0 {
-				r.fail(n, "approvers is empty; name some, or leave the key out to allow every approver")
-			}
-		}},
-		key{"threshold", func(n *yaml.Node) { e.Threshold = r.number(n) }},
-		key{"pin", func(n *yaml.Node) { e.Pin = r.flag(n) }},
-	)
-	if len(e.Paths)+len(e.Symbols) == 0 {
-		r.fail(n, "this entry protects nothing; give it paths or symbols")
-	}
-	return e
+// usable reads a list, and leaves out the elements that are not ok.
+func usable[T any](r *reader, n *yaml.Node, read func(*yaml.Node) (T, bool)) (list []T) {
+	r.list(n, func(n *yaml.Node) {
+		if element, ok := read(n); ok {
+			list = append(list, element)
+		}
+	})
+	return list
 }
 
-func (r *reader) symbol(n *yaml.Node) scope.Item {
-	it, err := scope.Parse(strings.TrimPrefix(strings.TrimSpace(r.text(n)), "/"))
-	r.check(n, err)
-	if it.Symbol == "" {
-		r.fail(n, "%q is not a symbol; write it as FILE::Name", n.Value)
-	}
-	if lang.Of(it.Path) == "" {
-		r.fail(n, "byleave reads no symbols in files like %s; protect it by its path", it.Path)
-	}
-	return it
-}
-
-func (r *reader) advice(n *yaml.Node) Advice {
-	a := Advice{Timeout: defaultAdviceTime}
-	r.mapping(n,
+// advice reads one element of advise. It is not ok if it lacks what it needs.
+func (r *reader) advice(n *yaml.Node) (a Advice, ok bool) {
+	a = Advice{Timeout: defaultAdviceTime}
+	known := r.mapping(n,
 		key{"when", func(n *yaml.Node) { a.When = oneOf(r, n, AtStart, AtEdit, AtRequest, AtDecision) }},
 		key{"paths", func(n *yaml.Node) { a.Paths = r.patterns(n) }},
 		key{"run", func(n *yaml.Node) { a.Run = r.texts(n) }},
@@ -136,13 +117,14 @@ func (r *reader) advice(n *yaml.Node) Advice {
 			}
 		}},
 	)
+	ok = a.When != "" && len(a.Run) > 0 && a.Run[0] != ""
 	switch {
-	case a.When == "" || len(a.Run) == 0 || a.Run[0] == "":
+	case !ok && known:
 		r.fail(n, "an advise entry needs when and run, such as {when: start, run: [make, setup]}")
-	case a.When != AtEdit && len(a.Paths) > 0:
+	case ok && a.When != AtEdit && len(a.Paths) > 0:
 		r.fail(n, "paths has a meaning only with when: edit")
 	}
-	return a
+	return a, ok
 }
 
 func (r *reader) grantID(n *yaml.Node) string {

@@ -27,7 +27,7 @@ type keyring struct {
 	approvers []Approver
 }
 
-// CheckName reports why name cannot be an approver's.
+// CheckName reports why name cannot be that of an approver, a group or a bot.
 func CheckName(name string) error {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@+", r)
@@ -49,18 +49,48 @@ func KeyPath(name string, format signing.Format) string {
 // Name returns the approver whose key file f is.
 func (f File) Name() string { return strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)) }
 
-func (p *Policy) readKey(f File) error {
-	if extension := strings.ToLower(path.Ext(f.Path)); path.Dir(f.Path) != KeysDir || extension != ".asc" && extension != ".pub" {
-		return errors.New("a key file is " + KeysDir + "/NAME.asc (OpenPGP) or NAME.pub (SSH); rename or remove this one")
+func isKeyFile(name string) bool {
+	extension := strings.ToLower(path.Ext(name))
+	return extension == ".asc" || extension == ".pub"
+}
+
+// checkKeyFile reports why f is not a file of keys in dir.
+func checkKeyFile(f File, dir string) error {
+	if path.Dir(f.Path) != dir || !isKeyFile(f.Path) {
+		return errors.New("a key file is " + dir + "/NAME.asc (OpenPGP) or NAME.pub (SSH); rename or remove this one")
 	}
 	if err := CheckName(f.Name()); err != nil {
 		return err
 	}
-	if _, err := signing.ParseKeys(f.Data); err != nil {
+	_, err := signing.ParseKeys(f.Data)
+	return err
+}
+
+func (p *Policy) readKey(f File) error {
+	if err := checkKeyFile(f, KeysDir); err != nil {
 		return err
 	}
 	p.KeyFiles = append(p.KeyFiles, f)
 	return nil
+}
+
+// keysIn returns the keys in files that [checkKeyFile] has accepted.
+func keysIn(files ...File) (all []*signing.Key) {
+	for _, f := range files {
+		keys, _ := signing.ParseKeys(f.Data) // they have parsed before
+		all = append(all, keys...)
+	}
+	return all
+}
+
+// keysOf returns the keys in the files with this name.
+func keysOf(files []File, name string) []*signing.Key {
+	return keysIn(slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Name() != name })...)
+}
+
+// overlap reports whether one secret could sign for a key of a and a key of b.
+func overlap(a, b []*signing.Key) bool {
+	return slices.ContainsFunc(a, func(k *signing.Key) bool { return slices.ContainsFunc(b, k.Shares) })
 }
 
 // Names returns the approvers' names without reading their keys.
@@ -73,21 +103,16 @@ func (p *Policy) Names() []string {
 	return slices.Compact(names)
 }
 
-// Approvers returns the approvers, sorted by name.
+// Approvers returns the approvers, sorted by name. A bot's key is never among theirs.
 func (p *Policy) Approvers() []Approver {
 	p.keyring.once.Do(func() {
 		var list []Approver
+		bots := keysIn(p.BotFiles...)
 		for _, name := range p.Names() {
-			a := Approver{Name: name, Person: name}
-			for _, f := range p.KeyFiles {
-				if f.Name() == name {
-					keys, _ := signing.ParseKeys(f.Data) // readKey kept only files that parse
-					a.Keys = append(a.Keys, keys...)
-				}
-			}
-			list = append(list, a)
+			keys := slices.DeleteFunc(keysOf(p.KeyFiles, name), func(k *signing.Key) bool { return slices.ContainsFunc(bots, k.Shares) })
+			list = append(list, Approver{Name: name, Keys: keys, Person: name})
 			for _, other := range list[:len(list)-1] {
-				if a.shares(other) {
+				if overlap(keys, other.Keys) {
 					rename(list, list[len(list)-1].Person, other.Person)
 				}
 			}
@@ -95,10 +120,6 @@ func (p *Policy) Approvers() []Approver {
 		p.keyring.approvers = list
 	})
 	return p.keyring.approvers
-}
-
-func (a Approver) shares(other Approver) bool {
-	return slices.ContainsFunc(a.Keys, func(k *signing.Key) bool { return slices.ContainsFunc(other.Keys, k.Shares) })
 }
 
 func rename(list []Approver, from, to string) {
@@ -119,32 +140,40 @@ func (p *Policy) Person(name string) string {
 	return ""
 }
 
-// Eligible returns the names that may grant for an entry.
-func (p *Policy) Eligible(e Entry) []string {
-	if len(e.Approvers) > 0 {
-		return e.Approvers
-	}
-	return p.Names()
-}
-
-// checkApprovers reports the entries that nobody could satisfy. A policy may be
-// written before its first key.
-func (p *Policy) checkApprovers() {
-	if len(p.KeyFiles) == 0 {
-		return
-	}
+// checkSigners finds the entries that name somebody without a key, or that
+// nobody could satisfy. A policy may be written before its first key.
+func (p *Policy) checkSigners() (problems, warnings []Problem) {
 	for _, e := range p.Protect {
+		at := func(format string, args ...any) Problem {
+			return Problem{Path: ConfigPath, Line: e.Line, Message: fmt.Sprintf(format, args...)}
+		}
+		for _, name := range e.Bots {
+			if !hasFile(p.BotFiles, name) {
+				problems = append(problems, at("the bot %q has no key; add %s/%[1]s.pub or .asc, or correct the name", name, BotsDir))
+			}
+		}
+		if len(p.KeyFiles) == 0 {
+			continue
+		}
 		people := map[string]bool{}
 		for _, name := range p.Eligible(e) {
 			people[p.Person(name)] = true
-			if p.Person(name) == "" {
-				p.problem(ConfigPath, Problem{Line: e.Line, Message: fmt.Sprintf(
-					"approver %q has no key in %s; add one with byleave key add, or correct the name", name, KeysDir)})
+			switch {
+			case p.Person(name) != "":
+			case strings.HasPrefix(name, "@"):
+				problems = append(problems, at("there is no group %q; add it under groups, or correct the name", name[1:]))
+			default:
+				problems = append(problems, at("approver %q has no key in %s; add one with byleave key add, or correct the name", name, KeysDir))
 			}
 		}
 		if len(people) < e.Threshold {
-			p.problem(ConfigPath, Problem{Line: e.Line, Message: fmt.Sprintf(
-				"the threshold is %d, and this entry has %s; add a key or lower the threshold", e.Threshold, text.Count(len(people), "distinct approver"))})
+			problems = append(problems, at("the threshold is %d, and this entry has %s; add a key or lower the threshold",
+				e.Threshold, text.Count(len(people), "distinct approver")))
 		}
 	}
+	return problems, warnings
+}
+
+func hasFile(files []File, name string) bool {
+	return slices.ContainsFunc(files, func(f File) bool { return f.Name() == name })
 }

@@ -26,6 +26,7 @@ const (
 	Dir        = ".byleave"
 	ConfigPath = Dir + "/config.yaml"
 	KeysDir    = Dir + "/keys"
+	BotsDir    = Dir + "/bots"
 	RulesDir   = Dir + "/rules"
 )
 
@@ -46,46 +47,33 @@ const (
 // A Policy is all that a team has written down for byleave.
 type Policy struct {
 	ID         string // empty if the config could not be read
+	Groups     []Group
+	Targets    []string // patterns for the other branches that the policy governs
 	Protect    []Entry
 	Gates      []Gate // none if disabled; two if the work tree's differs from a target's that blocks
 	ScopeLevel Level
 	Advise     []Advice
 	MaxTTL     time.Duration
 	Revoked    []string // grant ids, or prefixes of them
+	Once       bool     // a scope grant is spent by the first landing that uses it
+	Follow     bool     // a pin survives other changes to its files, while they merge cleanly
 	RemoteRefs string
 	// ProposedRefs is the work tree's remote_refs where it is not the target's.
 	// On a host that refuses the latter, the grant for the move can go nowhere else.
 	ProposedRefs string
 
+	// Governed is set if the keys are the default branch's: see [Govern].
+	Governed bool
+
 	KeyFiles []File
+	BotFiles []File
 	Rules    []*Rule
 	Problems []Problem
+	// Warnings are parts that can never take effect. A policy that has one still
+	// holds, and a change that adds one is blocked.
+	Warnings []Problem
 
 	keyring keyring
-}
-
-// An Entry protects paths and symbols.
-type Entry struct {
-	Paths     scope.Patterns
-	Symbols   []scope.Item
-	Reason    string
-	Approvers []string // empty: every key
-	Threshold int
-	Pin       bool
-	Line      int
-}
-
-// Equal reports whether two entries say the same, wherever they stand.
-func (e Entry) Equal(o Entry) bool {
-	return slices.Equal(e.Paths, o.Paths) && slices.Equal(e.Symbols, o.Symbols) && e.Reason == o.Reason &&
-		slices.Equal(e.Approvers, o.Approvers) && e.Threshold == o.Threshold && e.Pin == o.Pin
-}
-
-// Entries returns the protect entries, after the one that every policy has for itself.
-func (p *Policy) Entries() []Entry {
-	// Any letter case, since some of the team's file systems will ignore it.
-	own := Entry{Paths: scope.Patterns{"/" + Dir, "/.[bB][yY][lL][eE][aA][vV][eE]"}, Reason: "the policy itself", Threshold: 1, Pin: true}
-	return append([]Entry{own}, p.Protect...)
 }
 
 // Holds reports whether the file at p is part of the policy.
@@ -143,6 +131,9 @@ type Problem struct {
 	Path    string
 	Line    int
 	Message string
+	// UnknownKey is set if the part is a key that this byleave does not know. All
+	// the rest of its file was read.
+	UnknownKey string
 }
 
 func (p Problem) Error() string {
@@ -152,7 +143,7 @@ func (p Problem) Error() string {
 // Default returns the policy of a config that says only what it must.
 func Default() *Policy {
 	return &Policy{
-		Gates:      []Gate{{lang.Balanced, Nudge}},
+		Gates:      []Gate{{Sensitivity: lang.Balanced, Level: Nudge}},
 		ScopeLevel: Advisory,
 		MaxTTL:     30 * text.Day,
 		RemoteRefs: refs.LogPrefix,
@@ -171,7 +162,10 @@ func Parse(files []File) *Policy {
 	for _, f := range files {
 		p.problem(f.Path, p.read(f))
 	}
-	p.checkApprovers()
+	p.checkBots()
+	problems, warnings := p.checkSigners()
+	p.Problems = append(p.Problems, problems...)
+	p.Warnings = append(p.Warnings, warnings...)
 	return p
 }
 
@@ -179,15 +173,18 @@ func (p *Policy) read(f File) error {
 	name := strings.ToLower(path.Base(f.Path))
 	lower := strings.ToLower(f.Path)
 	isKey := strings.HasPrefix(lower, KeysDir+"/")
+	isBot := strings.HasPrefix(lower, BotsDir+"/") && isKeyFile(f.Path)
 	isRule := strings.HasPrefix(lower, RulesDir+"/")
 	switch {
-	case f.Path != ConfigPath && !isKey && !isRule,
+	case f.Path != ConfigPath && !isKey && !isBot && !isRule,
 		name == "readme.md", strings.HasPrefix(name, "."), strings.HasSuffix(name, "~"):
 		return nil
 	case len(f.Data) > MaxFile:
 		return fmt.Errorf("the file is larger than %d bytes", MaxFile)
 	case isKey:
 		return p.readKey(f)
+	case isBot:
+		return p.readBot(f)
 	case isRule:
 		return p.readRule(f)
 	}
@@ -202,6 +199,22 @@ func (p *Policy) problem(path string, err error) {
 	errors.As(err, &problem)
 	problem.Path = path
 	p.Problems = append(p.Problems, problem)
+}
+
+// note keeps what a reader passed over in the file at path.
+func (p *Policy) note(path string, r *reader) {
+	for _, problem := range r.unknown {
+		p.problem(path, problem)
+	}
+	for _, warning := range r.warnings {
+		warning.Path = path
+		p.Warnings = append(p.Warnings, warning)
+	}
+}
+
+// UnknownKeys returns the problems that an upgrade of byleave may cure.
+func (p *Policy) UnknownKeys() []Problem {
+	return slices.DeleteFunc(slices.Clone(p.Problems), func(problem Problem) bool { return problem.UnknownKey == "" })
 }
 
 // Err returns all the policy's problems as one error, or nil.

@@ -24,6 +24,10 @@ const fullConfig = head + `protect:
     approvers: [ana, bo]
     threshold: 2
     pin: true
+    changes: [Modify, add, add]
+groups:
+  security: [ana, bo]
+targets: ["release/*"]
 gate: {enabled: true, sensitivity: Strict, level: BLOCK}
 scope:
   level: off
@@ -32,6 +36,8 @@ advise:
 grants:
   max_ttl: 3d
   revoked: [4BE1]
+  once: true
+  follow: yes
 remote_refs: refs/heads/byleave
 `
 
@@ -59,8 +65,10 @@ func TestEveryKeyIsRead(t *testing.T) {
 		ID: "0012345678901234",
 		Protect: []Entry{
 			{Paths: scope.Patterns{"infra/", "*.sql", "!infra/README.md"}, Reason: "Production infrastructure", Threshold: 1, Line: 4},
-			{Symbols: []scope.Item{{Path: "auth/token.go", Symbol: "Verify"}}, Approvers: []string{"ana", "bo"}, Threshold: 2, Pin: true, Line: 6},
+			{Symbols: []scope.Item{{Path: "auth/token.go", Symbol: "Verify"}}, Changes: []Change{Add, Modify},
+				Approvers: []string{"ana", "bo"}, Threshold: 2, Pin: true, Line: 6},
 		},
+		Groups: []Group{{Name: "security", Members: []string{"ana", "bo"}}}, Targets: []string{"release/*"}, Once: true, Follow: true,
 		Gates: []Gate{{lang.Strict, Block}}, ScopeLevel: Off,
 		Advise: []Advice{{AtEdit, scope.Patterns{"*.go"}, []string{"gofmt", "-w", "{path}"}, 2 * time.Second}},
 		MaxTTL: 3 * text.Day, Revoked: []string{"4be1"}, RemoteRefs: "refs/heads/byleave",
@@ -93,7 +101,18 @@ func TestWhatCouldBeMisreadIsAProblemWithALine(t *testing.T) {
 		{"config.yaml", head + "protect:\n  - {paths: [a], threshold: 0}", "from 1 up"},
 		{"config.yaml", head + "protect:\n  - {paths: [a], approvers: []}", "approvers is empty"},
 		{"config.yaml", head + "protect:\n  - symbols: [a.go]", "not a symbol"},
-		{"config.yaml", head + "protect:\n  - symbols: ['a.tf::x']", "reads no symbols"},
+		{"config.yaml", head + "protect:\n  - symbols: ['a.txt::x']", "reads no symbols"},
+		{"config.yaml", head + "protect:\n  - {paths: [a], changes: []}", "changes is empty"},
+		{"config.yaml", head + "protect:\n  - {paths: [a], changes: [rename]}", "not one of add, modify or delete"},
+		{"config.yaml", head + "protect:\n  - {paths: [a], approvers: [@db]}", "quote values that start with *, ! or @"},
+		{"config.yaml", head + "groups: [ana]", "NAME: [ana, bo]"},
+		{"config.yaml", head + "groups: {db: []}", "is empty"},
+		{"config.yaml", head + "groups: {'@db': [ana]}", "cannot be a group's name"},
+		{"config.yaml", head + "groups: {db: [ana], db: [bo]}", "given twice"},
+		{"config.yaml", head + "groups: {all: ['@db'], db: [ana]}", "cannot hold the group @db"},
+		{"config.yaml", head + "targets: [refs/heads/stable]", "names no branch"},
+		{"config.yaml", head + "targets: ['release/']", "names no branch"},
+		{"config.yaml", head + "targets: ['!release/old']", "names no branch"},
 		{"config.yaml", head + "gate: {level: advisory}", "not one of nudge or block"},
 		{"config.yaml", head + "grants: {max_ttl: 30}", "not a duration"},
 		{"config.yaml", head + "advise: [{when: start, run: make setup}]", "expected a list"},

@@ -100,14 +100,16 @@ func (p *Policy) readRule(f File) error {
 	if p.Rule(id) != nil {
 		return fmt.Errorf("another file is also the rule %s; rename one", id)
 	}
-	rule, err := parseRule(id, f.Data)
+	var r reader
+	rule, err := r.rule(id, f.Data)
+	p.note(f.Path, &r)
 	if err == nil {
 		p.Rules = append(p.Rules, rule)
 	}
 	return err
 }
 
-func parseRule(id string, data []byte) (*Rule, error) {
+func (r *reader) rule(id string, data []byte) (*Rule, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("the file is not UTF-8; save it as UTF-8")
 	}
@@ -120,12 +122,11 @@ func parseRule(id string, data []byte) (*Rule, error) {
 		rule.Title = cmp.Or(strings.TrimSpace(strings.TrimLeft(heading, "#")), id)
 		rule.Text = strings.TrimSpace(rest)
 	}
-	var r reader
 	var checkpointKey *yaml.Node
 	doc := r.document(front)
 	r.mapping(doc,
-		key{"level", func(n *yaml.Node) { rule.Level = oneOf(&r, n, Block, Nudge, Advisory) }},
-		key{"status", func(n *yaml.Node) { rule.Status = oneOf(&r, n, Active, Draft, Retired) }},
+		key{"level", func(n *yaml.Node) { rule.Level = oneOf(r, n, Block, Nudge, Advisory) }},
+		key{"status", func(n *yaml.Node) { rule.Status = oneOf(r, n, Active, Draft, Retired) }},
 		key{"paths", func(n *yaml.Node) { rule.Paths = r.patterns(n) }},
 		key{"detect", func(n *yaml.Node) { rule.Detect = r.detector(n) }},
 		key{"examples", func(n *yaml.Node) {
@@ -133,10 +134,10 @@ func parseRule(id string, data []byte) (*Rule, error) {
 				key{"bad", func(n *yaml.Node) { rule.Bad = r.texts(n) }},
 				key{"good", func(n *yaml.Node) { rule.Good = r.texts(n) }})
 		}},
-		key{"when", func(n *yaml.Node) { rule.Checkpoint = oneOf(&r, n, "create") != "" }},
+		key{"when", func(n *yaml.Node) { rule.Checkpoint = oneOf(r, n, "create") != "" }},
 		key{"once", func(n *yaml.Node) {
 			checkpointKey = n
-			rule.OncePerPath = oneOf(&r, n, "rule", "path") == "path"
+			rule.OncePerPath = oneOf(r, n, "rule", "path") == "path"
 		}},
 		key{"layer", func(n *yaml.Node) {
 			checkpointKey = n

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,12 +19,17 @@ import (
 // A reader walks a YAML document and keeps its first problem, so that a schema
 // reads as a list of keys. Whatever could be misread is a problem with a line.
 type reader struct {
-	err    error
-	visits int
+	err      error
+	unknown  []Problem // keys that were passed over
+	warnings []Problem
+	visits   int
 }
 
 // maxVisits bounds what aliases can multiply a small document into.
 const maxVisits = 200_000
+
+// maxUnknown is how many unknown keys of one file are reported.
+const maxUnknown = 20
 
 // A key is one key that a mapping may have, and what to do with its value.
 type key struct {
@@ -49,7 +55,7 @@ func (r *reader) document(source string) *yaml.Node {
 		if _, scanErr := fmt.Sscanf(problem.Message, "line %d:", &problem.Line); scanErr == nil {
 			_, problem.Message, _ = strings.Cut(problem.Message, ": ")
 		}
-		problem.Message = "not valid YAML: " + problem.Message + "; indent with spaces, and quote values that start with * or !"
+		problem.Message = "not valid YAML: " + problem.Message + "; indent with spaces, and quote values that start with *, ! or @"
 		r.err = problem
 		return &yaml.Node{Kind: yaml.MappingNode}
 	}
@@ -60,6 +66,10 @@ func (r *reader) fail(n *yaml.Node, format string, args ...any) {
 	if r.err == nil {
 		r.err = Problem{Line: n.Line, Message: fmt.Sprintf(format, args...)}
 	}
+}
+
+func (r *reader) warn(n *yaml.Node, format string, args ...any) {
+	r.warnings = append(r.warnings, Problem{Line: n.Line, Message: fmt.Sprintf(format, args...)})
 }
 
 func (r *reader) check(n *yaml.Node, err error) {
@@ -85,30 +95,48 @@ func (r *reader) visit(n *yaml.Node) (*yaml.Node, bool) {
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
-func (r *reader) mapping(n *yaml.Node, keys ...key) {
-	n, ok := r.visit(n)
-	if !ok || isNull(n) {
-		return
-	}
+// mapping reads the values of keys, and reports whether it met no other key.
+func (r *reader) mapping(n *yaml.Node, keys ...key) (known bool) {
 	names := make([]string, len(keys))
 	for i, k := range keys {
 		names[i] = k.name
 	}
-	if n.Kind != yaml.MappingNode {
-		r.fail(n, "expected lines of the form key: value, with the keys %s", text.List(names, "or"))
+	known = true
+	r.pairs(n, "key: value, with the keys "+text.List(names, "or"), func(name, value *yaml.Node) {
+		if i := slices.Index(names, name.Value); i >= 0 {
+			keys[i].read(value)
+			return
+		}
+		known = false
+		if len(r.unknown) < maxUnknown {
+			r.unknown = append(r.unknown, Problem{Line: name.Line, UnknownKey: cmp.Or(name.Value, `""`), Message: fmt.Sprintf(
+				"unknown key %q; the keys here are %s. If it is not misspelt, upgrade byleave", name.Value, text.List(names, "and"))})
+		}
+	})
+	return known
+}
+
+// pairs calls each for the keys and values of a mapping, whose lines have this form.
+func (r *reader) pairs(n *yaml.Node, form string, each func(name, value *yaml.Node)) {
+	n, ok := r.visit(n)
+	if !ok || isNull(n) {
 		return
 	}
-	seen := make([]bool, len(keys))
+	if n.Kind != yaml.MappingNode {
+		r.fail(n, "expected lines of the form %s", form)
+		return
+	}
+	seen := map[string]bool{}
 	for pair := range slices.Chunk(n.Content, 2) {
-		switch i := slices.Index(names, pair[0].Value); {
-		case i < 0:
-			r.fail(pair[0], "unknown key %q; the keys here are %s", pair[0].Value, text.List(names, "and"))
-		case seen[i]:
-			r.fail(pair[0], "key %q is given twice; keep one", pair[0].Value)
-		default:
-			seen[i] = true
-			keys[i].read(pair[1])
+		name, ok := r.visit(pair[0])
+		if !ok {
+			return
 		}
+		if seen[name.Value] {
+			r.fail(pair[0], "key %q is given twice; keep one", name.Value)
+		}
+		seen[name.Value] = true
+		each(name, pair[1])
 	}
 }
 
@@ -141,6 +169,16 @@ func (r *reader) text(n *yaml.Node) string {
 
 func (r *reader) texts(n *yaml.Node) (list []string) {
 	r.list(n, func(n *yaml.Node) { list = append(list, r.text(n)) })
+	return list
+}
+
+// names reads a list of approvers' or bots' names.
+func (r *reader) names(n *yaml.Node) (list []string) {
+	r.list(n, func(n *yaml.Node) {
+		name := strings.TrimSpace(r.text(n))
+		r.check(n, CheckName(name))
+		list = append(list, name)
+	})
 	return list
 }
 
