@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"strings"
 
 	"github.com/byleave/byleave/internal/text"
@@ -31,7 +30,6 @@ type actionsPayload struct {
 	Number      int
 	PullRequest struct {
 		Number     int
-		State      string
 		Merged     bool
 		Head, Base actionsBranch
 	} `json:"pull_request"`
@@ -66,7 +64,7 @@ func actionsEvent(getenv func(string) string) (Event, error) {
 		e.Target = cmp.Or(pr.Base.Ref, getenv("GITHUB_BASE_REF"))
 		e.Head = pr.Head.SHA
 		e.PR = cmp.Or(pr.Number, payload.Number)
-		e.Merged = pr.Merged || pr.State == "closed"
+		e.Merged = pr.Merged
 		// Gitea gives the pull request's own ref where it has no branch.
 		if repository != "" && pr.Head.Repo.FullName == repository && Any.PullNumber(pr.Head.Ref) == 0 {
 			e.Source = pr.Head.Ref
@@ -77,10 +75,7 @@ func actionsEvent(getenv func(string) string) (Event, error) {
 		e.Target = strings.TrimPrefix(group.BaseRef, "refs/heads/")
 		e.Head = group.HeadSHA
 		e.Base = group.BaseSHA
-		// The queue's ref is gh-readonly-queue/TARGET/pr-N-SHA.
-		entry := strings.TrimPrefix(path.Base(cmp.Or(group.HeadRef, getenv("GITHUB_REF"))), "pr-")
-		digits, _, _ := strings.Cut(entry, "-")
-		e.PR = number(digits)
+		e.PR = Any.QueuedPull(cmp.Or(group.HeadRef, getenv("GITHUB_REF")))
 	case "push":
 		e.Push = true
 		e.Target = strings.TrimPrefix(cmp.Or(payload.Ref, getenv("GITHUB_REF")), "refs/heads/")

@@ -46,6 +46,14 @@ func (a anyForge) PullNumber(ref string) int {
 	return n
 }
 
+// QueuedPull returns the pull request that a merge queue's branch, or its ref, is for, or 0.
+func (anyForge) QueuedPull(branch string) int {
+	if m := githubQueueBranch().FindStringSubmatch(branch); m != nil {
+		return number(m[1])
+	}
+	return 0
+}
+
 // A merge is what a commit's message says of where the change came from.
 type merge struct {
 	pr     int

@@ -26,6 +26,14 @@ func TestHeadRefs(t *testing.T) {
 	}
 }
 
+func TestQueuedPull(t *testing.T) {
+	for branch, want := range map[string]int{"gh-readonly-queue/release/pr-1-x/pr-7-4f2a": 7, "fix/pr-7-4f2a": 0} {
+		if got := Any.QueuedPull(branch); got != want {
+			t.Errorf("QueuedPull(%q) = %d, want %d", branch, got, want)
+		}
+	}
+}
+
 func parseMerge(message string) (m merge) {
 	m.pr, m.owner, m.branch = Any.ParseMerge(message)
 	return m

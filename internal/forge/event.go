@@ -13,9 +13,11 @@ type Event struct {
 	Owner  string // of the base repository, as merge messages name it
 	PR     int
 
-	Queue  bool // an entry of a merge queue, whose Base is the entry before it
-	Push   bool // the target has moved from Base to Head
-	Merged bool // about a pull request that is already merged or closed
+	Queue bool // an entry of a merge queue, whose Base is the entry before it
+	Push  bool // the target has moved from Base to Head
+	// Merged is set for a pull request that has landed. One that was only closed
+	// must still be judged: it can be opened again, and its status stays.
+	Merged bool
 }
 
 // CurrentEvent returns the event of the job that this process is in, if it is in one.

@@ -27,17 +27,18 @@ func TestCurrentEvent(t *testing.T) {
 			"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=fix CI_MERGE_REQUEST_PROJECT_URL=base "
 	)
 	from := func(repository, ref, state string) string {
-		return `{"pull_request": {"number": 7, "state": "` + state + `", "base": {"ref": "main", "repo": {"full_name": "acme/app"}},
+		return `{"pull_request": {"number": 7, ` + state + `, "base": {"ref": "main", "repo": {"full_name": "acme/app"}},
 			"head": {"ref": "` + ref + `", "sha": "abc", "repo": {"full_name": "` + repository + `"}}}}`
 	}
 	for name, test := range map[string]struct {
 		variables, payload string
 		want               Event
 	}{
-		"own branch":      {pull, from("acme/app", "fix", "open"), Event{Target: "main", Head: "abc", Source: "fix", Owner: "acme", PR: 7}},
-		"fork":            {pull, from("eve/app", "fix", "open"), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
-		"closed":          {pull, from("eve/app", "fix", "closed"), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7, Merged: true}},
-		"Gitea no branch": {pull + " GITEA_ACTIONS=true", from("acme/app", "refs/pull/7/head", "open"), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
+		"own branch":      {pull, from("acme/app", "fix", `"state": "open"`), Event{Target: "main", Head: "abc", Source: "fix", Owner: "acme", PR: 7}},
+		"fork":            {pull, from("eve/app", "fix", `"state": "open"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
+		"closed":          {pull, from("eve/app", "fix", `"state": "closed"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
+		"merged":          {pull, from("eve/app", "fix", `"merged": true`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7, Merged: true}},
+		"Gitea no branch": {pull + " GITEA_ACTIONS=true", from("acme/app", "refs/pull/7/head", `"state": "open"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
 		"queue": {
 			"GITHUB_EVENT_NAME=merge_group",
 			`{"merge_group": {"base_ref": "refs/heads/main", "base_sha": "def", "head_sha": "abc", "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-def"}}`,

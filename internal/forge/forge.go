@@ -3,13 +3,20 @@
 //
 // Each is a [Forge], in a file of its own. A job learns what started it from
 // [CurrentEvent]. Code that has only a git remote, and so cannot tell the forge,
-// asks [Any].
+// asks [Any]. [Connect] reaches the API, which is a convenience: no verdict needs it.
 package forge
+
+import (
+	"slices"
+	"strings"
+)
 
 // A Forge is one kind of code host.
 type Forge interface {
 	// Name is the forge's name in flags and in git config.
 	Name() string
+	// CheckName is the name under which the forge can require the job.
+	CheckName() string
 
 	// runs reports whether this process is one of the forge's jobs.
 	runs(getenv func(string) string) bool
@@ -19,7 +26,35 @@ type Forge interface {
 	headPrefix() string
 	// parseMerge reads the message of a merge commit that the forge has made.
 	parseMerge(subject, body string) (merge, bool)
+
+	// hosts returns where the forge is and where its tokens are kept.
+	hosts() hosts
+	// api returns the API of a repository, or false if its path can be none of this forge's.
+	api(repository) (API, bool)
 }
 
 // all lists the forges. Gitea is first, as its jobs imitate GitHub's.
 var all = []Forge{gitea{}, github{}, gitlab{}}
+
+// Named returns the forge of that name, or nil.
+func Named(name string) Forge {
+	for _, f := range all {
+		if strings.EqualFold(f.Name(), name) {
+			return f
+		}
+	}
+	return nil
+}
+
+// Names returns the forges' names, in order.
+func Names() []string {
+	var names []string
+	for _, f := range all {
+		names = append(names, f.Name())
+	}
+	slices.Sort(names)
+	return names
+}
+
+// jobName is the name of the job that checks a change, and of its workflow.
+const jobName = "byleave"

@@ -5,6 +5,8 @@ type gitea struct{}
 
 func (gitea) Name() string { return "gitea" }
 
+func (gitea) CheckName() string { return jobName + " / " + jobName + " (pull_request_target)" }
+
 func (gitea) runs(getenv func(string) string) bool {
 	return getenv("GITEA_ACTIONS") == "true" || getenv("FORGEJO_ACTIONS") == "true"
 }

@@ -7,6 +7,8 @@ type gitlab struct{}
 
 func (gitlab) Name() string { return "gitlab" }
 
+func (gitlab) CheckName() string { return jobName }
+
 func (gitlab) runs(getenv func(string) string) bool {
 	return getenv("GITLAB_CI") != "" || getenv("CI_MERGE_REQUEST_IID") != ""
 }
