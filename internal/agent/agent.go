@@ -15,17 +15,17 @@ package agent
 
 import "slices"
 
-// An agent is one product's side of the conversation.
+// An agent is what byleave knows of one product.
 type agent interface {
 	name() string
-	// sent reports whether the payload is this agent's, given that it is not
+	// recognizes reports whether the payload is this agent's, given that it is not
 	// that of any agent earlier in the list.
-	sent(p object, hint Hint) bool
+	recognizes(p object, hint Hint) bool
 	// event decodes a payload that the agent sent.
 	event(p object, hint Hint) (Event, error)
 	// channels says which parts of an answer to e would reach anyone.
 	channels(e Event) channels
-	// reply words an answer that has been fitted to those channels.
+	// reply formats an answer that uses only those channels.
 	reply(e Event, a Answer) reply
 	// variables lists what the agent adds to the environment of its commands.
 	variables() []string
@@ -33,7 +33,7 @@ type agent interface {
 	setup(p *plan) setup
 }
 
-// agents lists the agents, those with the most telling payloads first. Claude
+// agents lists the agents, those with the most distinctive payloads first. Claude
 // Code is last, as its format is the one that the others imitate, and as its
 // rule file depends on whether they have an AGENTS.md.
 func agents() []agent {

@@ -61,8 +61,8 @@ func (e Event) Startless() bool { return e.Agent == windsurf{}.name() && e.varia
 // code. An empty answer writes nothing.
 //
 // A text for which the agent has no channel takes the next best: a denial that
-// comes too late and a notice become advice, and advice joins a denial. What
-// then has no way to go is dropped.
+// comes too late and a notice become advice, and advice joins a denial. A text
+// that still has no channel is dropped.
 func (e Event) Reply(a Answer, stdout, stderr io.Writer) (exit int) {
 	a = a.fit(e.channels())
 	if a == (Answer{}) {
@@ -85,7 +85,8 @@ func (a Answer) fit(c channels) Answer {
 		a.Notice = ""
 	}
 	if !c.deny {
-		a.Deny, a.Advice = "", paragraphs(a.Deny, a.Advice)
+		a.Advice = paragraphs(a.Deny, a.Advice)
+		a.Deny = ""
 	}
 	if a.Deny != "" {
 		a.Deny = paragraphs(a.Deny, a.Advice)

@@ -6,14 +6,14 @@ import (
 	"fmt"
 )
 
-// claude is Claude Code. Its payloads and answers are the common tongue, so the
+// claude is Claude Code. Its payloads and answers are what others imitate, so the
 // other agents' files build on this one.
 type claude struct{}
 
-func (claude) name() string              { return "claude" }
-func (claude) variables() []string       { return []string{"CLAUDECODE"} }
-func (claude) sent(object, Hint) bool    { return true }
-func (claude) channels(e Event) channels { return usualChannels(e.Moment) }
+func (claude) name() string                 { return "claude" }
+func (claude) variables() []string          { return []string{"CLAUDECODE"} }
+func (claude) recognizes(object, Hint) bool { return true }
+func (claude) channels(e Event) channels    { return usualChannels(e.Moment) }
 
 func (claude) event(p object, hint Hint) (Event, error) {
 	e := claudeEnvelope(p, hint)
@@ -133,16 +133,17 @@ func (c claude) setup(p *plan) setup {
 	// Without these it asks before each question, or refuses where nobody can
 	// answer. The tool that writes, declare, is left to the user's permission.
 	const file, tool = ".claude/settings.json", "mcp__byleave__get_"
-	allowed := listed{[]string{"permissions", "allow"},
+	allowed := stringList{[]string{"permissions", "allow"},
 		[]string{tool + "blast_radius", tool + "why_context", tool + "context_for_task", tool + "pr_impact", tool + "board"}}
 	return setup{
-		signs: []string{".claude", "CLAUDE.md"},
+		markers: []string{".claude", "CLAUDE.md"},
 		parts: append(skills(".claude/skills",
-			hookPart(file, h).strict(comments).probed(claudeSample("Write")),
+			hookPart(file, h).rejecting(comments).probed(claudeSample("Write")),
 			part{path: file, what: whatTools, content: settings{setting: allowed}},
-			serverPart(".mcp.json", "mcpServers", stdioServer).strict(comments),
+			serverPart(".mcp.json", "mcpServers", stdioServer).rejecting(comments),
 		), c.rules(p)...),
-		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, and trust the folder and the byleave MCP server when it asks."},
+		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, " +
+			"and trust the folder and the byleave MCP server when it asks."},
 	}
 }
 
@@ -176,6 +177,7 @@ func (claude) rules(p *plan) []part {
 
 func claudeSample(tool string) sample {
 	return func(session, dir, path, text string) string {
-		return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":%s,"cwd":%s,"tool_name":%q,"tool_input":{"file_path":%s,"content":%s}}`, session, dir, tool, path, text)
+		return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":%s,"cwd":%s,`+
+			`"tool_name":%q,"tool_input":{"file_path":%s,"content":%s}}`, session, dir, tool, path, text)
 	}
 }

@@ -15,7 +15,7 @@ func (cline) name() string { return "cline" }
 // CLINE_ACTIVE is set only in the terminals that Cline opens for itself.
 func (cline) variables() []string { return []string{"CLINE_ACTIVE"} }
 
-func (cline) sent(p object, _ Hint) bool {
+func (cline) recognizes(p object, _ Hint) bool {
 	return p.has("clineVersion") || p.has("hookName") && p.has("taskId")
 }
 
@@ -117,17 +117,18 @@ func (c cline) setup(p *plan) setup {
 	const header = "# " + Signature + ".\n"
 	const line = hookCommand + flags + " 2>/dev/null || true"
 	s := setup{
-		signs: []string{".clinerules", ".cline"},
-		parts: skills(sharedSkills, rules(sharedRules)),
-		steps: []string{`Cline: turn on hooks in its settings, and add "byleave": {"command": "byleave", "args": ["mcp"]} to mcpServers in cline_mcp_settings.json.`},
+		markers: []string{".clinerules", ".cline"},
+		parts:   skills(sharedSkills, rules(sharedRules)),
+		steps:   []string{"Cline: turn on hooks in its settings, and add " + serverByHand + " to mcpServers in cline_mcp_settings.json."},
 	}
 	// .clinerules may be a single file, and then only the CLI can have hooks.
-	crowded := p.peek(".clinerules") != nil
-	if crowded {
-		s.steps = append(s.steps, "Cline: the extension reads hooks only from a .clinerules folder. Move that file into a folder of its name, and run byleave init again.")
+	rulesIsFile := p.peek(".clinerules") != nil
+	if rulesIsFile {
+		s.steps = append(s.steps, "Cline: the extension reads hooks only from a .clinerules folder. "+
+			"Move that file into a folder of its name, and run byleave init again.")
 	}
 	for _, dir := range []string{".clinerules/hooks/", ".cline/hooks/"} {
-		unused := crowded == (dir == ".clinerules/hooks/")
+		unused := rulesIsFile == (dir == ".clinerules/hooks/")
 		for _, event := range []string{"PreToolUse", "PostToolUse", "TaskStart", "TaskResume"} {
 			instead := "Have it pass its input to " + hookCommand + flags + " and print the answer."
 			script := part{path: dir + event, what: whatHook, unused: unused, content: ownFile{"#!/bin/sh\n" + header + line + "\n", instead}}
@@ -143,5 +144,6 @@ func (c cline) setup(p *plan) setup {
 }
 
 func (cline) sample(session, dir, path, text string) string {
-	return fmt.Sprintf(`{"clineVersion":"0","hookName":"PreToolUse","taskId":%s,"workspaceRoots":[%s],"preToolUse":{"toolName":"write_to_file","parameters":{"path":%s,"content":%s}}}`, session, dir, path, text)
+	return fmt.Sprintf(`{"clineVersion":"0","hookName":"PreToolUse","taskId":%s,"workspaceRoots":[%s],`+
+		`"preToolUse":{"toolName":"write_to_file","parameters":{"path":%s,"content":%s}}}`, session, dir, path, text)
 }

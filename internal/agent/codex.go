@@ -12,7 +12,7 @@ type codex struct{ claude }
 func (codex) name() string        { return "codex" }
 func (codex) variables() []string { return []string{"CODEX_THREAD_ID", "CODEX_SANDBOX"} }
 
-func (c codex) sent(p object, hint Hint) bool {
+func (c codex) recognizes(p object, hint Hint) bool {
 	// At session start there is no turn yet, and nothing else to go by.
 	return p.has("turn_id") || hint.Agent == c.name() && !p.has("tool_name") && !p.has("timestamp")
 }
@@ -44,9 +44,9 @@ func (c codex) setup(*plan) setup {
 		end:   "# byleave:end",
 	}
 	return setup{
-		signs: []string{".codex", sharedRules},
+		markers: []string{".codex", sharedRules},
 		parts: skills(sharedSkills,
-			hookPart(".codex/hooks.json", h).strict(comments|byteOrderMark).probed(c.sample),
+			hookPart(".codex/hooks.json", h).rejecting(comments|byteOrderMark).probed(c.sample),
 			part{path: ".codex/config.toml", what: whatServer, content: codexServer{entry}},
 			rules(sharedRules)),
 		steps: []string{"Codex: each user must trust the project, then approve byleave's hooks under /hooks. Until then Codex skips them without a word."},
@@ -76,5 +76,6 @@ func (s codexServer) add(file []byte) ([]byte, error) {
 func (codex) sample(session, dir, path, text string) string {
 	// A JSON string without its quotes can be set into another.
 	patch := fmt.Sprintf(`"*** Begin Patch\n*** Add File: %s\n+%s*** End Patch\n"`, path[1:len(path)-1], text[1:len(text)-1])
-	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":%s,"turn_id":"1","cwd":%s,"tool_name":"apply_patch","tool_input":{"command":%s}}`, session, dir, patch)
+	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":%s,"turn_id":"1","cwd":%s,`+
+		`"tool_name":"apply_patch","tool_input":{"command":%s}}`, session, dir, patch)
 }

@@ -16,7 +16,7 @@ const vscode variant = "vscode"
 func (copilot) name() string        { return "copilot" }
 func (copilot) variables() []string { return []string{"COPILOT_CLI", "COPILOT_AGENT"} }
 
-func (copilot) sent(p object, _ Hint) bool {
+func (copilot) recognizes(p object, _ Hint) bool {
 	return p.has("sessionId") || p.has("timestamp") && !p.has("prompt_id")
 }
 
@@ -36,7 +36,7 @@ func (c copilot) event(p object, hint Hint) (Event, error) {
 	if c.inVSCode(p, hint) {
 		e.variant = vscode
 	} else {
-		e.borrowed = hint.Agent == "" && p.has("hook_event_name")
+		e.viaClaude = hint.Agent == "" && p.has("hook_event_name")
 	}
 	if !e.atTool() {
 		return e, nil
@@ -159,7 +159,7 @@ func (c copilot) setup(*plan) setup {
 	}
 	const instructions = ".github/copilot-instructions.md"
 	return setup{
-		signs: []string{instructions, ".github/instructions", ".github/hooks", ".github/copilot", ".github/workflows/copilot-setup-steps.yml"},
+		markers: []string{instructions, ".github/instructions", ".github/hooks", ".github/copilot", ".github/workflows/copilot-setup-steps.yml"},
 		parts: skills(sharedSkills,
 			versionedHookPart(".github/hooks/byleave.json", h).probed(c.sample),
 			serverPart(".mcp.json", "mcpServers", stdioServer),

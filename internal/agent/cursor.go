@@ -10,14 +10,15 @@ import (
 // cursor is the Cursor editor and its CLI.
 type cursor struct{}
 
-func (cursor) name() string               { return "cursor" }
-func (cursor) variables() []string        { return []string{"CURSOR_AGENT"} }
-func (cursor) sent(p object, _ Hint) bool { return p.has("cursor_version") }
+func (cursor) name() string                     { return "cursor" }
+func (cursor) variables() []string              { return []string{"CURSOR_AGENT"} }
+func (cursor) recognizes(p object, _ Hint) bool { return p.has("cursor_version") }
 
 func (cursor) event(p object, hint Hint) (e Event, err error) {
 	e = Event{
-		Session:  p.str("conversation_id", "session_id"),
-		Subagent: p.str("subagent_id"),
+		Session:   p.str("conversation_id", "session_id"),
+		Subagent:  p.str("subagent_id"),
+		viaClaude: hint.Agent == "",
 	}
 	e.chdir(p.first("workspace_roots"))
 	e.chdir(p.str("cwd"))
@@ -89,14 +90,17 @@ func (c cursor) setup(p *plan) setup {
 		under: []string{"hooks"},
 		triggers: []trigger{{"preToolUse", tools}, {"postToolUse", tools}, {"postToolUseFailure", "^Shell$"},
 			{event: "sessionStart"}, {event: "preCompact"}, {event: "stop"}},
-		// Cursor imports Claude Code's hooks, but for those with this very command.
+		// One command has to suit sh, which gets a here-document after it, and on Windows
+		// PowerShell, which gets a pipe before it. So it has no wrapper, and needs none:
+		// only exit code 2 blocks, and a missing or crashed hook ends with another.
 		handler: func(t trigger) handler {
-			return handler{Matcher: t.matcher, Command: failOpen(""), Timeout: hookTimeout}
+			return handler{Matcher: t.matcher, Command: hookCommand + " --agent cursor", Timeout: hookTimeout}
 		},
+		former: failOpen(""),
 	}
 	always := "---\ndescription: How byleave guards this repository\nalwaysApply: true\n---\n<!-- " + Signature + ". -->\n\n" + asset("rules.md")
 	s := setup{
-		signs: []string{".cursor", ".cursorrules"},
+		markers: []string{".cursor", ".cursorrules"},
 		parts: skills(sharedSkills,
 			versionedHookPart(file, h).probed(c.sample),
 			serverPart(".cursor/mcp.json", "mcpServers", stdioServer),
@@ -114,5 +118,6 @@ func (c cursor) setup(p *plan) setup {
 }
 
 func (cursor) sample(session, dir, path, text string) string {
-	return fmt.Sprintf(`{"hook_event_name":"preToolUse","cursor_version":"0","conversation_id":%s,"workspace_roots":[%s],"tool_name":"Write","tool_input":{"file_path":%s,"content":%s}}`, session, dir, path, text)
+	return fmt.Sprintf(`{"hook_event_name":"preToolUse","cursor_version":"0","conversation_id":%s,"workspace_roots":[%s],`+
+		`"tool_name":"Write","tool_input":{"file_path":%s,"content":%s}}`, session, dir, path, text)
 }

@@ -70,7 +70,7 @@ type write string
 
 func (w write) apply(string) (string, bool) { return string(w), true }
 
-// A sketch is new text that the tool places by its own lights.
+// A sketch is new text whose place the tool chooses itself.
 type sketch string
 
 func (s sketch) apply(text string) (string, bool) {

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/byleave/byleave/internal/winpath"
 )
 
 // maxPayload is the most bytes that Read accepts. A payload can hold a file
@@ -68,7 +70,7 @@ type Event struct {
 	compacted bool   // this Start is a compaction
 	native    string // the agent's name for the event, which some answers repeat
 	variant   variant
-	borrowed  bool // it came through the settings of another agent
+	viaClaude bool // it may have come through Claude Code's settings
 }
 
 // A variant tells apart the clients that go by one agent's name.
@@ -91,9 +93,12 @@ func Read(in io.Reader, hint Hint) (Event, error) {
 		return Event{}, fmt.Errorf("the hook payload is not a JSON object: %w", err)
 	}
 	all := agents()
-	a := all[slices.IndexFunc(all, func(a agent) bool { return a.sent(p, hint) })]
+	a := all[slices.IndexFunc(all, func(a agent) bool { return a.recognizes(p, hint) })]
 	e, err := a.event(p, hint)
 	e.Agent = a.name()
+	if runtime.GOOS == "windows" {
+		e.useWindowsPaths()
+	}
 	if err == nil && slices.ContainsFunc(e.Edits, func(ed Edit) bool { return ed.Path == "" }) {
 		err = errors.New("it names no file")
 	}
@@ -105,25 +110,32 @@ func Read(in io.Reader, hint Hint) (Event, error) {
 	return e, nil
 }
 
+// useWindowsPaths spells the event's paths as Windows does. A model that works in
+// Git Bash or WSL also gives that shell's spelling to the editing tools.
+func (e *Event) useWindowsPaths() {
+	e.Dir = filepath.FromSlash(winpath.Normalize(e.Dir))
+	for i := range e.Edits {
+		edit := &e.Edits[i]
+		edit.Path = winpath.From(e.Dir, edit.Path)
+		edit.MoveTo = winpath.From(e.Dir, edit.MoveTo)
+	}
+}
+
 func (e Event) atTool() bool { return e.Moment == Before || e.Moment == After }
 
 // chdir moves Dir as cd would. A relative directory with nothing to be
 // relative to is dropped.
 func (e *Event) chdir(dir string) {
 	// Editors built on VS Code spell Windows folders as URL paths: /c:/repo.
-	if strings.HasPrefix(dir, "/") && hasDrive(dir[1:]) {
+	if strings.HasPrefix(dir, "/") && winpath.HasDrive(dir[1:]) {
 		dir = dir[1:]
 	}
 	switch {
-	case strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, `\\`) || hasDrive(dir):
+	case strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, `\\`) || winpath.HasDrive(dir):
 		e.Dir = dir
 	case dir != "" && e.Dir != "":
 		e.Dir = filepath.Join(e.Dir, dir)
 	}
-}
-
-func hasDrive(path string) bool {
-	return len(path) > 2 && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
 }
 
 // edit records that the tool takes these steps in one file.
@@ -160,7 +172,7 @@ type object map[string]json.RawMessage
 
 func member[T any](o object, key string) (v T) {
 	if raw, ok := o[key]; ok {
-		_ = json.Unmarshal(raw, &v) // the zero value says it
+		_ = json.Unmarshal(raw, &v) // a member of another type reads as the zero value
 	}
 	return v
 }

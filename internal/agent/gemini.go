@@ -14,7 +14,7 @@ type gemini struct{}
 func (gemini) name() string        { return "gemini" }
 func (gemini) variables() []string { return []string{"GEMINI_CLI"} }
 
-func (g gemini) sent(p object, hint Hint) bool {
+func (g gemini) recognizes(p object, hint Hint) bool {
 	switch p.str("hook_event_name") {
 	case "BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "PreCompress":
 		return true
@@ -77,9 +77,9 @@ func (g gemini) setup(p *plan) setup {
 		shared.unused = false
 	}
 	return setup{
-		signs: []string{".gemini", own.path},
+		markers: []string{".gemini", own.path},
 		parts: skills(sharedSkills,
-			hookPart(file, h).strict(byteOrderMark).probed(g.sample),
+			hookPart(file, h).rejecting(byteOrderMark).probed(g.sample),
 			serverPart(file, "mcpServers", `{"command":"byleave","args":["mcp"]}`),
 			own, shared),
 		steps: []string{"Gemini CLI: trust the folder, and start it in the repository's root, since from a subdirectory it runs no project hooks."},
@@ -87,5 +87,6 @@ func (g gemini) setup(p *plan) setup {
 }
 
 func (gemini) sample(session, dir, path, text string) string {
-	return fmt.Sprintf(`{"hook_event_name":"BeforeTool","session_id":%s,"cwd":%s,"tool_name":"write_file","tool_input":{"file_path":%s,"content":%s}}`, session, dir, path, text)
+	return fmt.Sprintf(`{"hook_event_name":"BeforeTool","session_id":%s,"cwd":%s,`+
+		`"tool_name":"write_file","tool_input":{"file_path":%s,"content":%s}}`, session, dir, path, text)
 }

@@ -73,7 +73,7 @@ func (o ownFile) add(file []byte) ([]byte, error) {
 	case file != nil && !bytes.Contains(file, []byte(Signature)):
 		return nil, leftAlone(strings.TrimSpace("byleave did not write it. " + o.instead))
 	case withEnding(string(file), "\n") == o.text && !strings.HasPrefix(o.text, "#!"):
-		return file, nil // git may have checked it out with CRLF, which only a script minds
+		return file, nil // git may have checked it out with CRLF, which breaks only a script
 	}
 	return []byte(o.text), nil
 }
@@ -115,7 +115,7 @@ func (b block) add(file []byte) ([]byte, error) {
 	case file == nil:
 		after = eol
 	case before == "" || strings.HasSuffix(before, "\n"):
-		before = before + eol
+		before += eol
 		after = eol
 	default:
 		before += eol + eol

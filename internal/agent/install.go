@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/byleave/byleave/internal/winpath"
 )
 
 // A File is a planned change to one file of a repository.
@@ -23,29 +25,29 @@ type File struct {
 	What       string // what byleave keeps in it, such as "hook, MCP server"
 }
 
-// A setup is how an agent is found in a repository and fitted out.
+// A setup is how to detect an agent in a repository, and what to install for it.
 type setup struct {
-	signs []string // files and folders that show the agent to be in use
-	parts []part
-	steps []string // what the user is left to do
+	markers []string // files and folders that show the agent to be in use
+	parts   []part
+	steps   []string // what the user is left to do
 }
 
 // A part is one thing that byleave keeps in one file.
 type part struct {
 	path, what string
 	content
-	// unused marks a place that Install passes over as things stand, but where
-	// Remove must still look.
+	// unused marks a file that Install skips in this repository. Remove still
+	// looks there, since an earlier Install may have used it.
 	unused bool
 
-	// chokesOn is what we would keep in a JSON file, but its agent cannot read.
-	chokesOn quirk
+	// rejects is the JSON syntax that we would preserve, but the agent cannot read.
+	rejects jsonExtension
 
 	sample sample // set if the part registers the hook before an edit
 	runs   string // the command for that, if the file is not JSON
 }
 
-// A content goes into a file and out again. Both ways nil stands for no file,
+// A content can be added to a file and removed again. Nil stands for no file,
 // and a file that is already as it should be comes back unchanged.
 type content interface {
 	add(file []byte) ([]byte, error)
@@ -63,7 +65,7 @@ func (l leftAlone) Error() string { return string(l) }
 func Detect(root fs.FS) (names []string) {
 	p := &plan{root: root}
 	for _, a := range agents() {
-		if slices.ContainsFunc(a.setup(p).signs, p.shows) {
+		if slices.ContainsFunc(a.setup(p).markers, p.hasMarker) {
 			names = append(names, a.name())
 		}
 	}
@@ -113,7 +115,7 @@ func Remove(root fs.FS) ([]File, error) {
 	p := &plan{root: root}
 	for _, a := range slices.Backward(agents()) {
 		for _, part := range slices.Backward(a.setup(p).parts) {
-			// A broken file that has nothing of ours is none of our business.
+			// A broken file that has nothing of ours is no error.
 			if !bytes.Contains(p.peek(part.path), []byte("byleave")) {
 				continue
 			}
@@ -154,7 +156,7 @@ func (p *plan) change(part part, edit func([]byte) ([]byte, error)) error {
 	case isLeftAlone(err):
 		return fmt.Errorf("%s was left alone: %w", part.path, err)
 	case err != nil:
-		return fmt.Errorf("%s: %w; nothing was changed, so mend the file and try again", part.path, err)
+		return fmt.Errorf("%s: %w; nothing was changed, so fix the file and try again", part.path, err)
 	}
 	f.Hook = f.Hook || part.what == whatHook
 	f.Executable = part.what == whatHook && bytes.HasPrefix(f.New, []byte("#!"))
@@ -200,13 +202,13 @@ func (p *plan) peek(name string) []byte {
 	return nil
 }
 
-// shows reports whether a sign is there, and is more than our own rules.
-func (p *plan) shows(sign string) bool {
-	if _, err := fs.Stat(p.root, sign); err != nil {
+// hasMarker reports whether a marker exists, and is more than our own rules.
+func (p *plan) hasMarker(marker string) bool {
+	if _, err := fs.Stat(p.root, marker); err != nil {
 		return false
 	}
 	// A rule file may be here only as the place that another one links to.
-	return path.Ext(sign) != ".md" || p.usersRules(sign) != nil
+	return path.Ext(marker) != ".md" || p.usersRules(marker) != nil
 }
 
 // resolve follows the symbolic links in a path, whose end need not exist.
@@ -227,13 +229,13 @@ func (p *plan) resolve(name string) (string, error) {
 		case !isLink:
 			done = next
 			todo = rest
-		case path.IsAbs(target) || hasDrive(target):
+		case path.IsAbs(target) || winpath.HasDrive(target):
 			return "", leftAlone("it is a link to an absolute path")
 		case hops > 32:
 			return "", leftAlone("it is a link that leads in a circle")
 		default:
 			todo = path.Join(target, rest)
-			hops = hops + 1
+			hops++
 		}
 	}
 	return done, nil

@@ -319,8 +319,8 @@ func TestProbes(t *testing.T) {
 			t.Errorf("%s: a refusal is not seen", p.File)
 		}
 		for _, program := range []string{answering(Answer{Advice: "fine"}), "echo panic >&2; exit 2", ""} {
-			// OpenCode's command is wrapped by the plugin.
-			if denied, exit := run(program); denied || exit != 0 && p.Agent != "opencode" {
+			// OpenCode's command is wrapped by the plugin, and Cursor's by nothing.
+			if denied, exit := run(program); denied || exit != 0 && p.Agent != "opencode" && p.Agent != "cursor" {
 				t.Errorf("%s with %q: denied=%t, exit %d", p.File, program, denied, exit)
 			}
 		}

@@ -9,7 +9,7 @@ type opencode struct{ claude }
 func (opencode) name() string        { return "opencode" }
 func (opencode) variables() []string { return []string{"OPENCODE"} }
 
-func (opencode) sent(p object, _ Hint) bool {
+func (opencode) recognizes(p object, _ Hint) bool {
 	return p.has("directory") && (p.has("input") || p.has("event"))
 }
 
@@ -21,7 +21,8 @@ func (opencode) event(p object, hint Hint) (e Event, err error) {
 	}
 	e.Session = call.str("sessionID")
 	if root := p.str("root_session_id"); root != "" && root != e.Session {
-		e.Session, e.Subagent = root, e.Session
+		e.Subagent = e.Session
+		e.Session = root
 	}
 	e.chdir(p.str("directory"))
 	switch {
@@ -72,17 +73,18 @@ func (o opencode) setup(*plan) setup {
 	// into it if it had none.
 	entry := server{"mcp", `{"type":"local","command":["byleave","mcp"]}`}
 	config := part{path: ".opencode/opencode.json", what: whatServer, content: settings{
-		setting:    entry,
-		key:        entry.under,
-		stampKey:   "$schema",
-		stampValue: `"https://opencode.ai/config.json"`,
+		setting:       entry,
+		key:           entry.under,
+		requiredKey:   "$schema",
+		requiredValue: `"https://opencode.ai/config.json"`,
 	}}
 	return setup{
-		signs: []string{".opencode", "opencode.json", "opencode.jsonc"},
-		parts: skills(sharedSkills, plugin.probed(o.sample), config, rules(sharedRules)),
+		markers: []string{".opencode", "opencode.json", "opencode.jsonc"},
+		parts:   skills(sharedSkills, plugin.probed(o.sample), config, rules(sharedRules)),
 	}
 }
 
 func (opencode) sample(session, dir, path, text string) string {
-	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","input":{"tool":"write","sessionID":%s},"directory":%s,"output":{"args":{"filePath":%s,"content":%s}}}`, session, dir, path, text)
+	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","input":{"tool":"write","sessionID":%s},"directory":%s,`+
+		`"output":{"args":{"filePath":%s,"content":%s}}}`, session, dir, path, text)
 }

@@ -24,7 +24,7 @@ const beginPatch = "*** Begin Patch"
 //	*** End of File
 //	*** End Patch
 //
-// Each client forgives different slips, and a patch that one of them applies
+// Each client tolerates different mistakes, and a patch that one of them applies
 // must not go unjudged. So text around the envelope, a missing end and lines
 // without their prefix are all accepted.
 func ParsePatch(text string) ([]Edit, error) {

@@ -13,7 +13,7 @@ import (
 
 const (
 	// ProbeSession is the session id of every probe, by which the hook can tell
-	// a check-up from an agent's call.
+	// doctor's test from an agent's call.
 	ProbeSession = "byleave-doctor"
 
 	probeText = "a write that is never made\n"
@@ -130,16 +130,19 @@ func matches(want, got json.RawMessage) bool {
 // an agent that has a hook of its own in the repository, and calls both. The
 // hook can then leave it to the other call, and not say everything twice.
 func (e Event) Doubled(root fs.FS) bool {
-	if !e.borrowed {
+	if !e.viaClaude {
 		return false
 	}
 	p := &plan{root: root}
 	a, _ := named(e.Agent)
 	return slices.ContainsFunc(a.setup(p).parts, func(part part) bool {
-		if part.sample == nil {
+		file := p.peek(part.path)
+		if part.sample == nil || !bytes.Contains(file, []byte(`"version"`)) { // the agent ignores a file with none
 			return false
 		}
-		commands, _ := part.commands(p.peek(part.path)) // a broken file runs none
-		return len(commands) > 0
+		commands, _ := part.commands(file) // a broken file runs none
+		// A command that does not name the agent may be this very call.
+		unnamed := func(command string) bool { return !strings.Contains(command, "--agent") }
+		return len(commands) > 0 && !slices.ContainsFunc(commands, unnamed)
 	})
 }

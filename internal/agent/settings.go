@@ -12,8 +12,8 @@ import (
 )
 
 // hookCommand is found on PATH, so that the committed settings suit everyone.
-// The commands built around it must not change between releases: Codex asks
-// each user to review a changed hook, and Remove knows ours by their text.
+// Avoid changing the commands built around it: Codex asks each user to review a
+// changed hook, and ours are known by their text (see hooks.former).
 const hookCommand = "byleave hook"
 
 // hookTimeout, in seconds, leaves room for the policy's after-edit commands.
@@ -60,6 +60,8 @@ type hooks struct {
 	triggers []trigger // the one before an edit is first
 	grouped  bool
 	handler  func(trigger) handler
+	// former is the command that an earlier release wrote, if it differs.
+	former string
 }
 
 // groupedHooks registers one handler in Claude Code's format.
@@ -76,7 +78,8 @@ func (h hooks) list(t trigger) []string { return append(slices.Clone(h.under), t
 
 // A registered is a handler in a file that runs the hook, whoever put it there.
 type registered struct {
-	path    []string // of the handler, or of its group if it is alone there
+	handler []string // its path in the document
+	whole   []string // the same, or its group's if it is alone there
 	command string
 }
 
@@ -84,7 +87,7 @@ func (h hooks) find(doc *jsonedit.Doc, t trigger) (found []registered) {
 	look := func(at, whole []string) {
 		var entry object
 		if json.Unmarshal(doc.Get(at...), &entry) == nil && strings.Contains(entry.str("command", "bash"), hookCommand) {
-			found = append(found, registered{whole, entry.str("command", "bash")})
+			found = append(found, registered{handler: at, whole: whole, command: entry.str("command", "bash")})
 		}
 	}
 	for _, i := range doc.Keys(h.list(t)...) {
@@ -93,7 +96,8 @@ func (h hooks) find(doc *jsonedit.Doc, t trigger) (found []registered) {
 		inner := slices.Concat(entry, []string{"hooks"})
 		keys := doc.Keys(inner...)
 		for _, j := range keys {
-			if at := slices.Concat(inner, []string{j}); len(keys) > 1 {
+			at := slices.Concat(inner, []string{j})
+			if len(keys) > 1 {
 				look(at, at)
 			} else {
 				look(at, entry)
@@ -103,10 +107,15 @@ func (h hooks) find(doc *jsonedit.Doc, t trigger) (found []registered) {
 	return found
 }
 
-func (h hooks) put(doc *jsonedit.Doc) error {
+func (h hooks) addTo(doc *jsonedit.Doc) error {
 	for _, t := range h.triggers {
-		// An entry that the user has written or tuned stands.
-		if len(h.find(doc, t)) > 0 {
+		found := h.find(doc, t)
+		for _, r := range found {
+			if err := h.upgrade(doc, t, r); err != nil {
+				return err
+			}
+		}
+		if len(found) > 0 {
 			continue
 		}
 		var entry any = h.handler(t)
@@ -120,14 +129,38 @@ func (h hooks) put(doc *jsonedit.Doc) error {
 	return nil
 }
 
-func (h hooks) take(doc *jsonedit.Doc) error {
+// isOurs reports whether some release of byleave wrote the command.
+func (h hooks) isOurs(t trigger, command string) bool {
+	current := h.handler(t)
+	return command == cmp.Or(current.Command, current.Bash) || command == h.former
+}
+
+// upgrade gives a handler that an earlier release wrote today's commands. Its other
+// keys stay, as does a command that the user has written.
+func (h hooks) upgrade(doc *jsonedit.Doc, t trigger, r registered) error {
+	if !h.isOurs(t, r.command) {
+		return nil
+	}
+	current := h.handler(t)
+	key := func(name string) []string { return slices.Concat(r.handler, []string{name}) }
+	if r.command == h.former {
+		if err := doc.Replace(json.RawMessage(encode(current.Command)), key("command")...); err != nil {
+			return err
+		}
+	}
+	if current.PowerShell == "" {
+		return nil
+	}
+	return doc.Add(json.RawMessage(encode(current.PowerShell)), key("powershell")...)
+}
+
+func (h hooks) removeFrom(doc *jsonedit.Doc) error {
 	for _, t := range slices.Backward(h.triggers) {
-		ours := h.handler(t)
 		for _, r := range slices.Backward(h.find(doc, t)) {
-			if r.command != cmp.Or(ours.Command, ours.Bash) {
+			if !h.isOurs(t, r.command) {
 				continue
 			}
-			if err := doc.Delete(r.path...); err != nil {
+			if err := doc.Delete(r.whole...); err != nil {
 				return err
 			}
 		}
@@ -140,21 +173,24 @@ type server struct{ under, entry string }
 
 const stdioServer = `{"type":"stdio","command":"byleave","args":["mcp"]}`
 
-func (s server) put(doc *jsonedit.Doc) error {
+// serverByHand is the entry for users to copy, where servers are set per user.
+const serverByHand = `"byleave": {"command": "byleave", "args": ["mcp"]}`
+
+func (s server) addTo(doc *jsonedit.Doc) error {
 	return doc.Add(json.RawMessage(s.entry), s.under, "byleave")
 }
 
-func (s server) take(doc *jsonedit.Doc) error {
+func (s server) removeFrom(doc *jsonedit.Doc) error {
 	if !bytes.Contains(doc.Get(s.under, "byleave", "command"), []byte(`"byleave"`)) {
 		return nil // the user's own way of starting it
 	}
 	return doc.Delete(s.under, "byleave")
 }
 
-// listed is some strings in an array.
-type listed struct{ path, values []string }
+// A stringList is some strings in the array at path.
+type stringList struct{ path, values []string }
 
-func (l listed) find(doc *jsonedit.Doc, value string) []string {
+func (l stringList) find(doc *jsonedit.Doc, value string) []string {
 	for _, i := range doc.Keys(l.path...) {
 		if at := append(slices.Clone(l.path), i); string(doc.Get(at...)) == encode(value) {
 			return at
@@ -163,7 +199,7 @@ func (l listed) find(doc *jsonedit.Doc, value string) []string {
 	return nil
 }
 
-func (l listed) put(doc *jsonedit.Doc) (err error) {
+func (l stringList) addTo(doc *jsonedit.Doc) (err error) {
 	for _, value := range l.values {
 		if err == nil && l.find(doc, value) == nil {
 			err = doc.Append(json.RawMessage(encode(value)), l.path...)
@@ -172,7 +208,7 @@ func (l listed) put(doc *jsonedit.Doc) (err error) {
 	return err
 }
 
-func (l listed) take(doc *jsonedit.Doc) (err error) {
+func (l stringList) removeFrom(doc *jsonedit.Doc) (err error) {
 	for _, value := range slices.Backward(l.values) {
 		if at := l.find(doc, value); err == nil && at != nil {
 			err = doc.Delete(at...)
@@ -181,18 +217,18 @@ func (l listed) take(doc *jsonedit.Doc) (err error) {
 	return err
 }
 
-// A setting goes into a JSON document and out again.
+// A setting can be added to a JSON document and removed again.
 type setting interface {
-	put(*jsonedit.Doc) error
-	take(*jsonedit.Doc) error
+	addTo(*jsonedit.Doc) error
+	removeFrom(*jsonedit.Doc) error
 }
 
 // settings is the content that a setting makes in a JSON file.
 type settings struct {
 	setting
-	// A format may want one more member, such as its version. Where byleave adds
-	// that, it comes after the setting's own key, and so is known again.
-	key, stampKey, stampValue string
+	// A format may require one more member, such as its version. byleave adds that
+	// after the setting's own key, which is how remove knows that it is ours.
+	key, requiredKey, requiredValue string
 }
 
 func hookPart(path string, h hooks) part {
@@ -201,7 +237,7 @@ func hookPart(path string, h hooks) part {
 
 // versionedHookPart is hookPart for a format that requires "version": 1.
 func versionedHookPart(path string, h hooks) part {
-	return part{path: path, what: whatHook, content: settings{setting: h, key: "hooks", stampKey: "version", stampValue: "1"}}
+	return part{path: path, what: whatHook, content: settings{setting: h, key: "hooks", requiredKey: "version", requiredValue: "1"}}
 }
 
 func serverPart(path, under, entry string) part {
@@ -214,8 +250,8 @@ func (s settings) add(file []byte) ([]byte, error) {
 		return nil, err
 	}
 	fresh := doc.Get(s.key) == nil
-	if err = s.put(doc); err == nil && fresh && s.stampKey != "" {
-		err = doc.Add(json.RawMessage(s.stampValue), s.stampKey)
+	if err = s.addTo(doc); err == nil && fresh && s.requiredKey != "" {
+		err = doc.Add(json.RawMessage(s.requiredValue), s.requiredKey)
 	}
 	return doc.Bytes(), err
 }
@@ -226,29 +262,29 @@ func (s settings) remove(file []byte) ([]byte, error) {
 		return nil, err
 	}
 	keys := doc.Keys()
-	if err := s.take(doc); err != nil {
+	if err := s.removeFrom(doc); err != nil {
 		return nil, err
 	}
-	if i := slices.Index(keys, s.key); i < 0 || doc.Get(s.key) != nil || !slices.Contains(keys[i:], s.stampKey) {
+	if i := slices.Index(keys, s.key); i < 0 || doc.Get(s.key) != nil || !slices.Contains(keys[i:], s.requiredKey) {
 		return doc.Bytes(), nil
 	}
-	// The stamp is ours too. It went in last, so it has to come out first.
+	// The required member is ours too. It went in last, so it has to come out first.
 	if doc, err = jsonedit.Parse(file); err == nil {
-		err = cmp.Or(doc.Delete(s.stampKey), s.take(doc))
+		err = cmp.Or(doc.Delete(s.requiredKey), s.removeFrom(doc))
 	}
 	return doc.Bytes(), err
 }
 
-// A quirk is something in a JSON file that not every reader accepts.
-type quirk int
+// A jsonExtension is syntax that not every reader of JSON accepts.
+type jsonExtension int
 
 const (
-	comments quirk = 1 << iota // or trailing commas
+	comments jsonExtension = 1 << iota // or trailing commas
 	byteOrderMark
 )
 
-func (p part) strict(about quirk) part {
-	p.chokesOn = about
+func (p part) rejecting(syntax jsonExtension) part {
+	p.rejects = syntax
 	return p
 }
 
@@ -256,9 +292,9 @@ func (p part) strict(about quirk) part {
 func (p part) unreadable(a agent, file []byte) string {
 	var cause string
 	switch body, marked := bytes.CutPrefix(file, []byte(bom)); {
-	case p.chokesOn&comments != 0 && file != nil && !json.Valid(body):
+	case p.rejects&comments != 0 && file != nil && !json.Valid(body):
 		cause = "comments or trailing commas"
-	case p.chokesOn&byteOrderMark != 0 && marked:
+	case p.rejects&byteOrderMark != 0 && marked:
 		cause = "byte-order mark"
 	default:
 		return ""

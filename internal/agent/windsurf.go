@@ -16,7 +16,7 @@ const cascadeExit = 42
 func (windsurf) name() string        { return "windsurf" }
 func (windsurf) variables() []string { return nil }
 
-func (w windsurf) sent(p object, hint Hint) bool {
+func (w windsurf) recognizes(p object, hint Hint) bool {
 	if p.has("agent_action_name") {
 		return true
 	}
@@ -103,22 +103,27 @@ func (w windsurf) setup(*plan) setup {
 		under:    []string{"hooks"},
 		triggers: []trigger{{event: "pre_write_code"}, {event: "post_write_code"}, {event: "pre_run_command"}, {event: "post_run_command"}},
 		handler: func(trigger) handler {
-			return handler{Command: fmt.Sprintf("sh -c '%s; [ $? -eq %d ] && exit 2; exit 0'", hookCommand+flags, cascadeExit), ShowOutput: true}
+			return handler{
+				Command:    fmt.Sprintf("sh -c '%s; [ $? -eq %d ] && exit 2; exit 0'", hookCommand+flags, cascadeExit),
+				PowerShell: fmt.Sprintf("try { %s } catch {}; if ($LASTEXITCODE -eq %d) { exit 2 }; exit 0", hookCommand+flags, cascadeExit),
+				ShowOutput: true,
+			}
 		},
 	}
 	local := groupedHooks(handler{Type: "command", Command: failOpen(flags), Timeout: hookTimeout},
 		trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{event: "SessionStart"}, trigger{event: "Stop"})
 	local.under = nil
 	return setup{
-		signs: []string{".windsurf", ".windsurfrules", ".devin"},
+		markers: []string{".windsurf", ".windsurfrules", ".devin"},
 		parts: skills(sharedSkills,
 			hookPart(".windsurf/hooks.json", cascade).probed(w.sample),
 			hookPart(".devin/hooks.v1.json", local).probed(claudeSample("write")),
 			rules(sharedRules)),
-		steps: []string{`Windsurf: MCP servers are set per user. Add "byleave": {"command": "byleave", "args": ["mcp"]} to mcpServers in ~/.codeium/windsurf/mcp_config.json.`},
+		steps: []string{"Windsurf: MCP servers are set per user. Add " + serverByHand + " to mcpServers in ~/.codeium/windsurf/mcp_config.json."},
 	}
 }
 
 func (windsurf) sample(session, _, path, text string) string {
-	return fmt.Sprintf(`{"agent_action_name":"pre_write_code","trajectory_id":%s,"tool_info":{"file_path":%s,"edits":[{"old_string":"","new_string":%s}]}}`, session, path, text)
+	return fmt.Sprintf(`{"agent_action_name":"pre_write_code","trajectory_id":%s,`+
+		`"tool_info":{"file_path":%s,"edits":[{"old_string":"","new_string":%s}]}}`, session, path, text)
 }

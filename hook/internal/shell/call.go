@@ -32,12 +32,7 @@ func (r *reader) run(c call) outcome {
 	if !r.spend(stepCost/8 + len(c.args)*16) {
 		return outcome{}
 	}
-	base := strings.TrimSuffix(path.Base(strings.ReplaceAll(c.name, `\`, "/")), ".exe")
-	if base == "byleave" {
-		c.name = base
-	} else if dir := path.Dir(c.name); path.IsAbs(dir) && path.Base(dir) == "bin" {
-		c.name = base // but ./install is somebody's script
-	}
+	c.name = r.host.programName(c.name)
 	if o, ok := r.builtin(c); ok {
 		return o
 	}
@@ -50,6 +45,8 @@ func (r *reader) run(c call) outcome {
 		return outcome{ok: c.state}
 	case "cat":
 		r.cat(c)
+	case "cygpath", "wslpath":
+		r.cygpath(c)
 	case "which":
 		r.print(c.streams, hole+"/"+strings.Join(c.args, hole)+"\n")
 	case "script": // lends its command a terminal

@@ -35,7 +35,7 @@ func (r *reader) transfer(c call) {
 		exact := o.has("-T", "--no-target-directory") ||
 			c.name == "ln" && o.has("-n", "-h", "--no-dereference") && symlink(c.resolve(target))
 		// "mv old new/" renames a directory when there is no new.
-		slash := strings.HasSuffix(target, "/") && r.stat(c.resolve(sources[0])) != directory
+		slash := strings.HasSuffix(r.host.spell(target), "/") && r.stat(c.resolve(sources[0])) != directory
 		into = !exact && (r.stat(c.resolve(target)) == directory || slash ||
 			len(sources) > 1 && !slices.ContainsFunc(sources, func(s string) bool { return !known(s) }))
 	}
@@ -44,7 +44,7 @@ func (r *reader) transfer(c call) {
 		if into && o.has("--parents") {
 			to += "/" + source
 		} else if into {
-			to += "/" + filepath.Base(source)
+			to += "/" + filepath.Base(r.host.spell(source))
 		}
 		r.transferOne(c, o, source, c.resolve(to))
 	}
@@ -84,7 +84,7 @@ func (r *reader) copy(from, to string) {
 
 func (r *reader) link(path, target string) {
 	w := Write{Path: path, Op: Link}
-	if from := (&state{dir: filepath.Dir(path)}).resolve(target); known(from) {
+	if from := (&state{host: r.host, dir: filepath.Dir(path)}).resolve(target); known(from) {
 		w.From = from
 		w.Text = []byte(target)
 	}

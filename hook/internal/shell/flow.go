@@ -94,7 +94,7 @@ func (r *reader) command(cmd syntax.Command, s *state, std streams) outcome {
 		// Only the first round is known.
 		cond := r.list(cmd.Cond, s, std)
 		if cmd.Until {
-			cond.ok, cond.failed = cond.failed, cond.ok
+			cond = outcome{ok: cond.failed, failed: cond.ok}
 		}
 		r.print(std, hole)
 		return either(merge(cond.after(), r.list(cmd.Do, cond.ok, std).after()))

@@ -198,7 +198,11 @@ func (r *reader) readDiff(text string, reverse bool) []*fileDiff {
 	}
 	if reverse {
 		for _, d := range diffs {
-			d.old, d.new, d.created, d.deleted = d.new, d.old, d.deleted, d.created || d.copied
+			forward := *d
+			d.old = forward.new
+			d.new = forward.old
+			d.created = forward.deleted
+			d.deleted = forward.created || forward.copied
 		}
 	}
 	return diffs

@@ -24,7 +24,8 @@ func (r *reader) redirect(redirs []*syntax.Redirect, s *state, std streams) (str
 		}
 		switch rd.Op {
 		case syntax.RdrIn, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-			if in := r.input(rd, s); cmp.Or(fd, "0") == "0" {
+			in := r.input(rd, s)
+			if cmp.Or(fd, "0") == "0" {
 				std.in = in
 			}
 			continue

@@ -91,6 +91,10 @@ var (
 // or about 200 brackets, or expands to more than 65,536 words or 32 MiB. The
 // effects found before a limit was reached are returned with the error.
 func Read(command, dir string, getenv func(string) string) (Effects, error) {
+	return thisHost().read(command, dir, getenv)
+}
+
+func (h *host) read(command, dir string, getenv func(string) string) (Effects, error) {
 	if len(command) > maxText {
 		return Effects{}, errors.New("the command is longer than 1 MiB")
 	}
@@ -98,8 +102,8 @@ func Read(command, dir string, getenv func(string) string) (Effects, error) {
 	if err != nil {
 		return Effects{}, fmt.Errorf("cannot read the command: %w", err)
 	}
-	r := &reader{Effects: Effects{ReadOnly: true}, getenv: getenv, left: budget}
-	start := &state{dir: hole}
+	r := &reader{Effects: Effects{ReadOnly: true}, host: h, getenv: getenv, left: budget}
+	start := &state{host: h, dir: hole}
 	if filepath.IsAbs(dir) {
 		start.dir = filepath.Clean(dir)
 	}
@@ -111,6 +115,7 @@ func Read(command, dir string, getenv func(string) string) (Effects, error) {
 // A reader gathers the effects of one command line.
 type reader struct {
 	Effects
+	host   *host
 	getenv func(string) string
 
 	functions map[string]*syntax.Stmt
@@ -125,7 +130,8 @@ type reader struct {
 
 // spend charges the budget, and reports whether reading may go on.
 func (r *reader) spend(cost int) bool {
-	if r.left -= cost; r.left < 0 && r.err == nil {
+	r.left -= cost
+	if r.left < 0 && r.err == nil {
 		r.err = errTooMuch
 	}
 	return r.err == nil

@@ -36,14 +36,14 @@ func read(t *testing.T, command, dir string) Effects {
 func describe(writes []Write, dir string) string {
 	var all []string
 	for _, w := range writes {
-		s := strings.Fields("replace append modify touch remove copy link chmod")[w.Op] + " " + w.Path
+		s := strings.Fields("replace append modify touch remove copy link chmod")[w.Op] + " " + filepath.ToSlash(w.Path)
 		if w.From != "" {
-			s += " from " + w.From
+			s += " from " + filepath.ToSlash(w.From)
 		}
 		if w.Text != nil {
 			s += fmt.Sprintf(" %q", w.Text)
 		}
-		all = append(all, strings.ReplaceAll(s, dir+"/", ""))
+		all = append(all, strings.ReplaceAll(s, filepath.ToSlash(dir)+"/", ""))
 	}
 	return strings.Join(all, "; ")
 }

@@ -12,6 +12,7 @@ import (
 // once shared, so a subshell or a branch needs no copy. Nil is a point that
 // cannot be reached.
 type state struct {
+	host   *host
 	dir    string   // absolute, or a hole
 	pushed []string // pushd's stack
 	params []string // $0, $1 …; all unknown if there are fewer than two
@@ -78,6 +79,7 @@ func (s *state) at(operand string) *state {
 
 // resolve makes operand absolute, or returns a hole.
 func (s *state) resolve(operand string) string {
+	operand = s.host.spell(operand)
 	switch {
 	case operand == "" || !known(operand):
 		return hole

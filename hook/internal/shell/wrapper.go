@@ -24,7 +24,7 @@ func (r *reader) shell(c call) {
 func (r *reader) wrapper(c call) bool {
 	var spec string
 	switch c.name {
-	case "nohup", "setsid", "unbuffer", "busybox":
+	case "nohup", "setsid", "unbuffer", "busybox", "winpty":
 	case "env":
 		spec = "-u --unset -C --chdir -S --split-string -P"
 	case "sudo", "doas":
@@ -39,6 +39,8 @@ func (r *reader) wrapper(c call) bool {
 		spec = "-s --signal -k --kill-after"
 	case "stdbuf":
 		spec = "-i -o -e --input --output --error"
+	case "wsl":
+		spec = "-d --distribution -u --user --cd --shell-type"
 	case "xargs":
 		r.xargs(c)
 		return true
@@ -55,6 +57,11 @@ func (r *reader) wrapper(c call) bool {
 	case "time":
 		if report, ok := o.value("-o", "--output"); ok {
 			r.put(c.resolve(report), Modify, "")
+		}
+	case "wsl":
+		r.unknown() // it has options that change files, and a shell that reads the command again
+		if dir, ok := o.value("--cd"); ok {
+			c.state = c.at(dir)
 		}
 	case "env", "sudo", "doas":
 		c.state, argv = r.environment(c, o)

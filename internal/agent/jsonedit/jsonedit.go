@@ -106,6 +106,15 @@ func (d *Doc) Add(value json.RawMessage, path ...string) error {
 	return d.insert(v, string(hujson.String(rest[0]))+": ", nest(rest[1:], value))
 }
 
+// Replace puts value in place of the one at path, if there is one.
+func (d *Doc) Replace(value json.RawMessage, path ...string) error {
+	v, rest := d.walk(path)
+	if len(rest) > 0 || v.Value == nil {
+		return nil
+	}
+	return d.load(d.text[:v.StartOffset] + string(value) + d.text[v.EndOffset:])
+}
+
 // Append puts value at the end of the array at path.
 func (d *Doc) Append(value json.RawMessage, path ...string) error {
 	v, rest := d.walk(path)
