@@ -21,6 +21,7 @@ const (
 	taskKey   = "task "   // id: its scope grants
 	branchKey = "branch " // name: its scope grants
 	pinKey    = "pin "    // path: the pins of it
+	landedKey = "landed " // commit: its ratifications
 	anchorKey = "anchor " // path: the last few scope grants anchored there
 	maxNear   = 4
 )
@@ -97,10 +98,17 @@ func decodeAll(rows []cache.Row) map[string]stored {
 	return all
 }
 
-func fold(old []cache.Row, records []ledger.Record) (rows []cache.Row, skipped []string, err error) {
+// folder returns the fold of a log whose statements are of one type.
+func folder(kind string) ledger.Fold {
+	return func(old []cache.Row, records []ledger.Record) ([]cache.Row, []string, error) {
+		return fold(kind, old, records)
+	}
+}
+
+func fold(kind string, old []cache.Row, records []ledger.Record) (rows []cache.Row, skipped []string, err error) {
 	all := decodeAll(old)
 	for _, r := range records {
-		err := add(all, r)
+		err := add(all, kind, r)
 		if errors.Is(err, ledger.ErrNewer) {
 			return nil, nil, fmt.Errorf("record %s: %w", r.ID, err)
 		}
@@ -127,7 +135,7 @@ func fold(old []cache.Row, records []ledger.Record) (rows []cache.Row, skipped [
 
 // add folds one record into all, and reports what is wrong with it. A record
 // that does not match its name still revokes, and still explains a refusal.
-func add(all map[string]stored, r ledger.Record) error {
+func add(all map[string]stored, kind string, r ledger.Record) error {
 	header, err := r.Header()
 	if err != nil {
 		return err
@@ -141,7 +149,7 @@ func add(all map[string]stored, r ledger.Record) error {
 		s := all[revocation.Grant]
 		s.revoked = true
 		all[revocation.Grant] = s
-	case grantType:
+	case kind:
 		e := Entry{data: r.Data}
 		if err := e.parse(); err != nil {
 			return err
@@ -158,7 +166,7 @@ func add(all map[string]stored, r ledger.Record) error {
 		}
 		all[r.ID] = s
 	default:
-		return fmt.Errorf("%q is not a type of record", header.Type)
+		return fmt.Errorf("%q is not a type of record in this log", header.Type)
 	}
 	if !r.Intact() {
 		return errors.New("its content does not match its name")
@@ -179,6 +187,9 @@ func (e *Entry) keys() []string {
 		if s.Branch != "" {
 			keys = append(keys, branchKey+s.Branch)
 		}
+	}
+	if e.Statement.Landed != "" {
+		keys = append(keys, landedKey+string(e.Statement.Landed))
 	}
 	for _, it := range e.items {
 		keys = append(keys, anchorKey+it.Anchor())

@@ -13,25 +13,28 @@ import (
 
 // A Log is one target's grants and revocations, as they were when it was
 // opened. It is not safe for concurrent use.
-type Log struct{ index *ledger.Index }
+type Log struct {
+	index *ledger.Index
+	pins  map[string]Entry // by id, since a large one is asked for once for each of its files
+}
 
 // Open returns this clone's copy of the log for target, through a cache. An
 // object that cannot be read, or a record in a newer format, is an error: either
 // could be a revocation.
 func Open(repo *refs.Repo, target string) (*Log, error) {
-	return logOf(ledger.Open(repo, LogName(target), fold))
+	return logOf(ledger.Open(repo, LogName(target), folder(grantType)))
 }
 
 // At is [Open] for the copies of the log that end at tips, and trusts no cache.
 func At(repo *refs.Repo, target string, tips ...refs.ID) (*Log, error) {
-	return logOf(ledger.At(repo, LogName(target), fold, tips...))
+	return logOf(ledger.At(repo, LogName(target), folder(grantType), tips...))
 }
 
 func logOf(index *ledger.Index, err error) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Log{index}, nil
+	return &Log{index: index, pins: map[string]Entry{}}, nil
 }
 
 // Close releases the log's cache file.
@@ -78,13 +81,22 @@ func (l *Log) list(key string) (entries []*Entry, err error) {
 
 // Entry returns the entry with this full id, or nil.
 func (l *Log) Entry(id string) (*Entry, error) {
+	if e, ok := l.pins[id]; ok {
+		return &e, nil
+	}
 	value, err := l.index.Get(entryKey + id)
 	s := decodeStored(value)
 	if err != nil || s.data == "" {
 		return nil, err
 	}
 	e := &Entry{ID: id, Revoked: s.revoked, data: []byte(s.data), signatures: s.signatures}
-	return e, e.parse()
+	if err := e.parse(); err != nil {
+		return nil, err
+	}
+	if e.Statement.Pin != nil {
+		l.pins[id] = *e
+	}
+	return e, nil
 }
 
 // IDs returns the id of every entry.

@@ -10,6 +10,10 @@
 // A [Revocation] ends either. It is signed for attribution only, and holds even
 // if its signature cannot be checked, because hiding one is the dangerous failure.
 //
+// A ratification is a statement that pins a commit which has already landed
+// without a grant. It never expires and lets nothing else in. It is kept, with
+// its revocations, in a log of its own: see [OpenLanded].
+//
 // Anyone who can push can put anything in a log, so what is read from one is an
 // [Entry], which permits nothing. Only [Trust.Verify] yields a [Grant].
 //
@@ -27,7 +31,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/internal/ledger"
+	"github.com/byleave/byleave/internal/refname"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/refs"
 	"github.com/byleave/byleave/signing"
@@ -35,8 +41,9 @@ import (
 
 // The types of record in a grant log.
 const (
-	grantType      = "grant"
-	revocationType = "revocation"
+	grantType        = "grant"
+	ratificationType = "ratification"
+	revocationType   = "revocation"
 )
 
 // idDigits is the length of a grant's id.
@@ -55,8 +62,14 @@ type Statement struct {
 	Scope   []string  `json:"scope,omitempty"`  // of a scope grant, from the repository's root
 	Pin     *Pin      `json:"pin,omitempty"`    // of a pinned grant
 	Issued  time.Time `json:"issued"`
-	Expires time.Time `json:"expires"`
-	Nonce   string    `json:"nonce"` // set by Sign
+	Expires time.Time `json:"expires,omitzero"` // zero in a ratification
+	Nonce   string    `json:"nonce"`            // set by Sign
+
+	// Keep lets a scope grant outlive its first landing, under a policy that would
+	// spend it. To a release that lacks grants.once, such a grant is malformed.
+	Keep bool `json:"keep,omitempty"`
+	// Landed makes the statement a ratification of this commit, whose files Pin holds.
+	Landed refs.ID `json:"landed,omitempty"`
 }
 
 // A Pin is the content that a pinned grant is for.
@@ -90,13 +103,15 @@ type Revocation struct {
 }
 
 // LogName returns the name of a target branch's grant log.
-func LogName(target string) string {
-	return "grants/" + strings.ReplaceAll(strings.ReplaceAll(target, "%", "%25"), "/", "%2F")
-}
+func LogName(target string) string { return refname.Grants(target) }
 
 // Sign signs a statement with the user's key. The entry is not yet stored.
 func Sign(ctx context.Context, signer signing.Settings, s Statement) (*Entry, error) {
 	s.Type = grantType
+	if s.Landed != "" {
+		s.Type = ratificationType
+		s.Expires = time.Time{}
+	}
 	s.Version = ledger.Version
 	s.Nonce = ledger.RandomID() + ledger.RandomID()
 	s.Issued = s.Issued.UTC().Truncate(time.Second)
@@ -118,21 +133,35 @@ func Sign(ctx context.Context, signer signing.Settings, s Statement) (*Entry, er
 	return e, nil
 }
 
-// Store appends signed entries to this clone's log for target.
+// Store appends signed entries to this clone's logs for target: grants to one,
+// and ratifications to the other.
 func Store(repo *refs.Repo, target string, now time.Time, entries ...*Entry) error {
-	var batches []refs.Batch
+	var granted, landed []refs.Batch
 	for _, e := range entries {
 		for _, signature := range e.signatures {
-			batches = append(batches, ledger.Batch(ledger.Record{ID: e.ID, Data: e.data, Signature: []byte(signature)}))
+			batch := ledger.Batch(ledger.Record{ID: e.ID, Data: e.data, Signature: []byte(signature)})
+			if e.Statement.Landed != "" {
+				landed = append(landed, batch)
+			} else {
+				granted = append(granted, batch)
+			}
 		}
 	}
-	return repo.Append(LogName(target), now, batches...)
+	if err := repo.Append(LogName(target), now, granted...); err != nil {
+		return err
+	}
+	return repo.Append(refname.Landed(target), now, landed...)
 }
 
-// Revoke signs a revocation and appends it to this clone's log.
+// Revoke signs a revocation and appends it to this clone's log of grants, or of
+// ratifications if that is where the clone has the statement.
 func Revoke(ctx context.Context, repo *refs.Repo, signer signing.Settings, r Revocation) error {
 	if !ledger.IsID(r.Grant, idDigits) {
 		return fmt.Errorf("%q is not the full id of a grant", r.Grant)
+	}
+	log, err := logFor(repo, r.Target, r.Grant)
+	if err != nil {
+		return err
 	}
 	r.Type = revocationType
 	r.Version = ledger.Version
@@ -144,7 +173,7 @@ func Revoke(ctx context.Context, repo *refs.Repo, signer signing.Settings, r Rev
 	if record.Signature, err = signer.Sign(ctx, record.Data); err != nil {
 		return err
 	}
-	return repo.Append(LogName(r.Target), r.Issued, ledger.Batch(record))
+	return repo.Append(log, r.Issued, ledger.Batch(record))
 }
 
 // parse reads the entry's statement. An unknown field could be a restriction,
@@ -155,19 +184,11 @@ func (e *Entry) parse() error {
 	if err := decoder.Decode(&e.Statement); err != nil {
 		return err
 	}
-	s := e.Statement
-	switch {
-	case s.Type != grantType || s.Version != ledger.Version:
-		return errors.New("it is not a grant")
-	case s.Policy == "" || s.Target == "" || s.Issued.IsZero() || s.Expires.IsZero():
-		return errors.New("a grant states its policy, its target and its times")
-	case (s.Pin == nil) == (len(s.Scope) == 0):
-		return errors.New("a grant has either a scope or a pin")
-	case s.Pin == nil && s.Task == "" && s.Branch == "":
-		return errors.New("a scope grant names a task or a branch")
-	case s.Pin != nil && (!ledger.IsID(string(s.Pin.Commit), 40) || len(s.Pin.Files) == 0):
-		return errors.New("a pin names a commit and at least one file")
+	s := &e.Statement
+	if err := s.validate(); err != nil {
+		return err
 	}
+	e.pinned = s.Pin.byPath()
 	e.items = make([]scope.Item, len(s.Scope))
 	for i, written := range s.Scope {
 		var err error
@@ -178,12 +199,54 @@ func (e *Entry) parse() error {
 	return nil
 }
 
-// File returns what the pin says of path.
-func (p *Pin) File(path string) (PinnedFile, bool) {
-	if p != nil {
-		if i := slices.IndexFunc(p.Files, func(f PinnedFile) bool { return f.Path == path }); i >= 0 {
-			return p.Files[i], true
-		}
+// validate reports a field that is missing, or that does not go with the others.
+func (s *Statement) validate() error {
+	ratifies := s.Type == ratificationType
+	switch {
+	case s.Type != grantType && !ratifies || s.Version != ledger.Version:
+		return errors.New("it is not a grant")
+	case s.Policy == "" || s.Target == "" || s.Issued.IsZero() || s.Expires.IsZero() != ratifies:
+		return errors.New("a grant states its policy, its target and its times")
+	case (s.Pin == nil) == (len(s.Scope) == 0):
+		return errors.New("a grant has either a scope or a pin")
+	case s.Pin == nil && s.Task == "" && s.Branch == "":
+		return errors.New("a scope grant names a task or a branch")
+	case s.Pin != nil && (!gitcmd.IsID(string(s.Pin.Commit)) || len(s.Pin.Files) == 0):
+		return errors.New("a pin names a commit and at least one file")
+	case s.Keep && s.Pin != nil:
+		return errors.New("only a scope grant can be kept")
+	case !ratifies && s.Landed != "":
+		return errors.New("only a ratification names a commit that has landed")
+	case ratifies && (s.Pin == nil || !gitcmd.IsID(string(s.Landed))):
+		return errors.New("a ratification names a commit that has landed, and pins its files")
 	}
-	return PinnedFile{}, false
+	return nil
+}
+
+// File returns what the pin says of path. It finds a file of a sorted pin, as
+// byleave writes them, without reading the rest.
+func (p *Pin) File(path string) (PinnedFile, bool) {
+	if p == nil {
+		return PinnedFile{}, false
+	}
+	i, found := slices.BinarySearchFunc(p.Files, path, func(f PinnedFile, path string) int { return strings.Compare(f.Path, path) })
+	if !found {
+		i = slices.IndexFunc(p.Files, func(f PinnedFile) bool { return f.Path == path })
+	}
+	if i < 0 {
+		return PinnedFile{}, false
+	}
+	return p.Files[i], true
+}
+
+// byPath returns the pin's files. Of two with one path, the first counts.
+func (p *Pin) byPath() map[string]PinnedFile {
+	if p == nil {
+		return nil
+	}
+	files := make(map[string]PinnedFile, len(p.Files))
+	for _, f := range slices.Backward(p.Files) {
+		files[f.Path] = f
+	}
+	return files
 }

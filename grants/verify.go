@@ -22,11 +22,17 @@ type Entry struct {
 	data       []byte
 	signatures []string // anyone can add a bad one, so any good one serves
 	items      []scope.Item
+	pinned     map[string]PinnedFile
 }
+
+func (e *Entry) intact() bool { return ledger.Record{ID: e.ID, Data: e.data}.Intact() }
 
 // Mentions reports whether the entry's scope or pin takes in the file at path.
 func (e *Entry) Mentions(path string) bool {
-	_, pinned := e.Statement.Pin.File(path)
+	_, pinned := e.pinned[path]
+	if e.pinned == nil { // the caller may have made the entry
+		_, pinned = e.Statement.Pin.File(path)
+	}
 	return pinned || slices.ContainsFunc(e.items, func(it scope.Item) bool { return it.Reaches(path) })
 }
 
@@ -57,57 +63,88 @@ type Rejection struct {
 
 func (r *Rejection) Error() string { return "grant " + text.Short(r.Entry.ID) + " " + r.Cause }
 
+func reject(e *Entry, format string, args ...any) error {
+	return &Rejection{Entry: e, Cause: fmt.Sprintf(format, args...)}
+}
+
 // Verify returns the grant that an entry holds, or a [*Rejection]. Whether the
 // grant belongs to a given change is for the caller to say.
 func (t Trust) Verify(e *Entry) (*Grant, error) {
-	reject := func(format string, args ...any) (*Grant, error) {
-		return nil, &Rejection{e, fmt.Sprintf(format, args...)}
+	g, err := t.read(e)
+	if err != nil {
+		return nil, err
 	}
-	if !(ledger.Record{ID: e.ID, Data: e.data}).Intact() {
-		return reject("was altered after it was signed")
+	s := g.entry.Statement
+	if s.Landed != "" {
+		return nil, reject(e, "ratifies %s, and lets nothing else in", text.Short(string(s.Landed)))
 	}
-	// The exported statement is the caller's to change; the signed bytes are not.
-	g := &Grant{entry: Entry{ID: e.ID, data: e.data}}
-	if err := g.entry.parse(); err != nil {
-		return reject("is malformed: %v", err)
+	if !t.Now.Before(s.Expires) {
+		return nil, reject(e, "expired %s ago", text.Span(t.Now.Sub(s.Expires)))
 	}
-	switch s := g.entry.Statement; {
-	case e.Revoked:
-		return reject("was revoked")
-	case slices.ContainsFunc(t.Revoked, func(id string) bool { return strings.HasPrefix(e.ID, id) }):
-		return reject("is revoked in the policy")
-	case s.Policy != t.Policy:
-		return reject("was made for another policy id")
-	case s.Target != t.Target:
-		return reject("is for another target, %s", s.Target)
-	case !t.Now.Before(s.Expires):
-		return reject("expired %s ago", text.Span(t.Now.Sub(s.Expires)))
-	case s.Issued.After(t.Now.Add(skew)):
-		return reject("is not valid yet: it is dated %s ahead", text.Span(s.Issued.Sub(t.Now)))
-	case s.Expires.Sub(s.Issued) > t.MaxTTL:
-		return reject("lasts longer than the policy's max_ttl of %s", text.Span(t.MaxTTL))
+	if err := t.checkIssued(e, s); err != nil {
+		return nil, err
 	}
-	key, err := t.signer(e)
-	switch {
-	case errors.Is(err, signing.ErrUnknownKey):
-		return reject("is signed by an unknown key, not one in the target's policy")
-	case errors.Is(err, signing.ErrBadSignature):
-		return reject("was altered or forged: %v", err)
-	case err != nil:
-		return reject("cannot be trusted: %v", err)
+	if s.Expires.Sub(s.Issued) > t.MaxTTL {
+		return nil, reject(e, "lasts longer than the policy's max_ttl of %s", text.Span(t.MaxTTL))
+	}
+	key, err := t.signer(e, t.Now)
+	if err != nil {
+		return nil, rejectSignature(e, err)
 	}
 	g.approvers = t.Holders(key)
 	return g, nil
 }
 
-func (t Trust) signer(e *Entry) (*signing.Key, error) {
+// read returns what e's bytes say, if that is for this policy and not revoked.
+// Its times and its signature are still to be checked.
+func (t Trust) read(e *Entry) (*Grant, error) {
+	if !e.intact() {
+		return nil, reject(e, "was altered after it was signed")
+	}
+	// The exported statement is the caller's to change; the signed bytes are not.
+	g := &Grant{entry: Entry{ID: e.ID, data: e.data}}
+	if err := g.entry.parse(); err != nil {
+		return nil, reject(e, "is malformed: %v", err)
+	}
+	switch s := g.entry.Statement; {
+	case e.Revoked:
+		return nil, reject(e, "was revoked")
+	case slices.ContainsFunc(t.Revoked, func(id string) bool { return strings.HasPrefix(e.ID, id) }):
+		return nil, reject(e, "is revoked in the policy")
+	case s.Policy != t.Policy:
+		return nil, reject(e, "was made for another policy id")
+	case s.Target != t.Target:
+		return nil, reject(e, "is for another target, %s", s.Target)
+	}
+	return g, nil
+}
+
+func (t Trust) checkIssued(e *Entry, s Statement) error {
+	if s.Issued.After(t.Now.Add(skew)) {
+		return reject(e, "is not valid yet: it is dated %s ahead", text.Span(s.Issued.Sub(t.Now)))
+	}
+	return nil
+}
+
+func rejectSignature(e *Entry, err error) error {
+	switch {
+	case errors.Is(err, signing.ErrUnknownKey):
+		return reject(e, "is signed by an unknown key, not one in the target's policy")
+	case errors.Is(err, signing.ErrBadSignature):
+		return reject(e, "was altered or forged: %v", err)
+	}
+	return reject(e, "cannot be trusted: %v", err)
+}
+
+// signer returns the key behind the first of e's signatures that is good at a time.
+func (t Trust) signer(e *Entry, at time.Time) (*signing.Key, error) {
 	var keys []*signing.Key
 	for _, a := range t.Approvers {
 		keys = append(keys, a.Keys...)
 	}
 	cause := errors.New("it has no signature")
 	for i, signature := range e.signatures {
-		key, err := signing.Verify(keys, e.data, []byte(signature), t.Now)
+		key, err := signing.Verify(keys, e.data, []byte(signature), at)
 		if err == nil {
 			return key, nil
 		}
@@ -173,7 +210,7 @@ func (g *Grant) Contains(item string) bool {
 
 // Pins reports whether the grant is pinned to exactly this change of a file.
 func (g *Grant) Pins(change PinnedFile) bool {
-	pinned, ok := g.entry.Statement.Pin.File(change.Path)
+	pinned, ok := g.entry.pinned[change.Path]
 	return ok && pinned == change
 }
 

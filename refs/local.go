@@ -90,7 +90,7 @@ func (r *Repo) storeLocal(ref string, old ID, data []byte, alone bool) error {
 // for the two processes to start once and not twice.
 func (r *Repo) storeBlob(ref string, old ID, data []byte) error {
 	var stderr bytes.Buffer
-	cmd := r.git.Command("-c", "core.hooksPath="+os.DevNull, "update-ref", "--no-deref", "--stdin")
+	cmd := r.git.Command(r.git.NoHooks("update-ref", "--no-deref", "--stdin")...)
 	cmd.Stderr = &stderr
 	in, err := cmd.StdinPipe()
 	if err != nil {
@@ -125,6 +125,6 @@ func (r *Repo) PruneLocal(prefix string, stale func(data []byte) bool) error {
 	}
 	end, _ := r.take(localTurn, time.Second)
 	defer end()
-	_, err = r.git.Input([]byte(script.String()), append(quietWrite(), "update-ref", "--no-deref", "--stdin")...)
+	_, err = r.git.Input([]byte(script.String()), r.git.QuietWrite("update-ref", "--no-deref", "--stdin")...)
 	return r.raced(err)
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/byleave/byleave/internal/refname"
 )
 
 // LogPrefix is where a clone keeps its logs, and by default a remote too.
@@ -48,7 +50,7 @@ func (r *Repo) Append(log string, now time.Time, batches ...Batch) error {
 		p := newPack()
 		trees := make([]ID, len(batches))
 		for i, batch := range batches {
-			if trees[i], err = batch.addTo(p); err != nil {
+			if trees[i], err = batch.addTo(p, fileLimit(log)); err != nil {
 				return err
 			}
 		}
@@ -56,15 +58,23 @@ func (r *Repo) Append(log string, now time.Time, batches ...Batch) error {
 	})
 }
 
+// fileLimit returns the size of the largest file that a log may hold.
+func fileLimit(log string) int {
+	if log == refname.Blobs {
+		return MaxBlob
+	}
+	return MaxRecord
+}
+
 // addTo adds the batch's files to p, and returns their tree.
-func (b Batch) addTo(p *pack) (ID, error) {
+func (b Batch) addTo(p *pack, limit int) (ID, error) {
 	var tree object.Tree
 	for _, name := range slices.Sorted(maps.Keys(b)) {
 		switch {
 		case name == "" || name[0] == '.' || strings.ContainsAny(name, "/\\\x00"):
 			return "", fmt.Errorf("%q cannot name a file of a log", name)
-		case len(b[name]) > MaxRecord:
-			return "", fmt.Errorf("the record is %w: %d bytes, and the limit is %d", ErrTooLarge, len(b[name]), MaxRecord)
+		case len(b[name]) > limit:
+			return "", fmt.Errorf("the record is %w: %d bytes, and the limit is %d", ErrTooLarge, len(b[name]), limit)
 		}
 		tree.Entries = append(tree.Entries, object.TreeEntry{Name: name, Mode: filemode.Regular, Hash: p.blob(b[name]).hash()})
 	}

@@ -48,7 +48,7 @@ func (r *Repo) Merge(target, head ID) (ID, error) {
 // completeForMerge has a partial clone fetch the blobs that a merge may read,
 // since the scratch repository has no remote to get them from.
 func (r *Repo) completeForMerge(target, head ID) error {
-	if !r.settings.partial {
+	if !r.git.Settings.Partial {
 		return nil
 	}
 	bases, err := r.git.Output("merge-base", "--all", string(target), string(head))

@@ -1,6 +1,8 @@
 package refs
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -9,24 +11,14 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/byleave/byleave/internal/refname"
 )
 
-// notesRef is where a clone keeps byleave's notes, and by default a remote too.
-// A note is a set of lines, so two copies merge as git's cat_sort_uniq does.
-const notesRef = "refs/notes/byleave"
-
-// remoteNotes returns where a remote that has its logs under prefix has the
-// notes. A host that takes only branches would refuse them too.
-func remoteNotes(prefix string) string {
-	if strings.HasPrefix(prefix, "refs/heads/") {
-		return prefix + "/notes"
-	}
-	return notesRef
-}
-
 // Notes returns the lines of this clone's notes on those of commits that have one.
+// A note is a set of lines, so two copies merge as git's cat_sort_uniq does.
 func (r *Repo) Notes(commits ...ID) (map[ID][]string, error) {
-	tip, err := r.Ref(notesRef)
+	tip, err := r.Ref(refname.Notes)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +40,7 @@ func (r *Repo) Notes(commits ...ID) (map[ID][]string, error) {
 // AddNote adds lines to this clone's note on a commit.
 func (r *Repo) AddNote(commit ID, now time.Time, lines ...string) error {
 	return r.retry(patience, func() error {
-		ours, err := r.Ref(notesRef)
+		ours, err := r.Ref(refname.Notes)
 		if err != nil {
 			return err
 		}
@@ -87,14 +79,33 @@ func (r *Repo) SyncNotes(remote, prefix string, now time.Time) error {
 		if err != nil || ours == theirs {
 			return err
 		}
-		return r.push(remote, ours, remoteNotes(prefix))
+		return r.pushNotes(remote, refname.RemoteNotes(prefix), ours, theirs)
 	})
+}
+
+// pushNotes moves the notes at ref on a remote from theirs to ours.
+func (r *Repo) pushNotes(remote, ref string, ours, theirs ID) error {
+	sent := r.signed(ours, theirs)
+	pushed := r.push(remote, sent, ref)
+	if !r.pushesElsewhere(remote) || errors.Is(pushed, errRace) {
+		return pushed
+	}
+	tips, err := r.Fetch(remote, ref)
+	if err != nil {
+		return err
+	}
+	if tips[ref] != "" {
+		if common, err := r.MergeBase(sent, tips[ref]); err != nil || common == sent {
+			return err
+		}
+	}
+	return cmp.Or(pushed, errPushedElsewhere(remote))
 }
 
 // pullNotes returns this clone's new tip, which contains the remote's. It also
 // takes in the usual place, where the notes were before the logs moved.
 func (r *Repo) pullNotes(remote, prefix string, now time.Time) (ours, theirs ID, err error) {
-	names := slices.Compact([]string{notesRef, remoteNotes(prefix)})
+	names := slices.Compact([]string{refname.Notes, refname.RemoteNotes(prefix)})
 	tips, err := r.Fetch(remote, names...)
 	for _, name := range names {
 		theirs = tips[name]
@@ -109,7 +120,7 @@ func (r *Repo) pullNotes(remote, prefix string, now time.Time) (ours, theirs ID,
 // Content is compared even if one descends from the other, so that a line which
 // somebody has removed comes back.
 func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
-	ours, err := r.Ref(notesRef)
+	ours, err := r.Ref(refname.Notes)
 	if err != nil || theirs == "" || theirs == ours {
 		return ours, err
 	}
@@ -133,7 +144,7 @@ func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
 		}
 	}
 	if maps.Equal(union, blobs) {
-		return theirs, r.swap(notesRef, ours, theirs)
+		return theirs, r.swap(refname.Notes, ours, theirs)
 	}
 	if common, err := r.MergeBase(ours, theirs); err != nil || common == theirs && maps.Equal(union, own) {
 		return ours, err
@@ -185,5 +196,5 @@ func (r *Repo) commitNotes(p *pack, blobs map[ID]ID, now time.Time, parents ...I
 		root.Entries = append(root.Entries, object.TreeEntry{Name: name, Mode: filemode.Dir, Hash: p.add(&object.Tree{Entries: folders[name]}).hash()})
 	}
 	tip := p.commit(p.add(&root), "byleave receipts", now, parents...)
-	return tip, r.store(p, notesRef, parents[0], tip)
+	return tip, r.store(p, refname.Notes, parents[0], tip)
 }

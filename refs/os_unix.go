@@ -8,12 +8,6 @@ import (
 	"syscall"
 )
 
-// owned reports whether path belongs to the user who runs this process.
-func owned(path string) bool {
-	var st syscall.Stat_t
-	return syscall.Stat(path, &st) == nil && int(st.Uid) == os.Geteuid()
-}
-
 // tryLock tries to lock f until it is closed. On a file system without locks it
 // is neither held nor busy.
 func tryLock(f *os.File) (held, busy bool) {

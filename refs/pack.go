@@ -55,10 +55,13 @@ func (p *pack) commit(tree ID, message string, now time.Time, parents ...ID) ID 
 	return p.add(&c)
 }
 
+// recordMessage is the message of a log's commits. It means nothing.
+const recordMessage = "byleave record"
+
 // chain adds a commit for each tree on top of tip, and returns the new tip.
 func (p *pack) chain(tip ID, trees []ID, now time.Time) ID {
 	for _, tree := range trees {
-		tip = p.commit(tree, "byleave record", now, tip)
+		tip = p.commit(tree, recordMessage, now, tip)
 	}
 	return tip
 }
@@ -69,7 +72,7 @@ func (r *Repo) feed(p *pack, args ...string) (string, error) {
 	if _, err := packfile.NewEncoder(&data, p.storage, false).Encode(p.hashes, 0); err != nil || p.err != nil {
 		return "", errors.Join(p.err, err)
 	}
-	return r.git.Input(data.Bytes(), append(quietWrite(), args...)...)
+	return r.git.Input(data.Bytes(), r.git.QuietWrite(args...)...)
 }
 
 // maxLoose is how many objects are stored one to a file. That is the cheaper way

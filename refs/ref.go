@@ -26,7 +26,7 @@ func (id ID) orZeros() string { return id.hash().String() }
 // Ref returns the object that a full ref name, or HEAD, points at. It returns ""
 // if there is no such ref.
 func (r *Repo) Ref(name string) (ID, error) {
-	if r.settings.reftable {
+	if r.git.Settings.Reftable {
 		return r.refFromGit(name)
 	}
 	value, err := r.readRef(name)
@@ -87,7 +87,7 @@ func isDir(path string) bool {
 
 // symbolic returns the ref that a symbolic ref points at, or "".
 func (r *Repo) symbolic(name string) (string, error) {
-	if r.settings.reftable {
+	if r.git.Settings.Reftable {
 		out, err := r.git.Output("symbolic-ref", "-q", name)
 		if gitcmd.AnsweredNo(err) {
 			err = nil
@@ -131,7 +131,7 @@ func (r *Repo) List(prefix string) (map[string]ID, error) {
 
 // listFiles is List without a process. It leaves all but the plain case to git.
 func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
-	if r.settings.reftable || !strings.HasSuffix(prefix, "/") {
+	if r.git.Settings.Reftable || !strings.HasSuffix(prefix, "/") {
 		return nil, false
 	}
 	found = map[string]ID{}
@@ -180,12 +180,6 @@ func CheckBranch(name string) error {
 
 // swap moves a ref from old to id, or fails with errRace.
 func (r *Repo) swap(name string, old, id ID) error {
-	_, err := r.git.Output(append(quietWrite(), "update-ref", "--no-deref", name, id.orZeros(), old.orZeros())...)
+	_, err := r.git.Output(r.git.QuietWrite("update-ref", "--no-deref", name, id.orZeros(), old.orZeros())...)
 	return r.raced(err)
-}
-
-// quietWrite returns git's options for a write to byleave's own refs: it reaches
-// the disk before it is acknowledged, and runs none of the user's hooks.
-func quietWrite() []string {
-	return []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsync=loose-object,reference"}
 }

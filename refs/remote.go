@@ -14,7 +14,7 @@ import (
 // fetch runs git fetch for refspecs alone, touching no other ref.
 func (r *Repo) fetch(remote string, options []string, refspecs ...string) error {
 	gc := r.watchGC()
-	args := quietWrite()
+	args := r.git.QuietWrite()
 	if gc.running || slices.Contains(options, "--refetch") {
 		args = append(args, "-c", "fetch.unpackLimit=1") // see gcWatch
 	}
@@ -77,8 +77,8 @@ func (r *Repo) fetchLogs(remote, from, dir, base string) (map[string]ID, error) 
 // certificates are for code: they would run her tests, open a merge request or
 // ask for her key on every record.
 func (r *Repo) push(remote string, id ID, ref string) error {
-	args := append(quietWrite(), "-c", "push.pushOption=")
-	if slices.Contains(r.settings.remotes, remote) {
+	args := r.git.QuietWrite("-c", "push.pushOption=")
+	if slices.Contains(r.git.Settings.Remotes, remote) {
 		args = append(args, "-c", "remote."+remote+".mirror=false")
 	}
 	out, err := r.git.Remote(append(args, "push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed",
@@ -96,10 +96,21 @@ func (r *Repo) push(remote string, id ID, ref string) error {
 			return fmt.Errorf("cannot push %s to %s: %w: %w", ref, remote, errRace, err)
 		}
 		if !strings.Contains(status[2], "unpacker error") {
-			return fmt.Errorf("%w of %s: %s: %w", ErrRefused, ref, status[2], err)
+			return fmt.Errorf("%w of %w", ErrRefused, &gitcmd.Refusal{Ref: ref, Status: status[2], Cause: err})
 		}
 	}
 	return fmt.Errorf("cannot push %s to %s: %w", ref, remote, err)
+}
+
+// pushesElsewhere reports whether a push to remote may reach another repository
+// than a fetch from it.
+func (r *Repo) pushesElsewhere(remote string) bool {
+	return r.git.Settings.RewritesPushes || slices.Contains(r.git.Settings.OwnPushRoute, remote)
+}
+
+func errPushedElsewhere(remote string) error {
+	return fmt.Errorf("a push to %s leads to another repository than its url, where the team reads the logs (see pushurl and pushInsteadOf in git config); "+
+		"name a remote that does both with git config byleave.remote", remote)
 }
 
 // RemoteHead asks the remote for its default branch. It returns "" if the remote
@@ -163,7 +174,7 @@ func (r *Repo) FetchCommit(remote string, id ID) error { return r.fetch(remote, 
 func (r *Repo) FetchBranch(remote, branch string) error {
 	name := "refs/heads/" + branch
 	tips, err := r.Fetch(remote, name)
-	if err != nil || tips[name] == "" || !slices.Contains(r.settings.remotes, remote) {
+	if err != nil || tips[name] == "" || !slices.Contains(r.git.Settings.Remotes, remote) {
 		return err
 	}
 	tracking := "refs/remotes/" + remote + "/" + branch

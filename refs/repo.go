@@ -17,10 +17,8 @@ package refs
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/gitcmd"
 )
 
@@ -36,38 +34,36 @@ type Options struct {
 	NoCache bool
 }
 
-// A Repo is one work tree of a repository. It is safe for concurrent use.
+// A Repo is one work tree of a repository, or a bare repository. It is safe for
+// concurrent use.
 type Repo struct {
-	git      *gitcmd.Runner
-	opt      Options
-	settings Settings
-	objects  objectReader
+	git     *gitcmd.Runner
+	objects objectReader
 }
 
-// Open returns the work tree that holds dir, which need not exist yet. Every
-// git process that it starts ends with ctx.
+// Open returns the work tree that holds dir, which need not exist yet, or the
+// bare repository at dir. Every git process that it starts ends with ctx.
+//
+// In a pre-receive hook, pass the hook's environment: the pushed objects can then
+// be read, and git lets no ref be written.
 func Open(ctx context.Context, dir string, opt Options) (*Repo, error) {
-	at, err := gitcmd.Locate(dir)
+	git, err := gitcmd.Open(ctx, dir, gitcmd.Options(opt))
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{git: gitcmd.New(ctx, at, opt.Env, opt.NoLazyFetch), opt: opt}
-	if err := r.loadSettings(); err != nil {
-		return nil, err
-	}
-	return r, nil
+	return &Repo{git: git}, nil
 }
 
 // Root returns the root of the work tree that holds dir, without opening it.
 func Root(dir string) (string, error) {
-	at, err := gitcmd.Locate(dir)
+	at, err := gitcmd.LocateWorkTree(dir)
 	return at.Root, err
 }
 
 // CacheDirOf is [Repo.CacheDir] for a work tree that git may be unable to open.
 func CacheDirOf(dir string) (string, error) {
 	at, err := gitcmd.Locate(dir)
-	return cacheDir(at), err
+	return at.CacheDir(), err
 }
 
 // Close stops the processes and removes the temporary files that r made.
@@ -76,34 +72,23 @@ func (r *Repo) Close() {
 	r.git.Close()
 }
 
-// Root returns the absolute path of the work tree, with symlinks resolved.
+// Root returns the absolute path of the work tree, or of the bare repository,
+// with symlinks resolved.
 func (r *Repo) Root() string { return r.git.Root }
 
 // MainWorkTree is the [Repo.Name] of the work tree that is not a linked one.
-const MainWorkTree = "main"
+const MainWorkTree = gitcmd.MainWorkTree
 
 // Name tells this work tree from the repository's others. It is safe in a file
 // name and in a ref, and stays when the work tree moves.
-func (r *Repo) Name() string {
-	if r.git.GitDir == r.git.Common {
-		return MainWorkTree
-	}
-	return cache.Name(filepath.Base(r.git.GitDir))
-}
+func (r *Repo) Name() string { return r.git.Name() }
 
 // CachePath returns the path of one of byleave's files under the common git
 // directory, or "" under [Options.NoCache].
-func (r *Repo) CachePath(elem ...string) string {
-	if r.opt.NoCache {
-		return ""
-	}
-	return filepath.Join(r.CacheDir(), filepath.Join(elem...))
-}
+func (r *Repo) CachePath(elem ...string) string { return r.git.CachePath(elem...) }
 
 // CacheDir returns the folder that holds byleave's caches and the hook's log.
-func (r *Repo) CacheDir() string { return cacheDir(r.git.Location) }
-
-func cacheDir(at gitcmd.Location) string { return filepath.Join(at.Common, "byleave") }
+func (r *Repo) CacheDir() string { return r.git.CacheDir() }
 
 // GitVersion returns the version of the git program, such as "2.39.5".
 func (r *Repo) GitVersion() (string, error) {

@@ -75,7 +75,7 @@ func (r *Repo) locksIn(err error) (locks []string) {
 	if !errors.As(err, &e) {
 		return nil
 	}
-	if r.settings.reftable && gitcmd.Mentions(err, "cannot lock references") {
+	if r.git.Settings.Reftable && gitcmd.Mentions(err, "cannot lock references") {
 		return []string{filepath.Join(r.git.Common, "reftable", "tables.list.lock")}
 	}
 	for line := range strings.Lines(e.Stderr) {

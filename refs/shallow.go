@@ -24,7 +24,7 @@ func (r *Repo) Deepen(remote, branch string) error {
 	}
 	defer r.takeTurn()()
 	err := r.fetch(remote, []string{"--unshallow"}, "refs/heads/"+branch)
-	for _, other := range r.settings.remotes {
+	for _, other := range r.git.Settings.Remotes {
 		if other != remote && err == nil && r.Shallow() {
 			// What this fails to bring shows up as a history without a merge base.
 			_ = r.fetch(other, []string{"--unshallow"}, mirror("refs/heads/", localPrefix+"fetched/"+cache.Name(other, "heads")+"/"))

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/gitcmd"
+	"github.com/byleave/byleave/internal/refname"
 )
 
 // The ways in which talking to a remote fails.
@@ -43,26 +43,65 @@ func (r *Repo) Sync(remote, prefix string, now time.Time) (Synced, error) {
 
 func (r *Repo) sync(remote, prefix string, now time.Time, publish bool) (Synced, error) {
 	defer r.takeTurn()()
-	s := syncer{Repo: r, remote: remote, prefix: prefix + "/", now: now, publish: publish,
-		fetched: localPrefix + "fetched/" + cache.Name(remote, prefix) + "/", held: heldPrefix(remote, prefix), stalls: map[string]stall{}}
-	err := r.retry(patience, s.round)
-	for _, logs := range []*[]string{&s.done.Received, &s.done.Published, &s.done.Repaired, &s.done.Lost} {
+	var done Synced
+	run := func(prefix string, carries func(log string) bool) error {
+		s := syncer{
+			Repo:    r,
+			remote:  remote,
+			prefix:  prefix + "/",
+			carries: carries,
+			fetched: localPrefix + "fetched/" + cache.Name(remote, prefix) + "/",
+			held:    heldPrefix(remote, prefix),
+			now:     now,
+			publish: publish,
+			stalls:  map[string]stall{},
+			done:    &done,
+		}
+		err := r.retry(patience, s.round)
+		if err != nil || !s.sentCopies {
+			return err
+		}
+		s.publish = false
+		return r.retry(patience, s.round)
+	}
+	var err error
+	if publish && r.hasNewBlobs(remote, prefix) {
+		// They go first, so that whoever finds a pin finds its content.
+		err = run(refname.BlobsPrefix(prefix), func(log string) bool { return log == refname.Blobs })
+	}
+	err = cmp.Or(run(prefix, refname.IsLog), err)
+	for _, logs := range []*[]string{&done.Received, &done.Published, &done.Repaired, &done.Lost} {
 		slices.Sort(*logs)
 		*logs = slices.Compact(*logs)
 	}
-	return s.done, err
+	return done, err
+}
+
+// hasNewBlobs reports whether this clone has stored pinned content since it last
+// published any. Only then does a sync touch that log.
+func (r *Repo) hasNewBlobs(remote, prefix string) bool {
+	ours, err := r.Tip(refname.Blobs)
+	if ours == "" {
+		return err != nil // the sync reports it
+	}
+	held, err := r.Ref(heldPrefix(remote, refname.BlobsPrefix(prefix)) + refname.Blobs)
+	return err != nil || held != ours
 }
 
 type syncer struct {
 	*Repo
 	remote  string
 	prefix  string // of the logs on the remote
+	carries func(log string) bool
 	fetched string // of this clone's copies of their tips
 	held    string // of the last tips that had lost nothing, by which a rewind shows
 	now     time.Time
 	publish bool
-	stalls  map[string]stall
-	done    Synced
+	// sentCopies is set once signed copies of commits have been pushed, which
+	// one more round takes up in place of the originals.
+	sentCopies bool
+	stalls     map[string]stall
+	done       *Synced
 }
 
 // round fetches once and settles each log. One that fails holds up no other.
@@ -84,17 +123,11 @@ func (s *syncer) round() error {
 	maps.Copy(logs, held)
 	var failed []error
 	for _, log := range slices.Sorted(maps.Keys(logs)) {
-		if isLog(log) {
+		if s.carries(log) {
 			failed = append(failed, s.settle(log, ours[log], theirs[log], held[log]))
 		}
 	}
 	return errors.Join(failed...)
-}
-
-// isLog keeps whatever else lives under the prefix, such as a person's branch
-// byleave/try, out of the sync.
-func isLog(name string) bool {
-	return name == "board" || strings.HasPrefix(name, "grants/") && strings.Count(name, "/") == 1
 }
 
 func (s *syncer) settle(log string, ours, theirs, held ID) (err error) {
@@ -185,8 +218,10 @@ type stall struct {
 // send pushes a log whose tip on the remote was theirs.
 func (s *syncer) send(log string, ours, theirs ID) error {
 	ref := s.prefix + log
-	err := s.push(s.remote, ours, ref)
-	if slices.Contains(s.settings.pushURLs, s.remote) && !errors.Is(err, errRace) {
+	sent := s.signed(ours, theirs)
+	s.sentCopies = s.sentCopies || sent != ours
+	err := s.push(s.remote, sent, ref)
+	if s.pushesElsewhere(s.remote) && !errors.Is(err, errRace) {
 		err = s.confirm(log, ours, err)
 	}
 	if !errors.Is(err, errRace) {
@@ -200,13 +235,14 @@ func (s *syncer) send(log string, ours, theirs ID) error {
 	s.stalls[log] = st
 	if st.count > 3 && time.Since(st.since) > 3*time.Second {
 		if cause, ok := errors.AsType[*gitcmd.Error](err); ok {
-			return fmt.Errorf("%w of %s, though no other writer has moved it: %w", ErrRefused, ref, cause)
+			refusal := &gitcmd.Refusal{Ref: ref, Status: "no other writer has moved it", Cause: cause}
+			return fmt.Errorf("%w of %w", ErrRefused, refusal)
 		}
 	}
 	return err
 }
 
-// confirm looks for a pushed tip where readers will look. A pushurl may lead to
+// confirm looks for a pushed tip where readers will look. The push may have gone to
 // a fork, or to several hosts of which only one failed.
 func (s *syncer) confirm(log string, tip ID, pushed error) error {
 	theirs, err := s.fetchLogs(s.remote, s.prefix, s.fetched, "")
@@ -216,8 +252,7 @@ func (s *syncer) confirm(log string, tip ID, pushed error) error {
 	if missing, _, err := s.compareLogs(tip, theirs[log]); err != nil || len(missing.trees) == 0 {
 		return err
 	}
-	return cmp.Or(pushed, fmt.Errorf("the pushurl of %s leads to another repository than its url, where the team reads the logs; "+
-		"name a remote that does both with git config byleave.remote", s.remote))
+	return cmp.Or(pushed, errPushedElsewhere(s.remote))
 }
 
 // Unpublished returns the logs in which this clone has records that the remote
@@ -236,9 +271,12 @@ func (r *Repo) Unpublished(remote, prefix string) (logs []string, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("log %s: %w", log, err)
 		}
-		if len(ahead.trees) > 0 && isLog(log) {
+		if len(ahead.trees) > 0 && refname.IsLog(log) {
 			logs = append(logs, log)
 		}
+	}
+	if r.hasNewBlobs(remote, prefix) {
+		logs = append(logs, refname.Blobs)
 	}
 	return logs, nil
 }

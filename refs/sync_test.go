@@ -220,15 +220,50 @@ func TestUsersTransportSettings(t *testing.T) {
 	m.Git(dir, "rev-parse", "--verify", "origin/gone")
 }
 
-func TestPushURLOfAFork(t *testing.T) {
+func TestPushThatLeadsElsewhere(t *testing.T) {
+	t.Parallel()
+	for name, divert := range map[string]func(m *team, to string){
+		"pushurl":       func(m *team, to string) { m.Git(m.seed, "config", "remote.origin.pushurl", to) },
+		"pushInsteadOf": func(m *team, to string) { m.Git(m.seed, "config", "--global", "url."+to+".pushInsteadOf", m.url()) },
+		"receivepack": func(m *team, to string) {
+			m.Git(m.seed, "config", "remote.origin.receivepack", "git-receive-pack "+to+" #")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := newTeam(t)
+			divert(m, m.Bare("fork.git"))
+			c := m.open(m.seed)
+			c.add("board", "a")
+			done, err := c.Sync("origin", refs.LogPrefix, noon)
+			errorHas(t, err, "byleave.remote")
+			same(t, "published", len(done.Published), 0)
+			noError(t, c.AddNote(refs.ID(m.Git(m.seed, "rev-parse", "HEAD")), noon, "receipt"))
+			errorHas(t, c.SyncNotes("origin", refs.LogPrefix, noon), "byleave.remote")
+		})
+	}
+}
+
+func TestPushByAnotherRouteToTheSameRepository(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t)
-	m.Git(m.seed, "config", "remote.origin.pushurl", m.Bare("fork.git"))
+	m.Git(m.seed, "config", "url."+m.remote+".pushInsteadOf", m.url())
 	c := m.open(m.seed)
 	c.add("board", "a")
-	done, err := c.Sync("origin", refs.LogPrefix, noon)
-	errorHas(t, err, "byleave.remote")
-	same(t, "published", len(done.Published), 0)
+	same(t, "published", len(c.sync().Published), 1)
+	noError(t, c.AddNote(refs.ID(m.Git(m.seed, "rev-parse", "HEAD")), noon, "receipt"))
+	noError(t, c.SyncNotes("origin", refs.LogPrefix, noon))
+}
+
+func TestEveryKindOfLogSyncs(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t)
+	c := m.open(m.seed)
+	for _, log := range []string{"board", "requests", "grants/main", "landed/main", "unknown"} {
+		c.add(log, "a")
+	}
+	c.sync()
+	same(t, "received", strings.Join(m.join("other").pull().Received, " "), "board grants/main landed/main requests")
 }
 
 func TestSimilarNames(t *testing.T) {

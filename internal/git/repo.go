@@ -10,7 +10,8 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// A Repo is one work tree of a repository. It is safe for concurrent use.
+// A Repo is one work tree of a repository, or a bare repository. It is safe for
+// concurrent use.
 type Repo struct {
 	*refs.Repo
 	git *gitcmd.Runner
@@ -18,19 +19,16 @@ type Repo struct {
 
 // Open is [refs.Open], and starts no more processes than it does.
 func Open(ctx context.Context, dir string, opt refs.Options) (*Repo, error) {
-	at, err := gitcmd.Locate(dir)
+	git, err := gitcmd.Open(ctx, dir, gitcmd.Options(opt))
 	if err != nil {
 		return nil, err
 	}
-	repo, err := refs.Open(ctx, at.Root, opt)
+	repo, err := refs.Open(gitcmd.Sharing(git), dir, opt)
 	if err != nil {
 		return nil, err
 	}
-	return &Repo{Repo: repo, git: gitcmd.New(ctx, at, opt.Env, opt.NoLazyFetch)}, nil
+	return &Repo{Repo: repo, git: git}, nil
 }
 
-// Close stops the processes and removes the temporary files that r made.
-func (r *Repo) Close() {
-	r.Repo.Close()
-	r.git.Close()
-}
+// Bare reports whether the repository has no work tree.
+func (r *Repo) Bare() bool { return r.git.Settings.Bare }

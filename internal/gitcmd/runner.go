@@ -9,8 +9,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,22 +19,55 @@ import (
 	"github.com/byleave/byleave/internal/environ"
 )
 
+// Options say how a repository is used. The fields are those of refs.Options.
+type Options struct {
+	Env         []string
+	NoLazyFetch bool
+	NoCache     bool
+}
+
 // A Runner runs git in one repository. It is safe for concurrent use.
 type Runner struct {
 	Location
+	Settings Settings // as they were when it was opened
 
-	ctx     context.Context
-	env     []string
-	offline bool
-	scratch *scratch
+	ctx         context.Context
+	env         []string
+	noLazyFetch bool
+	noCache     bool
+	scratch     *scratch
 }
 
-// New returns a Runner whose processes end with ctx. It starts none yet. With
-// noLazyFetch, an object that a partial clone lacks is an error, where git would
-// wait for the network.
-func New(ctx context.Context, at Location, env []string, noLazyFetch bool) *Runner {
-	return &Runner{Location: at, ctx: ctx, env: cleanEnv(env), offline: noLazyFetch, scratch: new(scratch)}
+// devNull is understood by git on every system. Some builds for Windows die on NUL.
+const devNull = "/dev/null"
+
+// Open returns a Runner for the repository that [Locate] finds from dir. Its
+// processes end with ctx. Open itself starts none if the settings are cached.
+func Open(ctx context.Context, dir string, opt Options) (*Runner, error) {
+	if r, ok := ctx.Value(runnerKey{}).(*Runner); ok {
+		return r, nil
+	}
+	at, err := Locate(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Runner{Location: at, ctx: ctx, env: cleanEnv(opt.Env), noLazyFetch: opt.NoLazyFetch, noCache: opt.NoCache, scratch: new(scratch)}
+	// Git names the repository for its hooks. Under safe.bareRepository it would
+	// not look for a bare one by itself.
+	if named := environ.Get(opt.Env, "GIT_DIR"); named != "" && at.isGitDir() && sameFile(Abs(at.Root, named), at.Root) {
+		r.env = append(r.env, "GIT_DIR="+at.Root)
+	}
+	if r.Settings, err = r.loadSettings(); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
+
+type runnerKey struct{}
+
+// Sharing returns a context under which [Open] returns r. It is how internal/git
+// hands its Runner to refs, whose signatures cannot name one.
+func Sharing(r *Runner) context.Context { return context.WithValue(r.ctx, runnerKey{}, r) }
 
 // cleanEnv returns the environment in which git sees the repository as it is.
 func cleanEnv(env []string) []string {
@@ -50,7 +83,7 @@ func cleanEnv(env []string) []string {
 	return append(env,
 		"GIT_NO_REPLACE_OBJECTS=1",                      // refs/replace could substitute a grant
 		"GIT_REPLACE_REF_BASE=refs/byleave-local/none/", // before git 2.42, core.useReplaceRefs overrules the line above
-		"GIT_GRAFT_FILE="+os.DevNull+"/none",
+		"GIT_GRAFT_FILE="+devNull+"/none",
 		"GIT_OPTIONAL_LOCKS=0",
 		"LC_ALL=C", // some messages are read, and loading a locale takes time
 	)
@@ -59,8 +92,15 @@ func cleanEnv(env []string) []string {
 // Context returns the context that bounds r's processes.
 func (r *Runner) Context() context.Context { return r.ctx }
 
-// Env returns git's environment, which the caller must not change.
-func (r *Runner) Env() []string { return r.env }
+// WithContext returns a Runner whose processes end with ctx.
+func (r *Runner) WithContext(ctx context.Context) *Runner {
+	with := *r
+	with.ctx = ctx
+	return &with
+}
+
+// Environ returns git's environment.
+func (r *Runner) Environ() []string { return slices.Clone(r.env) }
 
 // Getenv returns a variable of git's environment.
 func (r *Runner) Getenv(name string) string { return environ.Get(r.env, name) }
@@ -78,7 +118,7 @@ func (r *Runner) Command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, "git", args...)
 	cmd.Dir = r.Root
 	cmd.Env = r.env
-	if r.offline {
+	if r.noLazyFetch {
 		cmd.Env = append(slices.Clip(r.env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none") // git 2.38 knows only the second
 	}
 	cmd.WaitDelay = time.Second // a helper that outlives git may hold its pipes
@@ -120,8 +160,32 @@ func (r *Runner) Input(stdin []byte, args ...string) (string, error) {
 // Remote is [Runner.Output] for a command that is meant to reach a remote.
 func (r *Runner) Remote(args ...string) (string, error) {
 	online := *r
-	online.offline = false
+	online.noLazyFetch = false
 	return online.Output(args...)
+}
+
+// NoHooks returns args behind the options that keep git from running the user's
+// hooks, be they files or settings.
+func (r *Runner) NoHooks(args ...string) []string {
+	options := []string{"-c", "core.hooksPath=" + devNull}
+	for _, name := range r.Settings.Hooks {
+		options = append(options, "-c", "hook."+name+".enabled=false")
+	}
+	return append(options, args...)
+}
+
+// QuietWrite returns args behind the options for a write to byleave's own refs:
+// it runs no hook, and reaches the disk before it is acknowledged.
+func (r *Runner) QuietWrite(args ...string) []string {
+	return append(r.NoHooks("-c", "core.fsync=loose-object,reference"), args...)
+}
+
+// CachePath returns the path of a cache file, or "" if caches are off.
+func (r *Runner) CachePath(elem ...string) string {
+	if r.noCache {
+		return ""
+	}
+	return filepath.Join(r.CacheDir(), filepath.Join(elem...))
 }
 
 // Close removes the scratch repository, if there is one.

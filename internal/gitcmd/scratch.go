@@ -1,6 +1,7 @@
 package gitcmd
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -20,24 +21,27 @@ type scratch struct {
 // setting, of this clone or of the user, has a say in what git does in it. It
 // lasts until r is closed.
 func (r *Runner) Scratch() (*Runner, error) {
-	dir, err := r.scratch.create()
+	dir, err := r.scratch.create(r.Settings.Format)
 	if err != nil {
 		return nil, err
 	}
 	neutral := *r
 	neutral.Location = Location{Root: dir, GitDir: dir, Common: dir}
+	neutral.Settings = Settings{Format: r.Settings.Format, Bare: true}
 	neutral.env = slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
 	neutral.env = append(neutral.env,
 		"GIT_DIR="+dir,
-		"GIT_OBJECT_DIRECTORY="+filepath.Join(r.Common, "objects"),
+		// In a pre-receive hook these two name the quarantine and the repository's own objects.
+		"GIT_OBJECT_DIRECTORY="+Abs(r.Root, cmp.Or(r.Getenv("GIT_OBJECT_DIRECTORY"), filepath.Join(r.Common, "objects"))),
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+r.Getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES"),
 		"GIT_CONFIG_NOSYSTEM=1",
-		"GIT_CONFIG_GLOBAL="+os.DevNull,
+		"GIT_CONFIG_GLOBAL="+devNull,
 		"GIT_ATTR_NOSYSTEM=1",
 	)
 	return &neutral, nil
 }
 
-func (s *scratch) create() (string, error) {
+func (s *scratch) create(format Format) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.dir != "" {
@@ -47,7 +51,10 @@ func (s *scratch) create() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	config := "[core]\nbare = true\ncommitGraph = false\nattributesFile = " + filepath.ToSlash(os.DevNull) + "\n"
+	config := "[core]\nbare = true\ncommitGraph = false\nattributesFile = " + devNull + "\n"
+	if format != SHA1 {
+		config += "repositoryFormatVersion = 1\n[extensions]\nobjectFormat = " + string(format) + "\n"
+	}
 	err = errors.Join(
 		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
 		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/unborn\n"), 0o600),
