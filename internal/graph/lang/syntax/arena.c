@@ -3,12 +3,21 @@
 // tree-sitter makes a small allocation or two for every node, and all of them
 // die with the tree. An arena hands them out from large chunks and forgets them
 // at once, which saves both malloc and the walk that would free the tree.
+//
+// tree-sitter has one allocator for the whole process, and the program that links
+// us may parse too. So an arena serves only the thread that is inside parse_flat.
+// Every other call goes to the allocator that was there before.
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "parse.h"
 
+extern void *(*ts_current_malloc)(size_t);
+extern void *(*ts_current_calloc)(size_t, size_t);
+extern void *(*ts_current_realloc)(void *, size_t);
+extern void (*ts_current_free)(void *);
 void ts_set_allocator(void *(*)(size_t), void *(*)(size_t, size_t), void *(*)(void *, size_t), void (*)(void *));
 
 enum {
@@ -88,11 +97,37 @@ static void *arena_realloc(void *block, size_t size) {
   return moved;
 }
 
-void install_allocator(void) { ts_set_allocator(arena_alloc, arena_calloc, arena_realloc, arena_free); }
+// host is the allocator of the program that links us.
+static struct {
+  void *(*malloc)(size_t);
+  void *(*calloc)(size_t, size_t);
+  void *(*realloc)(void *, size_t);
+  void (*free)(void *);
+} host;
+
+static void *route_malloc(size_t size) { return current ? arena_alloc(size) : host.malloc(size); }
+
+static void *route_calloc(size_t count, size_t size) { return current ? arena_calloc(count, size) : host.calloc(count, size); }
+
+static void *route_realloc(void *block, size_t size) { return current ? arena_realloc(block, size) : host.realloc(block, size); }
+
+static void route_free(void *block) { current ? arena_free(block) : host.free(block); }
+
+// install_allocator puts the routes in front of the program's allocator, unless
+// they are there. The program may have set another one since the last parse.
+void install_allocator(void) {
+  if (ts_current_malloc == route_malloc) return;
+  host.malloc = ts_current_malloc;
+  host.calloc = ts_current_calloc;
+  host.realloc = ts_current_realloc;
+  host.free = ts_current_free;
+  atomic_thread_fence(memory_order_release); // another thread may be parsing
+  ts_set_allocator(route_malloc, route_calloc, route_realloc, route_free);
+}
 
 arena *arena_new(void) { return must(calloc(1, sizeof(arena))); }
 
-// arena_enter makes a serve this thread's allocations.
+// arena_enter makes a serve this thread's allocations. NULL hands them back to the host.
 void arena_enter(arena *a) { current = a; }
 
 size_t arena_size(void) { return current->size; }

@@ -6,6 +6,6 @@
 // it through [Node], lists the declarations that it finds as [Declaration]s, and
 // has [Decls] and [Style.Shapes] turn those into what package lang asks for.
 //
-// This package takes over tree-sitter's allocator, so no other may call the
-// binding's parser. Without cgo the package is empty.
+// A program may use tree-sitter's Go binding beside this package, at the same
+// time too. Without cgo the package is empty.
 package syntax

@@ -128,8 +128,9 @@ flat_tree parse_flat(arena *a, const void *language, const char *text, uint32_t 
   ts_parser_set_language(parser, language);
   void *tree = ts_parser_parse_with_options(parser, NULL, (TSInput){&j, read_page}, (TSParseOptions){&j, exhausted});
   ts_parser_delete(parser);
-  if (!tree || j.pages < 0) return (flat_tree){0};
-  return flatten(ts_tree_root_node(tree), max_depth);
+  flat_tree flat = tree && j.pages >= 0 ? flatten(ts_tree_root_node(tree), max_depth) : (flat_tree){0};
+  arena_enter(NULL);
+  return flat;
 }
 
 void list_names(const void *language, const char **kinds, const char **fields) {

@@ -103,14 +103,13 @@ func appendNames(list []string, names []*C.char) []string {
 // without freeing their memory.
 var arenas struct {
 	sync.Mutex
-	install sync.Once
-	idle    []*C.arena
+	idle []*C.arena
 }
 
 func takeArena() *C.arena {
-	arenas.install.Do(func() { C.install_allocator() })
 	arenas.Lock()
 	defer arenas.Unlock()
+	C.install_allocator()
 	last := len(arenas.idle) - 1
 	if last < 0 {
 		return C.arena_new()
