@@ -16,7 +16,8 @@ func init() {
 		// The system's interpreter is the one that sees a distribution's jedi.
 		python := cmp.Or(os.Getenv("PYTHON"), "/usr/bin/python3")
 		if err := exec.Command(python, "-I", "-c", "import jedi, pytest").Run(); err != nil {
-			return nil, fmt.Errorf("%s cannot import jedi and pytest (%w): install python3-jedi and python3-pytest, or set PYTHON to an interpreter that has them", python, err)
+			const hint = "install python3-jedi and python3-pytest, or set PYTHON to an interpreter that has them"
+			return nil, fmt.Errorf("%s cannot import jedi and pytest (%w): %s", python, err, hint)
 		}
 		return exec.Command(python, "-I", "-c", pythonOracle, dir), nil
 	}

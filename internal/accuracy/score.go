@@ -124,7 +124,9 @@ func (s *score) print(out io.Writer, verbose bool) error {
 	if s.implements.all > 0 {
 		fmt.Fprintln(out, "precision of likely implements:", s.implements)
 	}
-	if confirmed, likely := s.excusable[lang.Confirmed], s.excusable[lang.Likely]; confirmed+likely > 0 {
+	confirmed := s.excusable[lang.Confirmed]
+	likely := s.excusable[lang.Likely]
+	if confirmed+likely > 0 {
 		fmt.Fprintf(out, "counted as false, though the oracle could not resolve the name: %d confirmed, %d likely\n", confirmed, likely)
 	}
 	if s.skipped > 0 {

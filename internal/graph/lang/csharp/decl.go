@@ -162,7 +162,8 @@ func (w *walker) class(n syntax.Node, kind lang.Kind, flags nominal.Flags) {
 	for base := range n.Child("base_list").Children() {
 		args := base
 		if base.Kind() == "primary_constructor_base_type" {
-			base, args = base.First(), base.Last()
+			args = base.Last()
+			base = base.First()
 		}
 		w.Extend(w.typ(base))
 		if args.Kind() == "argument_list" && !w.Outlining {

@@ -100,7 +100,8 @@ func (f *File) decode(part string) []*Def {
 		d.Type = ref(in)
 		d.Supers = cache.GetList(in, ref)
 		d.Params = cache.GetList(in, ref)
-		d.file, d.Whole = f, d
+		d.file = f
+		d.Whole = d
 		d.joinParent()
 	}
 	for i := range exprs {

@@ -179,7 +179,8 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 		e.confidence = lang.Likely
 	}
 	q := e.query()
-	for v, i := x, 0; v != nil && i < maxDerefs; i++ {
+	v := x
+	for i := 0; v != nil && i < maxDerefs; i++ {
 		hits = l.everywhere(v, q)
 		if e.Op == Method {
 			hits = slices.DeleteFunc(hits, func(h hit) bool { return !l.receives(h.def, v) })

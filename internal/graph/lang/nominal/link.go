@@ -122,7 +122,8 @@ func merge(d *Def) {
 			return
 		}
 		if d.is(Partial) && first.is(Partial) && first.file.Assembly == d.file.Assembly && len(first.typeParams) == len(d.typeParams) {
-			d.Whole, first.parts = first, append(first.parts, d)
+			d.Whole = first
+			first.parts = append(first.parts, d)
 			for i, p := range d.typeParams {
 				p.Whole = first.typeParams[i]
 			}

@@ -296,7 +296,8 @@ func (l *linker) unknown(name string) *Def {
 	d := l.unknowns[name]
 	if d == nil {
 		d = &Def{Sort: Type, Name: name, Flags: unknown}
-		d.Whole, l.unknowns[name] = d, d
+		d.Whole = d
+		l.unknowns[name] = d
 	}
 	return d
 }

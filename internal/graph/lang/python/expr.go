@@ -152,7 +152,8 @@ func (t *translator) call(n syntax.Node) *expr {
 	}
 	args := make([]*expr, 0, 8)
 	for arg := range arguments.Children() {
-		if value := t.walk(arg); arg.Kind() != "keyword_argument" {
+		value := t.walk(arg)
+		if arg.Kind() != "keyword_argument" {
 			args = append(args, value)
 		}
 	}
@@ -189,7 +190,8 @@ func (t *translator) collection(n syntax.Node) *expr {
 	const sampled = 6 // elements past the first few seldom add a type
 	var items []*expr
 	for c := range n.Children() {
-		if item := t.item(c); len(items) < sampled {
+		item := t.item(c)
+		if len(items) < sampled {
 			items = append(items, item)
 		}
 	}
@@ -268,7 +270,8 @@ func (t *translator) pattern(n syntax.Node) (matched *expr) {
 		return matched
 	}
 	for ; rest.Exists(); rest = rest.Next() {
-		if inner := t.pattern(rest); n.Kind() == "case_pattern" || n.Kind() == "union_pattern" {
+		inner := t.pattern(rest)
+		if n.Kind() == "case_pattern" || n.Kind() == "union_pattern" {
 			matched = t.Either(matched, inner)
 		}
 	}

@@ -128,7 +128,8 @@ func (t *translator) functionBody(n syntax.Node, f *expr, marks decorators) {
 			value = receiver
 			receiver = nil
 		case marks&fixture != 0 || strings.HasPrefix(name, "test"):
-			if supplied := t.useFixture(ident, name); p.Kind() == "identifier" {
+			supplied := t.useFixture(ident, name)
+			if p.Kind() == "identifier" {
 				value = supplied
 			}
 		}
@@ -141,7 +142,8 @@ func (t *translator) functionBody(n syntax.Node, f *expr, marks decorators) {
 	t.holder = nil
 	t.outer = nil
 	t.body = n.Field("body")
-	t.result, t.yields = t.New(script.Union), t.New(script.Union)
+	t.result = t.New(script.Union)
+	t.yields = t.New(script.Union)
 	t.walk(t.body)
 	switch {
 	case annotation.Exists():

@@ -97,10 +97,11 @@ func (t *translator) generic(head, first syntax.Node, relation lang.Relation) *e
 		if len(types) == 0 {
 			return nil
 		}
-		if result := types[len(types)-1]; lastName(head) == "Coroutine" {
+		result := types[len(types)-1]
+		if lastName(head) == "Coroutine" {
 			return result
 		}
-		return t.New(script.Func, t.New(script.Result, types[len(types)-1]))
+		return t.New(script.Func, t.New(script.Result, result))
 	}
 	return t.Apply(script.Instance, named, t.typeList(first)...)
 }
@@ -153,7 +154,8 @@ func (t *translator) generics(list syntax.Node, owner *expr) {
 		var bound *expr
 		p = p.First()
 		if p.Kind() == "constrained_type" {
-			p, bound = p.First(), t.typ(p.Last())
+			bound = t.typ(p.Last())
+			p = p.First()
 		}
 		v := t.New(script.TypeVar, bound)
 		t.scope.Set(p.Text(), v)

@@ -106,7 +106,8 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 		defer w.Leave(w.Here())
 		w.list(n)
 	case "expression_statement":
-		if value := w.expr(n.First()); !n.Child(";").Exists() {
+		value := w.expr(n.First())
+		if !n.Child(";").Exists() {
 			return value
 		}
 	case "label", "attribute_item", "inner_attribute_item":

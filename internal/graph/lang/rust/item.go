@@ -150,7 +150,8 @@ func (w *walker) impl(n syntax.Node) {
 	d := w.Enter(nominal.Impl, typeName(n.Field("type")), 0)
 	w.generics(n)
 	d.Type = w.typ(n.Field("type"))
-	if trait := w.typ(n.Field("trait")); !n.Child("!").Exists() {
+	trait := w.typ(n.Field("trait"))
+	if !n.Child("!").Exists() {
 		w.Extend(trait)
 	}
 	w.within(n)

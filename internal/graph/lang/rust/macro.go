@@ -52,7 +52,8 @@ func (t tokens) pastTurbofish(i int) int {
 	if t.at(i) != "::" || t.at(i+1) != "<" {
 		return i
 	}
-	for j, depth := i+1, 0; j < min(len(t), i+64); j++ {
+	depth := 0
+	for j := i + 1; j < min(len(t), i+64); j++ {
 		if !t[j].Named() && t.at(j) != "->" {
 			depth += strings.Count(t.at(j), "<") - strings.Count(t.at(j), ">")
 			if depth <= 0 {

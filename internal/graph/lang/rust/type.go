@@ -24,7 +24,8 @@ func (w *walker) generics(n syntax.Node) {
 	for p := range n.Field("type_parameters").Children() {
 		if p.Kind() == "type_parameter" || p.Kind() == "const_parameter" {
 			d := w.Define(nominal.TypeParam, ident(p.Field("name")), 0)
-			d.Supers, params[d.Name] = w.bounds(p.Field("bounds")), d
+			d.Supers = w.bounds(p.Field("bounds"))
+			params[d.Name] = d
 			w.typ(p.Field("default_type"))
 		}
 	}

@@ -42,7 +42,9 @@ type sharedKey struct {
 // are in source order.
 func NewBuilder(decls []lang.Decl) *Builder {
 	b := &Builder{decls: decls, used: map[use]struct{}{}, shared: map[sharedKey]*Expr{}}
-	b.Exports, b.Globals, b.Foreign = b.New(Module), b.New(Object), b.New(Foreign)
+	b.Exports = b.New(Module)
+	b.Globals = b.New(Object)
+	b.Foreign = b.New(Foreign)
 	return b
 }
 

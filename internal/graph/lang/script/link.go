@@ -94,7 +94,8 @@ func (l *linker) open(path string) *file {
 		}
 		f.rest = reader{Decoder: *cache.NewDecoder(facts), file: f, limit: len(facts)}
 		f.rest.table(&f.rest.public)
-		f.exports, f.globals = &Expr{Op: Module, file: f}, &Expr{Op: Object, file: f}
+		f.exports = &Expr{Op: Module, file: f}
+		f.globals = &Expr{Op: Object, file: f}
 		if public := f.rest.public; len(public) >= 2 {
 			f.exports = &public[0]
 			f.globals = &public[1]

@@ -119,7 +119,8 @@ func (n Node) Parent() Node { return n.at(n.data().parent) }
 // All yields every child, with keywords, punctuation and comments.
 func (n Node) All() iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		for i, end := n.index+1, n.data().after; i < end; i = n.tree.nodes[i].after {
+		end := n.data().after
+		for i := n.index + 1; i < end; i = n.tree.nodes[i].after {
 			if !yield(Node{n.tree, i}) {
 				return
 			}
@@ -177,7 +178,8 @@ func (n Node) Prev() Node {
 
 // Field returns the first child in the given [Node.Role].
 func (n Node) Field(role string) Node {
-	for i, end := n.index+1, n.data().after; i < end; i = n.tree.nodes[i].after {
+	end := n.data().after
+	for i := n.index + 1; i < end; i = n.tree.nodes[i].after {
 		if f := n.tree.nodes[i].field; f != 0 && n.tree.grammar.fields[f] == role {
 			return Node{n.tree, i}
 		}

@@ -191,13 +191,15 @@ func (t *translator) assertion(n syntax.Node, want *expr) *expr {
 	operand := n.First()
 	annotation := n.First().Next()
 	if n.Kind() == "type_assertion" {
-		operand, annotation = annotation, operand.First()
+		operand, annotation = annotation, operand
+		annotation = annotation.First()
 	}
 	if !annotation.Exists() { // as const
 		return t.walk(operand, want)
 	}
 	typ := t.typ(annotation)
-	if value := t.walk(operand, typ); n.Kind() == "satisfies_expression" {
+	value := t.walk(operand, typ)
+	if n.Kind() == "satisfies_expression" {
 		return value
 	}
 	return t.Value(typ)

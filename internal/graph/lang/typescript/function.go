@@ -26,9 +26,11 @@ func (t *translator) function(n syntax.Node, want *expr) *expr {
 		annotation = n.Field("type")
 	}
 	result := t.typ(annotation)
-	t.returns, t.wantReturn = nil, t.Apply(script.Await, result)
+	t.returns = nil
+	t.wantReturn = t.Apply(script.Await, result)
 	if !annotation.Exists() {
-		t.returns, t.wantReturn = t.New(script.Union), t.Apply(script.Await, t.Apply(script.Call, want))
+		t.returns = t.New(script.Union)
+		t.wantReturn = t.Apply(script.Await, t.Apply(script.Call, want))
 		result = t.returns
 		if n.Child("async").Exists() {
 			result = t.builtin("Promise", t.Apply(script.Await, result))
@@ -93,8 +95,11 @@ func (t *translator) parameters(function syntax.Node, f, want *expr) {
 		initial := t.walk(init, typ)
 		if pattern.Kind() == "rest_pattern" {
 			f.Add(t.New(script.Rest, typ))
-		} else if f.Add(t.New(script.Param, typ)); p.Kind() == "required_parameter" && !init.Exists() {
-			f.N = int32(i + 1)
+		} else {
+			f.Add(t.New(script.Param, typ))
+			if p.Kind() == "required_parameter" && !init.Exists() {
+				f.N = int32(i + 1)
+			}
 		}
 		switch {
 		case annotation.Exists():
@@ -182,7 +187,8 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 		op = script.Static
 	case n.Child("static").Exists():
 		op = script.Static
-		t.this, t.super = t.Apply(script.ClassOf, t.this), t.Apply(script.ClassOf, t.super)
+		t.this = t.Apply(script.ClassOf, t.this)
+		t.super = t.Apply(script.ClassOf, t.super)
 	case ident.Kind() != "private_property_identifier":
 		t.Match(supertypes, name, lang.Implements, ident.Start())
 	}

@@ -102,7 +102,8 @@ func (l *layout) entry(p *npmPackage, targets func() []string) string {
 		for _, ext := range [...]string{".d.ts", ".d.mts", ".d.cts", ".mjs", ".cjs"} {
 			target = strings.TrimSuffix(target, ext)
 		}
-		for rest, more := target, true; more; {
+		rest := target
+		for more := true; more; {
 			for _, name := range [...]string{path.Join(p.dir, "src", rest), path.Join(p.dir, rest)} {
 				if file := cmp.Or(l.file(name), l.file(path.Join(name, "index"))); file != "" {
 					return file

@@ -159,7 +159,8 @@ func (t *translator) namespace(n syntax.Node) {
 func (t *translator) ambientBlock(block syntax.Node, to *expr) {
 	defer t.restore(t.context)
 	t.pushScope()
-	t.vars, t.exports = t.values, t.New(script.Object)
+	t.vars = t.values
+	t.exports = t.New(script.Object)
 	to.Add(t.New(script.Base, t.exports))
 	t.statements(block)
 	t.exportAll(block, to)

@@ -275,7 +275,8 @@ func (t *translator) scoped(n syntax.Node) {
 	switch n.Kind() {
 	case "for_in_statement":
 		item := t.Foreign
-		if source := t.walk(n.Field("right"), nil); n.Child("of").Exists() {
+		source := t.walk(n.Field("right"), nil)
+		if n.Child("of").Exists() {
 			item = t.Member(source, script.Item)
 		}
 		if n.Field("kind").Exists() {

@@ -61,7 +61,8 @@ func (t *translator) typ(n syntax.Node) *expr {
 func (t *translator) typeAs(n syntax.Node, relation lang.Relation) *expr {
 	var args []*expr
 	if n.Kind() == "generic_type" {
-		n, args = n.Field("name"), t.typeArguments(nil, n.Field("type_arguments"))
+		args = t.typeArguments(nil, n.Field("type_arguments"))
+		n = n.Field("name")
 	}
 	if len(args) > 0 && t.types.Lookup(n.Text()) == nil {
 		switch n.Text() {
@@ -144,8 +145,8 @@ func (t *translator) alias(n syntax.Node) *expr {
 func (t *translator) lookupType(n syntax.Node) *expr {
 	object := t.typ(n.First())
 	key := n.Last()
-	if literal := key.First(); key.Kind() == "literal_type" {
-		return t.Value(t.Match(object, keyName(literal), lang.Uses, key.Start()))
+	if key.Kind() == "literal_type" {
+		return t.Value(t.Match(object, keyName(key.First()), lang.Uses, key.Start()))
 	}
 	t.typ(key)
 	return t.Member(object, script.Index)
