@@ -2,6 +2,7 @@ package text_test
 
 import (
 	"os/exec"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,11 @@ func TestLineSpellsOutWhatCouldDeceive(t *testing.T) {
 		"a\x1b[2Jb":        `a\x1b[2Jb`,
 		"two\nlines\r":     `two\nlines\r`,
 		"fdp.\u202eexe":    `fdp.\u202eexe`,
+		"if (a,\u3164)":    `if (a,\u3164)`,
+		"ad\u200dmin":      `ad\u200dmin`,
+		"ok\ufe0f":         `ok\ufe0f`,
+		"⚠\ufe0f\ufe0f":    "⚠\ufe0f" + `\ufe0f`,
+		"می\u200cخواهم":    "می\u200cخواهم",
 		"\u009b31m":        `\u009b31m`,
 		"bad \xff byte":    `bad \xff byte`,
 		"👩\u200d💻":         "👩\u200d💻",
@@ -23,6 +29,19 @@ func TestLineSpellsOutWhatCouldDeceive(t *testing.T) {
 		if got := text.Line(in); got != want {
 			t.Errorf("Line(%q) = %q, want %q", in, got, want)
 		}
+	}
+}
+
+func TestNothingIsInvisibleInCode(t *testing.T) {
+	const hidden = "\u00a0\u00ad\u034f\u061c\u115f\u1160\u1680\u17b4\u180b\u180e\u2003\u200b\u200c\u200d\u202f\u2060\u2065\u2800" +
+		"\u3000\u3164\ue000\ufe00\ufe0f\ufeff\uffa0\ufff0\ufffc\uffff\U0001d159\U0001d173\U000e0041\U000e0100\U000e0fff"
+	for _, r := range hidden {
+		if got, want := text.Code("\t❤"+string(r)+"é"), "\t❤"+strings.Trim(strconv.QuoteRuneToASCII(r), "'")+"é"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if visible := "e\u0301 日本語 😀 \ufffd"; text.Code(visible) != visible {
+		t.Errorf("got %q", text.Code(visible))
 	}
 }
 
