@@ -27,7 +27,7 @@ func (r *Report) catalogue(c *checkout.Checkout) error {
 	if err != nil {
 		return err
 	}
-	survey := judge.Catalogue(p, c.Fold())
+	survey := judge.Catalogue(p)
 	found := make([][]judge.Finding, len(paths))
 	var next atomic.Int64
 	var workers errgroup.Group
@@ -35,7 +35,7 @@ func (r *Report) catalogue(c *checkout.Checkout) error {
 		workers.Go(func() error {
 			var buffer bytes.Buffer
 			for i := int(next.Add(1)) - 1; i < len(paths); i = int(next.Add(1)) - 1 {
-				if !slices.ContainsFunc(p.Rules, func(r *policy.Rule) bool { return r.Detect != nil && r.Governs(paths[i], c.Fold()) }) {
+				if !slices.ContainsFunc(p.Rules, func(r *policy.Rule) bool { return r.Detect != nil && r.Governs(paths[i]) }) {
 					continue
 				}
 				if err := readText(&buffer, filepath.Join(c.Repo.Root(), paths[i])); err != nil {

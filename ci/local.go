@@ -47,7 +47,7 @@ func (r *Report) local(c *checkout.Checkout, o Options) error {
 		return err
 	}
 	b.Stale = func(pin *grants.Pin, path string) (string, error) { return judge.Stale(pin, path, files.all, nil), nil }
-	k := judge.Case{Policy: p, Files: files.judged, Fold: c.Fold(), Permits: b.Permits}
+	k := judge.Case{Policy: p, Files: files.judged, Permits: b.Permits}
 	if p.GateBlocks() {
 		k.Ranks = c.Ranks
 	}

@@ -32,7 +32,7 @@ func (c *Checkout) Advise(when policy.Moment, stdin []byte, paths ...string) (re
 	}
 	for _, a := range p.Advise {
 		for _, path := range paths {
-			if a.When != when || len(a.Paths) > 0 && !a.Paths.Match(path, c.Fold()) || ctx.Err() != nil {
+			if a.When != when || len(a.Paths) > 0 && !a.Paths.Match(path) || ctx.Err() != nil {
 				continue
 			}
 			if report := c.advise(ctx, a, path, stdin); report != "" {

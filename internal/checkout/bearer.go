@@ -197,7 +197,7 @@ func (c *Checkout) Bearer() (*Bearer, error) {
 func (c *Checkout) Case(p *policy.Policy) judge.Case {
 	var bearer lazy[*Bearer]
 	return judge.Case{
-		Policy: p, Fold: c.Fold(), Ranks: c.LastGraph, Declared: c.declared,
+		Policy: p, Ranks: c.LastGraph, Declared: c.declared,
 		Permits: func(path string) (judge.Permits, error) {
 			b, err := bearer.get(c.Bearer)
 			if err != nil {

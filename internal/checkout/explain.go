@@ -85,7 +85,7 @@ func (c *Checkout) Explain(path string) (Explanation, error) {
 			Threshold: e.Threshold,
 			Pin:       e.Pin,
 		}
-		if e.Paths.Match(path, c.Fold()) {
+		if e.Paths.Match(path) {
 			x.Protection = append(x.Protection, applies)
 		}
 		for _, s := range e.Symbols {
@@ -95,7 +95,7 @@ func (c *Checkout) Explain(path string) (Explanation, error) {
 			}
 		}
 	}
-	for _, r := range p.Governing(path, c.Fold()) {
+	for _, r := range p.Governing(path) {
 		x.Rules = append(x.Rules, ViewRule(r))
 	}
 	if g, _ := c.LastGraph(); g != nil && len(p.Gates) > 0 { // doctor reports a damaged index

@@ -63,7 +63,7 @@ func (s Standing) Overall(now time.Time) State {
 // Petition returns the means to ask what leave a scope would take on a target.
 func (c *Checkout) Petition(t Target) (judge.Petition, error) {
 	p, err := c.PolicyOf(t)
-	return judge.Petition{Policy: p, Fold: c.Fold(), Ranks: c.Ranks, Paths: func() ([]string, error) { return c.targetPaths(t) }}, err
+	return judge.Petition{Policy: p, Ranks: c.Ranks, Paths: func() ([]string, error) { return c.targetPaths(t) }}, err
 }
 
 // Standing verifies a task's grants against its declaration. Under a target that

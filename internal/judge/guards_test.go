@@ -71,8 +71,7 @@ func TestGuards(t *testing.T) {
 		"two entries, one finding": {file: changed("infra/a.tf", "a", "b"), want: "block protection:0 [infra/a.tf]"},
 		"deletion":                 {file: changed("infra/a", "a", ""), want: "block protection:0 [infra/a]"},
 		"exception":                {file: changed("infra/README.md", "a", "b")},
-		"other case":               {file: changed("INFRA/a", "a", "b")},
-		"folded case":              {judge.Case{Fold: true}, changed("INFRA/a", "a", "b"), "block protection:0 [INFRA/a]"},
+		"other case":               {file: changed("INFRA/a", "a", "b"), want: "block protection:0 [INFRA/a]"},
 		"the policy":               {file: changed(".byleave/rules/x.md", "", "MEH"), want: "block protection:0 [.byleave/rules/x.md]"},
 		"symbol":                   {file: code("1", "3"), want: "block protection:5 [p.go::T.M]"},
 		"its neighbour":            {file: code("2", "3")},
@@ -136,7 +135,7 @@ func TestMissingProtectedSymbol(t *testing.T) {
 }
 
 func TestCatalogueReadsOldLinesToo(t *testing.T) {
-	scan := judge.Catalogue(guardedPolicy(t), false)
+	scan := judge.Catalogue(guardedPolicy(t))
 	for path, want := range map[string]string{"src/a": "block content:2 []; advisory content:3 []", "a": "advisory content:3 []", ".byleave/rules/bad.md": ""} {
 		if got := outcome(judge.Verdict{Findings: scan(path, []byte("\ufeffx\r\nBAD\r\nMEH\r\n"))}); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)

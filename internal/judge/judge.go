@@ -26,7 +26,6 @@ import (
 type Case struct {
 	Policy *policy.Policy
 	Files  []*change.File
-	Fold   bool // paths that differ in letter case are the same file
 
 	// Landing is set when the change is about to be merged. Then an entry with
 	// pin: true takes pins alone, and Next is the policy as it would land.
@@ -135,7 +134,7 @@ func Judge(c Case) Verdict {
 		{Checkpoint, t.checkpoint}, {Overlap, t.overlap}, {Scope, t.scope},
 	}
 	for _, f := range c.Files {
-		t.rules = c.Policy.Governing(f.Path, c.Fold)
+		t.rules = c.Policy.Governing(f.Path)
 		t.first = len(t.Findings)
 		for _, guard := range guards {
 			if err := isolated(guard.run, f); err != nil {

@@ -13,7 +13,7 @@ import (
 
 // protectPath demands leave for each entry that protects the file as a whole.
 func (t *trial) protectPath(f *change.File) error {
-	entries := slices.DeleteFunc(slices.Clone(t.entries), func(e policy.Entry) bool { return !e.Paths.Match(f.Path, t.Fold) })
+	entries := slices.DeleteFunc(slices.Clone(t.entries), func(e policy.Entry) bool { return !e.Paths.Match(f.Path) })
 	if t.Landing && policy.Holds(f.Path) {
 		if refreshed(f) {
 			return nil

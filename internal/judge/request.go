@@ -13,7 +13,6 @@ import (
 // A Petition asks what leave a declared scope would take, before any work.
 type Petition struct {
 	Policy *policy.Policy
-	Fold   bool
 	// Paths returns the sorted paths of the target's files.
 	Paths func() ([]string, error)
 	// Ranks returns the symbol graph, or nil if there is none.
@@ -86,7 +85,7 @@ func (p Petition) reached(it scope.Item) (entries []policy.Entry, err error) {
 		return nil, err
 	}
 	for _, e := range p.Policy.Entries() {
-		protects := func(path string) bool { return it.Reaches(path) && e.Paths.Match(path, p.Fold) }
+		protects := func(path string) bool { return it.Reaches(path) && e.Paths.Match(path) }
 		shares := func(s scope.Item) bool {
 			nested := strings.HasPrefix(it.Symbol, s.Symbol+".") || strings.HasPrefix(s.Symbol, it.Symbol+".")
 			return it.Overlaps(s) || it.Path == s.Path && nested

@@ -105,12 +105,12 @@ func titled(r *policy.Rule) string {
 
 // Catalogue returns a function that holds a whole file against the rules, old
 // lines and all. It is safe for concurrent use, and does not keep content.
-func Catalogue(p *policy.Policy, fold bool) func(path string, content []byte) []Finding {
+func Catalogue(p *policy.Policy) func(path string, content []byte) []Finding {
 	sieve := policy.NewSieve(p.Rules)
 	return func(path string, content []byte) (findings []Finding) {
 		var lines string
 		for _, rule := range sieve.Candidates(content) {
-			if !rule.Governs(path, fold) {
+			if !rule.Governs(path) {
 				continue
 			}
 			if lines == "" {

@@ -45,7 +45,7 @@ func (l *Landing) Log() (*grants.Log, error) {
 // Judge returns the verdict on the landing, given the grants in log. With a nil
 // log it is the verdict without any. Whatever cannot be established is an error.
 func (l *Landing) Judge(log *grants.Log) (judge.Verdict, error) {
-	k := judge.Case{Policy: l.Policy, Files: l.Files, Fold: l.c.Fold(), Landing: true, Next: l.Next}
+	k := judge.Case{Policy: l.Policy, Files: l.Files, Landing: true, Next: l.Next}
 	if l.Policy == nil {
 		k.Policy = policy.Default()
 		k.Files = nil

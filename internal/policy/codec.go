@@ -141,6 +141,8 @@ func putRule(e *cache.Encoder, r *Rule) {
 	if r.Detect != nil {
 		e.Text(r.Detect.Literal)
 		e.Text(r.Detect.Regex)
+		e.Bool(r.Detect.Removed)
+		e.Bool(r.Detect.Multiline)
 	}
 }
 
@@ -150,7 +152,7 @@ func getRule(d *cache.Decoder) *Rule {
 		Paths: d.Texts(), Bad: d.Texts(), Good: d.Texts(), Checkpoint: d.Bool(), OncePerPath: d.Bool(),
 	}
 	if d.Bool() {
-		r.Detect = &Detector{Literal: d.Text(), Regex: d.Text()}
+		r.Detect = &Detector{Search: Search{Literal: d.Text(), Regex: d.Text(), Removed: d.Bool(), Multiline: d.Bool()}}
 	}
 	return r
 }

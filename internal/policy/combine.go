@@ -82,5 +82,5 @@ func sameRule(a, b *Rule) bool {
 	if a.ID != b.ID || !slices.Equal(a.Paths, b.Paths) || (a.Detect == nil) != (b.Detect == nil) {
 		return false
 	}
-	return a.Detect == nil || a.Detect.Literal == b.Detect.Literal && a.Detect.Regex == b.Detect.Regex
+	return a.Detect == nil || a.Detect.Search == b.Detect.Search
 }

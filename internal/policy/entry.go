@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -45,8 +46,7 @@ func (e Entry) Equal(o Entry) bool {
 
 // Entries returns the protect entries, after the one that every policy has for itself.
 func (p *Policy) Entries() []Entry {
-	// Any letter case, since some of the team's file systems will ignore it.
-	own := Entry{Paths: scope.Patterns{"/" + Dir, "/.[bB][yY][lL][eE][aA][vV][eE]"}, Reason: "the policy itself", Threshold: 1, Pin: true}
+	own := Entry{Paths: scope.Patterns{"/" + Dir}, Reason: "the policy itself", Threshold: 1, Pin: true}
 	return append([]Entry{own}, p.Protect...)
 }
 
@@ -93,8 +93,15 @@ func (r *reader) symbol(n *yaml.Node) scope.Item {
 	if it.Symbol == "" {
 		r.fail(n, "%q is not a symbol; write it as FILE::Name", n.Value)
 	}
-	if lang.Of(it.Path) == "" {
+	// Wildcards may leave the extension open.
+	if lang.Of(it.Path) == "" && (it.InOneFile() || !isOpenEnded(it.Path)) {
 		r.fail(n, "byleave reads no symbols in files like %s; protect it by its path", it.Path)
 	}
 	return it
+}
+
+// isOpenEnded reports whether glob matches files with more than one extension.
+func isOpenEnded(glob string) bool {
+	name := path.Base(glob)
+	return strings.ContainsAny(name[strings.LastIndexByte(name, '.')+1:], "*?]}")
 }

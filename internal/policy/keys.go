@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/signing"
 )
@@ -17,8 +18,8 @@ import (
 type Approver struct {
 	Name string
 	Keys []*signing.Key
-	// Person is the same for names that share a key, which count once toward a
-	// threshold.
+	// Person is the same for names that count once toward a threshold: those that
+	// share a key, and those that differ only as ana and Ana do.
 	Person string
 }
 
@@ -112,7 +113,7 @@ func (p *Policy) Approvers() []Approver {
 			keys := slices.DeleteFunc(keysOf(p.KeyFiles, name), func(k *signing.Key) bool { return slices.ContainsFunc(bots, k.Shares) })
 			list = append(list, Approver{Name: name, Keys: keys, Person: name})
 			for _, other := range list[:len(list)-1] {
-				if overlap(keys, other.Keys) {
+				if overlap(keys, other.Keys) || scope.SamePath(name, other.Name) {
 					rename(list, list[len(list)-1].Person, other.Person)
 				}
 			}
@@ -166,12 +167,29 @@ func (p *Policy) checkSigners() (problems, warnings []Problem) {
 				problems = append(problems, at("approver %q has no key in %s; add one with byleave key add, or correct the name", name, KeysDir))
 			}
 		}
-		if len(people) < e.Threshold {
-			problems = append(problems, at("the threshold is %d, and this entry has %s; add a key or lower the threshold",
-				e.Threshold, text.Count(len(people), "distinct approver")))
+		if len(people) >= e.Threshold {
+			continue
+		}
+		unmet := at("the threshold is %d, and this entry has %s; add a key or lower the threshold", e.Threshold, text.Count(len(people), "distinct approver"))
+		if twins := sameNames(p.Eligible(e)); len(twins) > 0 {
+			// Such a policy was valid once, so it must not stop every change.
+			unmet.Message = text.List(twins, "and") + " count as one, so " + unmet.Message
+			warnings = append(warnings, unmet)
+		} else {
+			problems = append(problems, unmet)
 		}
 	}
 	return problems, warnings
+}
+
+// sameNames returns the first two of names that a file system may take for one.
+func sameNames(names []string) []string {
+	for i, name := range names {
+		if j := slices.IndexFunc(names[:i], func(other string) bool { return scope.SamePath(name, other) }); j >= 0 {
+			return []string{names[j], name}
+		}
+	}
+	return nil
 }
 
 func hasFile(files []File, name string) bool {

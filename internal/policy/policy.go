@@ -76,11 +76,8 @@ type Policy struct {
 	keyring keyring
 }
 
-// Holds reports whether the file at p is part of the policy.
-func Holds(p string) bool {
-	first, _, _ := strings.Cut(p, "/")
-	return strings.EqualFold(first, Dir)
-}
+// Holds reports whether the file at p is part of the policy, on any system.
+func Holds(p string) bool { return scope.Patterns{"/" + Dir}.Match(p) }
 
 // A Gate stops edits to high-impact symbols.
 type Gate struct {

@@ -73,7 +73,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		Advise: []Advice{{AtEdit, scope.Patterns{"*.go"}, []string{"gofmt", "-w", "{path}"}, 2 * time.Second}},
 		MaxTTL: 3 * text.Day, Revoked: []string{"4be1"}, RemoteRefs: "refs/heads/byleave",
 		Rules: []*Rule{{ID: "casts", Title: "No double casts", Text: "Parse it instead.", Level: Block, Status: Active, Paths: scope.Patterns{"src/"},
-			Detect: &Detector{Literal: "as unknown as"}, Bad: []string{"x as unknown as T"}, Good: []string{"x as T"}}},
+			Detect: &Detector{Search: Search{Literal: "as unknown as"}}, Bad: []string{"x as unknown as T"}, Good: []string{"x as T"}}},
 	}
 	windows := func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") + "\r\n" }
 	for _, p := range []*Policy{
@@ -105,6 +105,7 @@ func TestWhatCouldBeMisreadIsAProblemWithALine(t *testing.T) {
 		{"config.yaml", head + "protect:\n  - {paths: [a], changes: []}", "changes is empty"},
 		{"config.yaml", head + "protect:\n  - {paths: [a], changes: [rename]}", "not one of add, modify or delete"},
 		{"config.yaml", head + "protect:\n  - {paths: [a], approvers: [@db]}", "quote values that start with *, ! or @"},
+		{"config.yaml", head + "protect:\n  - symbols: ['**/*.txt::x']", "reads no symbols"},
 		{"config.yaml", head + "groups: [ana]", "NAME: [ana, bo]"},
 		{"config.yaml", head + "groups: {db: []}", "is empty"},
 		{"config.yaml", head + "groups: {'@db': [ana]}", "cannot be a group's name"},
@@ -216,7 +217,7 @@ func TestSieveFindsExactlyTheLiteralsPresent(t *testing.T) {
 		var rules, want []*Rule
 		data := word(random.IntN(30)) + "?"
 		for range 1 + random.IntN(8) {
-			r := &Rule{Detect: &Detector{Literal: word(random.IntN(5))}}
+			r := &Rule{Detect: &Detector{Search: Search{Literal: word(random.IntN(5))}}}
 			rules = append(rules, r)
 			if strings.Contains(data, r.Detect.Literal) {
 				want = append(want, r)

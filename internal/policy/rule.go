@@ -25,7 +25,7 @@ const (
 	Retired Status = "retired"
 )
 
-// A Rule is one file of the catalogue. With a detector it judges added lines, as
+// A Rule is one file of the catalogue. With a detector it judges changed lines, as
 // a checkpoint it greets new files, and with neither it is a document that
 // checkpoints point to.
 type Rule struct {
@@ -46,8 +46,8 @@ type Rule struct {
 
 // Governs reports whether the rule is active for the file at p. No rule governs
 // the policy, where rules quote what they forbid.
-func (r *Rule) Governs(p string, fold bool) bool {
-	return r.Status == Active && !Holds(p) && (len(r.Paths) == 0 || r.Paths.Match(p, fold))
+func (r *Rule) Governs(p string) bool {
+	return r.Status == Active && !Holds(p) && (len(r.Paths) == 0 || r.Paths.Match(p))
 }
 
 // Rule returns the rule with this id, or nil.
@@ -69,7 +69,7 @@ func (p *Policy) CheckWaivers(items []scope.Item) error {
 }
 
 // Governing returns the rules that govern the file at path.
-func (p *Policy) Governing(path string, fold bool) []*Rule {
+func (p *Policy) Governing(path string) []*Rule {
 	var rules []*Rule
 	var last scope.Patterns // catalogues repeat the same few paths
 	var known, governs bool
@@ -80,7 +80,7 @@ func (p *Policy) Governing(path string, fold bool) []*Rule {
 		if !known || !slices.Equal(r.Paths, last) {
 			known = true
 			last = r.Paths
-			governs = r.Governs(path, fold)
+			governs = r.Governs(path)
 		}
 		if governs {
 			rules = append(rules, r)
@@ -189,52 +189,4 @@ func splitFrontMatter(source string) (front, body string, err error) {
 		}
 	}
 	return "", "", errors.New("the front matter is missing or not closed; put it between two --- lines")
-}
-
-// test tries the rule on its examples and describes each that it gets wrong.
-func (r *Rule) test() (failures []string) {
-	matches := func(example string) bool {
-		for range r.Detect.Find(example) {
-			return true
-		}
-		return false
-	}
-	for _, example := range r.Bad {
-		if !matches(example) {
-			failures = append(failures, fmt.Sprintf("misses the bad example %q", example))
-		}
-	}
-	for _, example := range r.Good {
-		if matches(example) {
-			failures = append(failures, fmt.Sprintf("flags the good example %q", example))
-		}
-	}
-	return failures
-}
-
-// A Trial is how the catalogue did on its own examples.
-type Trial struct {
-	OK       bool          `json:"ok"`
-	Rules    int           `json:"rules"`
-	Examples int           `json:"examples"`
-	Failures []RuleFailure `json:"failures"`
-}
-
-// A RuleFailure is an example that its rule gets wrong.
-type RuleFailure struct {
-	Rule    string `json:"rule"`
-	Message string `json:"message"`
-}
-
-// TestRules tries every rule, enforced or not, on its examples.
-func (p *Policy) TestRules() Trial {
-	t := Trial{Rules: len(p.Rules), Failures: []RuleFailure{}}
-	for _, r := range p.Rules {
-		t.Examples += len(r.Bad) + len(r.Good)
-		for _, message := range r.test() {
-			t.Failures = append(t.Failures, RuleFailure{r.ID, message})
-		}
-	}
-	t.OK = len(t.Failures) == 0 && p.Err() == nil
-	return t
 }

@@ -1,5 +1,7 @@
 package policy
 
+import "strings"
+
 // A Sieve finds, in one pass over a file, the few rules of a catalogue that
 // could match in it. It is an Aho-Corasick automaton over the rules' literals.
 type Sieve struct {
@@ -21,7 +23,8 @@ func NewSieve(rules []*Rule) *Sieve {
 		if r.Detect == nil {
 			continue
 		}
-		literal := r.Detect.Literal[:min(len(r.Detect.Literal), sieveDepth)]
+		literal, _, _ := strings.Cut(r.Detect.Literal, "\n") // the file may end its lines otherwise
+		literal = literal[:min(len(literal), sieveDepth)]
 		s.rules = append(s.rules, r)
 		literals = append(literals, literal)
 		for _, b := range []byte(literal) {

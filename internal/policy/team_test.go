@@ -164,3 +164,13 @@ func TestTheDefaultBranchGovernsItsTargets(t *testing.T) {
 		t.Error("a branch that is no target, or has another id, was governed")
 	}
 }
+
+func TestTwoSpellingsOfANameAreOneApprover(t *testing.T) {
+	key := publicKeys(t)
+	for _, other := range []string{"Ana", "ana."} {
+		p := parse("config.yaml", head+"protect: [{paths: [a], threshold: 2}]", "keys/ana.pub", key("ana"), "keys/"+other+".pub", key("other"))
+		if p.Person("ana") != p.Person(other) || p.Err() != nil || len(p.Warnings) != 1 {
+			t.Errorf("%s: got %+v, %v", other, p.Warnings, p.Err())
+		}
+	}
+}

@@ -13,11 +13,13 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
-// An Item is one entry of a scope. It is written in one of four ways:
+// An Item is one entry of a scope. It is written in one of these ways:
 //
 //	infra/db.tf, infra/, src/**/*.sql    a path, a directory or a glob; "." is all
 //	auth/token.go::Token.Verify          a symbol
 //	auth/token.go::Verify::function      a symbol of one kind
+//	**/*_test.go::Test*                  symbols, by wildcards
+//	package.json::scripts."a.b"          a key that holds a dot
 //	rule:no-casts@src/a.ts               a waiver
 type Item struct {
 	Path   string // as written, so a directory keeps its final slash
@@ -53,7 +55,7 @@ func split(s string) (it Item, err error) {
 	switch {
 	case len(s) > maxItem:
 		return it, fmt.Errorf("longer than %d bytes; name a directory instead", maxItem)
-	case text.Line(s) != s:
+	case text.HasControl(s):
 		return it, errors.New("has a control character; write ? in its place")
 	}
 	it.Path = s
@@ -64,7 +66,7 @@ func split(s string) (it Item, err error) {
 		}
 	} else if file, symbol, ok := strings.Cut(s, "::"); ok {
 		it.Path = file
-		it.Symbol, it.Kind, ok = strings.Cut(symbol, "::")
+		it.Symbol, it.Kind, ok = cutKind(symbol)
 		if it.Symbol == "" || strings.HasSuffix(file, "/") || ok && !isKind(it.Kind) {
 			return it, errors.New("a symbol is written FILE::Name or FILE::Type.Method, optionally with a kind such as ::function")
 		}
@@ -86,9 +88,7 @@ func (it *Item) normalize() error {
 		return errors.New("lies outside the repository; name a path inside it")
 	case strings.HasPrefix(clean, "!"):
 		return errors.New("a scope has no exceptions; list what it includes")
-	case it.Symbol != "" && strings.ContainsAny(clean+it.Symbol, "*?"):
-		return errors.New("a symbol takes no wildcard; name the file and the symbol in full")
-	case it.Symbol == "" && !doublestar.ValidatePattern(clean):
+	case !it.InOneFile() && !doublestar.ValidatePattern(clean):
 		return errors.New("is a malformed glob; close its brackets, or write ? in place of one")
 	}
 	if strings.HasSuffix(it.Path, "/") && clean != "." {
@@ -100,15 +100,30 @@ func (it *Item) normalize() error {
 
 // ForPath returns an item that covers the file at p, whatever its name holds.
 func ForPath(p string) Item {
-	if it, err := Parse(p); err == nil && it.Path == p {
+	if it := (Item{Path: p}); it.readsBack() {
 		return it
 	}
 	return Item{Path: strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/.-_ ", r) {
+		if unicode.IsLetter(r) && !text.Invisible(r) || unicode.IsDigit(r) || strings.ContainsRune("/.-_ ", r) {
 			return r
 		}
 		return '?'
 	}, p)}
+}
+
+// ForSymbol returns an item that covers a symbol: the symbol, or its file if
+// the name cannot be typed.
+func ForSymbol(p, name string) Item {
+	if it := (Item{Path: p, Symbol: name}); it.readsBack() {
+		return it
+	}
+	return ForPath(p)
+}
+
+// readsBack reports whether the item is itself after it is shown and typed in.
+func (it Item) readsBack() bool {
+	typed, err := Parse(text.Line(it.String()))
+	return err == nil && typed == it
 }
 
 func (it Item) String() string {
@@ -137,20 +152,54 @@ func (it *Item) UnmarshalText(data []byte) (err error) {
 // IsPath reports whether the item is a path, a directory or a glob.
 func (it Item) IsPath() bool { return it.Symbol == "" && it.Rule == "" }
 
+// InOneFile reports whether the item is a symbol whose file has no wildcard.
+// Brackets alone make none there.
+func (it Item) InOneFile() bool { return it.Symbol != "" && !strings.ContainsAny(it.Path, "*?") }
+
+// HasWildName reports whether the item is a symbol with a wildcard in its name.
+func (it Item) HasWildName() bool {
+	return strings.Contains(it.Symbol, "*") && strings.Contains(plain(it.Symbol, anyRun), anyRun)
+}
+
 // Reaches reports whether the file at p is, or is in, the place that the item
 // names, whatever sort of item it is.
 func (it Item) Reaches(p string) bool {
-	if it.Symbol != "" {
+	switch {
+	case it.InOneFile():
 		return it.Path == p
+	case it.Symbol != "":
+		return matcher(whole).orLiteral(it.Path, p)
 	}
-	return it.Path == "." || under(it.glob(), p)
+	return it.Path == "." || matcher(under).orLiteral(it.glob(), p)
 }
 
-// Names reports whether the item is the symbol with this path, name and kind.
-// The kind "function" serves for methods too.
-func (it Item) Names(p, name, kind string) bool {
-	return it.Symbol != "" && it.Path == p && it.Symbol == name &&
-		(it.Kind == "" || it.Kind == kind || it.Kind == "function" && kind == "method")
+// Protects is [Item.Reaches] for a protected symbol: it also holds for a path
+// that is the symbol's file on macOS or Windows.
+func (it Item) Protects(p string) bool {
+	if it.InOneFile() {
+		return SamePath(it.Path, p)
+	}
+	windows := onWindows(p)
+	return matcher(whole).orAlias(it.Path, p) || windows != p && matcher(whole).orAlias(it.Path, windows)
+}
+
+// LiesBeneath reports whether a protected symbol's file is inside the submodule
+// or symlink at p.
+func (it Item) LiesBeneath(p string) bool {
+	return leadsThrough(it.Path, p) || leadsThrough(it.Path, onWindows(p))
+}
+
+// Names reports whether the item takes in the symbol with this path, name and kind.
+func (it Item) Names(p, name, kind string) bool { return it.Matches(name, kind) && it.Reaches(p) }
+
+// Matches is [Item.Names] for a symbol in any file.
+func (it Item) Matches(name, kind string) bool {
+	return it.Symbol != "" && it.admits(kind) && matchName(it.Symbol, name)
+}
+
+// admits reports whether a symbol may be of this kind. "function" serves for methods too.
+func (it Item) admits(kind string) bool {
+	return it.Kind == "" || it.Kind == kind || it.Kind == "function" && kind == "method"
 }
 
 // Contains reports whether all that other allows is sure to be allowed by it.
@@ -159,8 +208,9 @@ func (it Item) Contains(other Item) bool {
 	case it.Rule != other.Rule:
 		return false
 	case it.Symbol != "":
-		return it.Names(other.Path, other.Symbol, other.Kind)
-	case other.Symbol == "" && strings.ContainsAny(other.Path, "*?"):
+		inFiles := it.Path == other.Path || other.InOneFile() && it.Reaches(other.Path)
+		return other.Symbol != "" && inFiles && it.admits(other.Kind) && matchPlain(it.plainName(), other.plainName())
+	case strings.ContainsAny(other.Path, "*?"):
 		return it.glob() == other.glob() || it.Reaches(other.Anchor())
 	}
 	return it.Reaches(other.glob())
@@ -168,11 +218,22 @@ func (it Item) Contains(other Item) bool {
 
 // Overlaps reports whether the two items evidently share some code.
 func (it Item) Overlaps(other Item) bool {
-	if it.Symbol != "" && other.Symbol != "" {
-		return it.Path == other.Path && it.Symbol == other.Symbol
+	if it.Symbol != "" && other.Symbol != "" && !meet(it.plainName(), other.plainName()) {
+		return false
 	}
 	return it.Reaches(other.Sample()) || other.Reaches(it.Sample())
 }
+
+// Nests reports whether, in a file that both reach, one of two items can name a
+// symbol that the other names, or one that is written inside it.
+func (it Item) Nests(other Item) bool {
+	const inside = separator + anyRun
+	a := it.plainName()
+	b := other.plainName()
+	return it.Symbol == "" || other.Symbol == "" || meet(a, b) || meet(a+inside, b) || meet(a, b+inside)
+}
+
+func (it Item) plainName() string { return plain(it.Symbol, anyRun) }
 
 // Sample returns a path that the item reaches, whether or not it exists.
 func (it Item) Sample() string { return sample(it.glob()) }

@@ -7,6 +7,7 @@ package scope
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -41,15 +42,32 @@ func CheckPattern(p string) error {
 	return nil
 }
 
-// Match reports whether the patterns select path. With fold, letter case is
-// ignored where that selects more: an exception must still match exactly.
-func (ps Patterns) Match(path string, fold bool) bool {
-	for i := len(ps) - 1; i >= 0; i-- {
-		glob, anchored, except := splitPattern(ps[i])
-		if matchPattern(glob, anchored, path) {
-			return !except
+// Match reports whether the patterns select path, or a path that is the same
+// file on macOS or Windows. An exception must match as it is written.
+func (ps Patterns) Match(path string) bool { return ps.match(path, false) }
+
+// MatchLink is [Patterns.Match] for a submodule or a symlink, which also stands
+// for whatever a pattern names beneath it.
+func (ps Patterns) MatchLink(path string) bool { return ps.match(path, true) }
+
+func (ps Patterns) match(path string, link bool) bool {
+	// A name such as db.tf:x.md must not get by on an exception for *.md.
+	windows := onWindows(path)
+	return ps.decide(path, link) || windows != path && ps.decide(windows, link)
+}
+
+func (ps Patterns) decide(path string, link bool) bool {
+	for _, p := range slices.Backward(ps) {
+		glob, anchored, except := splitPattern(p)
+		match := matcher(anywhere)
+		if anchored {
+			match = under
 		}
-		if fold && !except && matchPattern(strings.ToLower(glob), anchored, strings.ToLower(path)) {
+		switch {
+		case except && match(glob, path):
+			return false
+		case except:
+		case match.orAlias(glob, path), link && leadsThrough(glob, path):
 			return true
 		}
 	}
@@ -75,47 +93,4 @@ func splitPattern(p string) (glob string, anchored, except bool) {
 		return "**", true, except
 	}
 	return strings.TrimPrefix(strings.TrimPrefix(p, "./"), "/"), strings.Contains(p, "/"), except
-}
-
-func matchPattern(glob string, anchored bool, path string) bool {
-	if anchored {
-		return under(glob, path)
-	}
-	for name := range strings.SplitSeq(path, "/") {
-		if name == glob || isGlob(glob) && doublestar.MatchUnvalidated(glob, name) {
-			return true
-		}
-	}
-	return false
-}
-
-// under reports whether glob, taken from the root, matches path or a directory
-// above it. A glob also matches its own spelling, as in app/[id]/page.tsx.
-func under(glob, path string) bool {
-	if rest, ok := strings.CutPrefix(path, glob); ok && (rest == "" || rest[0] == '/') {
-		return true
-	}
-	if !isGlob(glob) {
-		return false
-	}
-	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
-		if doublestar.MatchUnvalidated(glob, path[:end]) {
-			return true
-		}
-	}
-	return false
-}
-
-const wildcards = `*?[{\`
-
-func isGlob(s string) bool { return strings.ContainsAny(s, wildcards) }
-
-// sample fills a glob's stars and question marks in.
-func sample(glob string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '*' || r == '?' {
-			return '_'
-		}
-		return r
-	}, strings.ReplaceAll(glob, "**/", ""))
 }

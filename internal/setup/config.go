@@ -68,7 +68,7 @@ func (p *plan) addConfig(existing *policy.Policy) error {
 }
 
 func protects(p *policy.Policy, path string) bool {
-	return slices.ContainsFunc(p.Protect, func(e policy.Entry) bool { return e.Paths.Match(path, false) })
+	return slices.ContainsFunc(p.Protect, func(e policy.Entry) bool { return e.Paths.Match(path) })
 }
 
 func parseConfig(config string) *policy.Policy {

@@ -151,7 +151,7 @@ func (d *doctor) idlePatterns() error {
 	}
 	slices.Sort(patterns)
 	for _, p := range slices.Compact(patterns) {
-		matches := func(file string) bool { return scope.Patterns{p}.Match(file, d.Fold()) }
+		matches := func(file string) bool { return scope.Patterns{p}.Match(file) }
 		if !strings.HasPrefix(p, "!") && !slices.ContainsFunc(files, matches) {
 			d.note(Warning, "check its spelling in "+policy.ConfigPath+", unless it is for files to come", "the protected pattern %q matches no file", p)
 		}

@@ -26,7 +26,7 @@ func (r repo) protected(path string) bool {
 	if err := p.Err(); err != nil {
 		r.t.Fatal(err)
 	}
-	return slices.ContainsFunc(p.Protect, func(e policy.Entry) bool { return e.Paths.Match(path, false) })
+	return slices.ContainsFunc(p.Protect, func(e policy.Entry) bool { return e.Paths.Match(path) })
 }
 
 func TestInitFromNothing(t *testing.T) {
