@@ -47,18 +47,22 @@ func (s server) addTools() {
 	}
 	add(s, question("get_blast_radius",
 		"What depends on a symbol, the risk of changing it, and the tests to run. Call before you edit, rename or delete one."),
-		shown(func(c *checkout.Checkout, in symbolInput) (query.Radius, error) { return query.Blast(c, in.Symbol) }))
+		shown(func(c *checkout.Checkout, in symbolInput) (query.BlastResult, error) {
+			return query.Blast(c, in.Symbol)
+		}))
 	add(s, question("get_why_context",
 		"The commits, reverts, tasks and grants behind a symbol. Call before you remove or rewrite code that looks odd."),
-		shown(func(c *checkout.Checkout, in symbolInput) (query.Story, error) { return query.Why(c, in.Symbol) }))
+		shown(func(c *checkout.Checkout, in symbolInput) (query.WhyResult, error) { return query.Why(c, in.Symbol) }))
 	add(s, question("get_context_for_task",
 		"The source most relevant to a task, with what protects it and who else has declared it. Call at the start of a task."),
-		shown(func(c *checkout.Checkout, in contextInput) (query.Reading, error) {
+		shown(func(c *checkout.Checkout, in contextInput) (query.ContextResult, error) {
 			return query.Context(c, in.Task, min(cmp.Or(in.Budget, query.DefaultBudget), maxBudget))
 		}))
 	add(s, question("get_pr_impact",
 		"The symbols that this branch and work tree changed, their dependents, callers left untouched, tests to run and risk. Call before you finish, or to review."),
-		shown(func(c *checkout.Checkout, in impactInput) (query.Effect, error) { return query.Impact(c, in.Target) }))
+		shown(func(c *checkout.Checkout, in impactInput) (query.ImpactResult, error) {
+			return query.Impact(c, in.Target)
+		}))
 	add(s, question("get_board", "The team's open tasks, and what each has declared that it will change."), board)
 	add(s, &sdk.Tool{
 		Name:        "declare",

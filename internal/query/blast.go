@@ -13,20 +13,20 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
-// A Radius is all that a change to one symbol or file may break.
-type Radius struct {
+// A BlastResult is all that a change to one symbol or file may break.
+type BlastResult struct {
 	Symbol     string    `json:"symbol"`
 	Kind       lang.Kind `json:"kind"`
 	Line       int       `json:"line"`
 	Percentile float64   `json:"percentile"`
-	HighImpact bool      `json:"high_impact"` // of a file: that one of its symbols is
+	HighImpact bool      `json:"high_impact"` // for a file: any of its symbols is
 	Reach
 
 	graph *graph.Graph
 	roots []graph.Symbol
 }
 
-// A Reach is what depends on some symbols. Its counts take in confirmed and
+// A Reach is what depends on some symbols. Its counts include confirmed and
 // likely dependents outside tests.
 type Reach struct {
 	Risk       graph.Risk  `json:"risk"`
@@ -51,26 +51,26 @@ type Dependent struct {
 func (d Dependent) counts() bool { return !d.Test && d.Confidence != lang.Potential }
 
 // Blast returns the radius of a symbol or file, and records that it has been
-// seen, so that the hook does not nudge with it again. It is good until c is closed.
-func Blast(c *checkout.Checkout, typed string) (Radius, error) {
+// seen, so that the hook does not nudge with it again. It is valid until c is closed.
+func Blast(c *checkout.Checkout, typed string) (BlastResult, error) {
 	g, roots, err := resolve(c, typed)
 	if err != nil {
-		return Radius{}, err
+		return BlastResult{}, err
 	}
 	p, _, err := policyOf(c)
 	if err != nil {
-		return Radius{}, err
+		return BlastResult{}, err
 	}
 	root := roots[0]
 	if root.Name == "" {
 		roots = g.File(root.Path)
 	}
-	r := Radius{Symbol: root.String(), Kind: cmp.Or(root.Kind, "file"), Line: root.Line, Reach: reachOf(g.Blast(roots...)), graph: g, roots: roots}
+	r := BlastResult{Symbol: root.String(), Kind: cmp.Or(root.Kind, "file"), Line: root.Line, Reach: reachOf(g.Blast(roots...)), graph: g, roots: roots}
 	var gated []string
 	for _, s := range roots {
 		r.Percentile = max(r.Percentile, s.Percentile)
 		r.HighImpact = r.HighImpact || g.HighImpact(s, p.Sensitivity())
-		if g.HighImpact(s, lang.Strict) { // no gate stops at any other
+		if g.HighImpact(s, lang.Strict) { // the gate never stops at a symbol below this
 			gated = append(gated, s.String())
 		}
 	}
@@ -78,7 +78,7 @@ func Blast(c *checkout.Checkout, typed string) (Radius, error) {
 		r.Risk = graph.High
 	}
 	if err := g.Err(); err != nil {
-		return Radius{}, err
+		return BlastResult{}, err
 	}
 	if len(gated) > 0 {
 		c.NoteAsked(gated...)
@@ -117,10 +117,10 @@ func (r *Reach) count() {
 }
 
 // Mermaid draws the radius as a flowchart.
-func (r Radius) Mermaid() string { return Mermaid(r.graph, r.roots...) }
+func (r BlastResult) Mermaid() string { return Mermaid(r.graph, r.roots...) }
 
 // Show writes the radius as text.
-func (r Radius) Show(w io.Writer, s Style) {
+func (r BlastResult) Show(w io.Writer, s Style) {
 	about := string(r.Kind)
 	if r.roots[0].Name != "" {
 		about += fmt.Sprintf(", line %d", r.Line)
@@ -205,7 +205,7 @@ func (s Style) dependent(d Dependent) string {
 	return text.Line(d.Symbol) + "  " + s.Dim("("+strings.Join(notes, ", ")+")")
 }
 
-// A tree hangs each dependent below the one through which it was reached.
+// A tree puts each dependent under the one through which it was reached.
 type tree struct {
 	style Style
 	top   []Dependent
@@ -213,14 +213,14 @@ type tree struct {
 	shown map[string]bool
 }
 
-// The bounds of a tree. Direct dependents break first, so they get the most room.
+// The limits of a tree. Direct dependents break first, so they get the most room.
 const (
 	maxTop      = 20
 	maxBranches = 3
 	maxNodes    = 32
 )
 
-// add takes dependents in the order of their depth. One whose way to the root
+// add takes dependents in the order of their depth. One whose path to the root
 // leads through a symbol that is not in the tree goes to the top.
 func (t *tree) add(d Dependent) {
 	if _, known := t.below[d.Symbol]; known {
@@ -234,12 +234,12 @@ func (t *tree) add(d Dependent) {
 	t.below[d.Symbol] = nil
 }
 
-// choose marks what there is room for, nearest first.
+// choose marks the dependents that fit within the limits, nearest first.
 func (t *tree) choose() {
-	queue, _ := bound(t.style, t.top, maxTop)
+	queue, _ := truncate(t.style, t.top, maxTop)
 	for queue = slices.Clone(queue); len(queue) > 0 && (t.style.All || len(t.shown) < maxNodes); queue = queue[1:] {
 		t.shown[queue[0].Symbol] = true
-		branches, _ := bound(t.style, t.below[queue[0].Symbol], maxBranches)
+		branches, _ := truncate(t.style, t.below[queue[0].Symbol], maxBranches)
 		queue = append(queue, branches...)
 	}
 }
@@ -267,7 +267,7 @@ func (t *tree) draw(w io.Writer, list []Dependent, indent string) {
 		line := t.style.dependent(d)
 		below := t.below[d.Symbol]
 		if len(below) > 0 && !t.shown[below[0].Symbol] {
-			line = line + t.style.Dim(fmt.Sprintf(" +%d", t.size(below)))
+			line += t.style.Dim(fmt.Sprintf(" +%d", t.size(below)))
 			below = nil
 		}
 		fmt.Fprintln(w, indent+branch+line)

@@ -26,15 +26,15 @@ const (
 
 const (
 	// bytesPerToken errs on the safe side: source code has nearer four.
-	bytesPerToken = 3
-	maxTask       = 16 << 10
-	maxExcerpts   = 60
-	maxRelated    = 8
-	maxLead       = 12 // lines of comment above a symbol
+	bytesPerToken   = 3
+	maxTask         = 16 << 10
+	maxExcerpts     = 60
+	maxRelated      = 8
+	maxCommentLines = 12 // lines of comment above a symbol
 )
 
-// A Reading is the source that bears on a task, most relevant first.
-type Reading struct {
+// A ContextResult is the source that is relevant to a task, most relevant first.
+type ContextResult struct {
 	Budget   int       `json:"budget"`
 	Tokens   int       `json:"tokens"` // an estimate for the whole answer, as text or as JSON
 	Excerpts []Excerpt `json:"excerpts"`
@@ -47,7 +47,7 @@ type Excerpt struct {
 	Kind       lang.Kind             `json:"kind"`
 	Line       int                   `json:"line"` // on which Source starts
 	EndLine    int                   `json:"end_line"`
-	Link       string                `json:"link,omitempty"` // to a better match
+	Link       string                `json:"link,omitempty"` // how it relates to a better match
 	HighImpact bool                  `json:"high_impact,omitempty"`
 	Protection []checkout.Protection `json:"protection,omitempty"`
 	Rules      []string              `json:"rules,omitempty"`
@@ -60,42 +60,43 @@ type Excerpt struct {
 
 // Context returns the source most relevant to a task, described in words or by
 // its symbols, within a budget of tokens.
-func Context(c *checkout.Checkout, task string, budget int) (Reading, error) {
-	switch task = strings.TrimSpace(task); {
+func Context(c *checkout.Checkout, task string, budget int) (ContextResult, error) {
+	task = strings.TrimSpace(task)
+	switch {
 	case task == "" || len(task) > maxTask:
-		return Reading{}, fmt.Errorf("describe the task in a few words, and at most %d bytes, or name a symbol", maxTask)
+		return ContextResult{}, fmt.Errorf("describe the task in a few words, and at most %d bytes, or name a symbol", maxTask)
 	case budget < minBudget || budget > maxBudget:
-		return Reading{}, fmt.Errorf("the budget is %d tokens, and must be from %d to %d", budget, minBudget, maxBudget)
+		return ContextResult{}, fmt.Errorf("the budget is %d tokens, and must be from %d to %d", budget, minBudget, maxBudget)
 	}
 	FetchLogs(c)
 	g, _, err := c.Graph()
 	if err != nil {
-		return Reading{}, err
+		return ContextResult{}, err
 	}
 	named, err := namedIn(c, g, task)
 	if err != nil {
-		return Reading{}, err
+		return ContextResult{}, err
 	}
-	r := Reading{Budget: budget, Tokens: budget, Excerpts: []Excerpt{}, Related: []string{}}
-	var left []string
+	r := ContextResult{Budget: budget, Tokens: budget, Excerpts: []Excerpt{}, Related: []string{}}
+	var leftOut []string
 	matches := rank(g, c.Repo.Root(), task, named)
 	for _, m := range matches[:min(len(matches), maxExcerpts)] {
 		if slices.ContainsFunc(r.Excerpts, func(e Excerpt) bool { return e.overlaps(m.Symbol) }) {
 			continue
 		}
-		// Past a few misses, what still fits is small and beside the point.
-		if len(left) < 3 {
+		// Once a few have not fitted, any that still fits is too small to be useful.
+		if len(leftOut) < 3 {
 			e, err := excerpt(c, g, m)
 			if err != nil {
-				return Reading{}, err
+				return ContextResult{}, err
 			}
-			if r.admit(e) {
+			if r.addExcerpt(e) {
 				continue
 			}
 		}
-		left = append(left, m.String())
+		leftOut = append(leftOut, m.String())
 	}
-	for _, symbol := range left[:min(len(left), maxRelated)] {
+	for _, symbol := range leftOut[:min(len(leftOut), maxRelated)] {
 		r.Related = append(r.Related, symbol)
 		if r.size() > budget {
 			r.Related = r.Related[:len(r.Related)-1]
@@ -105,7 +106,7 @@ func Context(c *checkout.Checkout, task string, budget int) (Reading, error) {
 	return r, g.Err()
 }
 
-// namedIn returns the symbols that a task names outright: by all its text, or by
+// namedIn returns the symbols that a task names directly: by its whole text, or by
 // a word that is written as code.
 func namedIn(c *checkout.Checkout, g *graph.Graph, task string) (named []graph.Symbol, err error) {
 	fields := strings.Fields(task)
@@ -119,7 +120,7 @@ func namedIn(c *checkout.Checkout, g *graph.Graph, task string) (named []graph.S
 		case err != nil && len(fields) == 1 && strings.Contains(word, "::"):
 			return nil, err
 		case err != nil:
-			found, _ = g.Find(word) // each that has the name
+			found, _ = g.Find(word) // every symbol with the name
 		case found[0].Name == "":
 			found = g.File(found[0].Path)
 		}
@@ -144,7 +145,7 @@ func excerpt(c *checkout.Checkout, g *graph.Graph, m *match) (Excerpt, error) {
 	e := Excerpt{Symbol: m.String(), Kind: m.Kind, Link: m.why, HighImpact: g.HighImpact(m.Symbol, p.Sensitivity()), path: m.Path}
 	lines := strings.Split(source, "\n")
 	e.Line, e.EndLine = extent(lines, m.Symbol)
-	e.Line = max(e.Line, min(m.Line, e.EndLine)-maxLead)
+	e.Line = max(e.Line, min(m.Line, e.EndLine)-maxCommentLines)
 	e.Source = strings.Join(lines[e.Line-1:e.EndLine], "\n")
 
 	x, err := c.Explain(m.Path)
@@ -153,7 +154,7 @@ func excerpt(c *checkout.Checkout, g *graph.Graph, m *match) (Excerpt, error) {
 	}
 	elsewhere := func(item string) bool {
 		it, err := scope.Parse(item)
-		return err == nil && !takesIn(it, m.Path, m.Name)
+		return err == nil && !covers(it, m.Path, m.Name)
 	}
 	e.Protection = slices.DeleteFunc(x.Protection, func(p checkout.Protection) bool { return p.Symbol != "" && elsewhere(p.Symbol) })
 	e.Declared = slices.DeleteFunc(x.Declared, func(d checkout.ClaimView) bool { return elsewhere(d.Scope) })
@@ -164,9 +165,9 @@ func excerpt(c *checkout.Checkout, g *graph.Graph, m *match) (Excerpt, error) {
 	return e, err
 }
 
-// admit adds as much of an excerpt as there is room for. The first may take half
+// addExcerpt adds as much of an excerpt as there is room for. The first may take half
 // of the budget and any other a fifth, and a little is kept for related symbols.
-func (r *Reading) admit(e Excerpt) bool {
+func (r *ContextResult) addExcerpt(e Excerpt) bool {
 	share := r.Budget / 5
 	least := 6
 	if len(r.Excerpts) == 0 {
@@ -190,7 +191,7 @@ func (r *Reading) admit(e Excerpt) bool {
 }
 
 // size estimates the tokens of the answer in the longer of its two forms.
-func (r Reading) size() int {
+func (r ContextResult) size() int {
 	var shown, encoded bytes.Buffer
 	r.Show(&shown, Style{})
 	enc := json.NewEncoder(&encoded)
@@ -200,8 +201,8 @@ func (r Reading) size() int {
 	return (max(shown.Len(), encoded.Len()) + bytesPerToken - 1) / bytesPerToken
 }
 
-// Show writes the reading as text.
-func (r Reading) Show(w io.Writer, s Style) {
+// Show writes the result as text.
+func (r ContextResult) Show(w io.Writer, s Style) {
 	if len(r.Excerpts)+len(r.Related) == 0 {
 		fmt.Fprintln(w, "No symbol matches. Try the words that the code would use, or a symbol's name.")
 		return
@@ -224,16 +225,16 @@ func (e Excerpt) show(w io.Writer, s Style) {
 	}
 	fmt.Fprintf(w, "\n%s (%s)\n", s.Bold(text.Line(e.Symbol)), about)
 	for _, p := range e.Protection {
-		fmt.Fprintf(w, "%s (%s): a change needs %s from %s\n", s.Red("protected"), brief(cmp.Or(p.Reason, "no reason given"), 160),
+		fmt.Fprintf(w, "%s (%s): a change needs %s from %s\n", s.Red("protected"), oneLine(cmp.Or(p.Reason, "no reason given"), 160),
 			text.Count(p.Threshold, "grant"), text.Line(cmp.Or(text.List(p.Approvers, "or"), "an approver")))
 	}
 	if len(e.Rules) > 0 {
 		fmt.Fprintln(w, "rules:", text.Line(strings.Join(e.Rules, ", ")))
 	}
 	for _, d := range e.Declared {
-		fmt.Fprintf(w, "%s by %s for task %s: %s\n", s.Yellow("declared"), brief(d.Owner, 40), text.Short(d.Task), brief(d.Title, 100))
+		fmt.Fprintf(w, "%s by %s for task %s: %s\n", s.Yellow("declared"), oneLine(d.Owner, 40), text.Short(d.Task), oneLine(d.Title, 100))
 	}
-	// The indent keeps a line of source from passing for one of ours.
+	// The indent keeps a line of source from being taken for byleave's own output.
 	fmt.Fprintln(w, " ", text.Lines(e.Source, "  "))
 	if e.Omitted > 0 {
 		fmt.Fprintln(w, " ", s.Dim("… "+text.Count(e.Omitted, "more line")))

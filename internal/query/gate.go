@@ -13,19 +13,19 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
-// A Preview is the symbols at which the gate stops an edit.
-type Preview struct {
+// A GateResult lists the symbols at which the gate stops an edit.
+type GateResult struct {
 	Enabled     bool             `json:"enabled"`
 	Level       policy.Level     `json:"level"`
 	Sensitivity lang.Sensitivity `json:"sensitivity"`
 	Ranked      int              `json:"ranked"` // how many symbols there are outside tests
-	Symbols     []Gated          `json:"symbols"`
+	Symbols     []GatedSymbol    `json:"symbols"`
 
 	noPolicy bool
 }
 
-// A Gated is a high-impact symbol.
-type Gated struct {
+// A GatedSymbol is a high-impact symbol.
+type GatedSymbol struct {
 	Symbol     string    `json:"symbol"`
 	Kind       lang.Kind `json:"kind"`
 	Percentile float64   `json:"percentile"`
@@ -36,15 +36,15 @@ type Gated struct {
 
 // Gate returns the high-impact symbols, highest first, at the sensitivity with
 // that name, or the policy's if the name is empty.
-func Gate(c *checkout.Checkout, sensitivity string) (Preview, error) {
+func Gate(c *checkout.Checkout, sensitivity string) (GateResult, error) {
 	p, exists, err := policyOf(c)
 	if err == nil {
 		err = p.Err()
 	}
 	if err != nil {
-		return Preview{}, err
+		return GateResult{}, err
 	}
-	v := Preview{Enabled: exists && len(p.Gates) > 0, Level: policy.Off, Sensitivity: p.Sensitivity(), Symbols: []Gated{}, noPolicy: !exists}
+	v := GateResult{Enabled: exists && len(p.Gates) > 0, Level: policy.Off, Sensitivity: p.Sensitivity(), Symbols: []GatedSymbol{}, noPolicy: !exists}
 	if v.Enabled {
 		v.Level = p.Gates[0].Level
 	}
@@ -63,7 +63,7 @@ func Gate(c *checkout.Checkout, sensitivity string) (Preview, error) {
 		}
 		if g.HighImpact(s, v.Sensitivity) {
 			sum := g.Summarize(s, 0)
-			v.Symbols = append(v.Symbols, Gated{
+			v.Symbols = append(v.Symbols, GatedSymbol{
 				Symbol:     s.String(),
 				Kind:       s.Kind,
 				Percentile: s.Percentile,
@@ -73,12 +73,12 @@ func Gate(c *checkout.Checkout, sensitivity string) (Preview, error) {
 			})
 		}
 	}
-	slices.SortStableFunc(v.Symbols, func(a, b Gated) int { return cmp.Compare(b.Percentile, a.Percentile) })
+	slices.SortStableFunc(v.Symbols, func(a, b GatedSymbol) int { return cmp.Compare(b.Percentile, a.Percentile) })
 	return v, g.Err()
 }
 
-// Show writes the preview as text.
-func (v Preview) Show(w io.Writer, s Style) {
+// Show writes the result as text.
+func (v GateResult) Show(w io.Writer, s Style) {
 	fmt.Fprintf(w, "High-impact at sensitivity %s: %d of %s.\n", v.Sensitivity, len(v.Symbols), text.Count(v.Ranked, "symbol"))
 	switch {
 	case v.noPolicy:
@@ -90,7 +90,7 @@ func (v Preview) Show(w io.Writer, s Style) {
 	default:
 		fmt.Fprintln(w, "The gate nudges: an agent's first edit to a high-impact symbol is refused, with its blast radius.")
 	}
-	shown, rest := bound(s, v.Symbols, 40)
+	shown, rest := truncate(s, v.Symbols, 40)
 	if len(shown) > 0 {
 		fmt.Fprintln(w, s.Bold("\nPERCENTILE  DEPENDENTS  DIRECT  SYMBOL"))
 	}

@@ -14,27 +14,27 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// The bounds of a history.
+// The limits of a history.
 const (
 	maxCommits = 500 // read, whether or not they changed the symbol
 	maxChanges = 50
 )
 
-// move is the [change.How] of a symbol that came from another file as it was.
+// move is the [change.How] of a symbol that came from another file unchanged.
 const move change.How = "move"
 
-// A form is a symbol's tokens in one version of its file. Its members count as
-// its body. The zero form is a symbol that is not there.
-type form struct {
+// A version is a symbol's tokens as one commit has them. Its members count as
+// its body. The zero version is a symbol that is not there.
+type version struct {
 	exists, unreadable bool
 	signature, body    string
 	names              string // of its declarations, one a line
 }
 
-// formOf returns the form of a symbol in src, or with no name, that of the file.
-func formOf(file, name string, src []byte) (form, error) {
+// versionOf returns the version of a symbol in src, or with no name, that of the file.
+func versionOf(file, name string, src []byte) (version, error) {
 	if !bytes.Contains(src, []byte(name[strings.LastIndexByte(name, '.')+1:])) {
-		return form{}, nil
+		return version{}, nil
 	}
 	outline, err := graph.Outline(file, src)
 	var signature, body, names strings.Builder
@@ -53,7 +53,7 @@ func formOf(file, name string, src []byte) (form, error) {
 		names.WriteString(s.Name + "\n")
 	}
 	exists := name == "" || names.Len() > 0
-	return form{
+	return version{
 		exists:     exists,
 		unreadable: !exists && outline.Broken,
 		signature:  signature.String(),
@@ -63,7 +63,7 @@ func formOf(file, name string, src []byte) (form, error) {
 }
 
 // resembles reports whether most of f's declarations are in other too.
-func (f form) resembles(other form) bool {
+func (f version) resembles(other version) bool {
 	own := strings.Fields(f.names)
 	shared := 0
 	for _, name := range own {
@@ -78,7 +78,7 @@ func (f form) resembles(other form) bool {
 type step struct {
 	refs.Commit
 	path, from    string // from is set if the symbol came from another file
-	before, after form
+	before, after version
 }
 
 func (s step) how() change.How {
@@ -95,20 +95,20 @@ func (s step) how() change.How {
 	return move
 }
 
-// A trail follows one name back through history. Git finds the commits that
+// A history follows one name back through history. Git finds the commits that
 // touch its file, and outlines tell which of them touch the symbol.
-type trail struct {
-	repo  *refs.Repo
-	name  string
-	forms map[refs.ID]form // by blob
+type history struct {
+	repo     *refs.Repo
+	name     string
+	versions map[refs.ID]version // by blob
 
 	steps      []step // newest first
 	read       int
 	unreadable int
-	cut        string // why older steps may be missing
+	truncated  string // why older steps may be missing
 }
 
-func (t *trail) follow(from refs.ID, file string) error {
+func (t *history) follow(from refs.ID, file string) error {
 	commits, err := t.repo.Commits(refs.Walk{From: from, Path: file, Limit: maxCommits - t.read + 1})
 	if err != nil {
 		return err
@@ -117,11 +117,11 @@ func (t *trail) follow(from refs.ID, file string) error {
 	for _, commit := range commits {
 		t.read++
 		if t.read > maxCommits || len(t.steps) == maxChanges {
-			t.cut = fmt.Sprintf("only the last %s of the file were read", text.Count(t.read-1, "commit"))
+			t.truncated = fmt.Sprintf("only the last %s of the file were read", text.Count(t.read-1, "commit"))
 			return nil
 		}
 		if len(commit.Parents) == 0 && t.repo.CutAt(commit.ID) {
-			t.cut = "this clone is shallow; git fetch --unshallow gets the rest"
+			t.truncated = "this clone is shallow; git fetch --unshallow gets the rest"
 			continue
 		}
 		s, err := t.examine(commit, file)
@@ -144,14 +144,14 @@ func (t *trail) follow(from refs.ID, file string) error {
 }
 
 // examine returns what a commit did to the symbol, or nil. A merge counts only
-// if its result is none of its parents'.
-func (t *trail) examine(commit refs.Commit, file string) (s *step, err error) {
+// if its result differs from every parent's.
+func (t *history) examine(commit refs.Commit, file string) (s *step, err error) {
 	s = &step{Commit: commit, path: file}
-	if s.after, err = t.formAt(commit.ID, file); err != nil {
+	if s.after, err = t.versionAt(commit.ID, file); err != nil {
 		return nil, err
 	}
 	for _, parent := range slices.Backward(commit.Parents) {
-		if s.before, err = t.formAt(parent, file); err != nil {
+		if s.before, err = t.versionAt(parent, file); err != nil {
 			return nil, err
 		}
 		if s.before == s.after {
@@ -172,7 +172,7 @@ func (t *trail) examine(commit refs.Commit, file string) (s *step, err error) {
 
 // findOrigin looks for a file that lost the symbol in the commit that added it.
 // That follows a renamed file, and a symbol that was moved by itself.
-func (t *trail) findOrigin(s *step) error {
+func (t *history) findOrigin(s *step) error {
 	deltas, err := t.repo.Diff(s.Parents[0], s.ID)
 	if err != nil {
 		return err
@@ -182,20 +182,20 @@ func (t *trail) findOrigin(s *step) error {
 		if l, _ := graph.LanguageOf(d.Path); l != language || t.name == "" && d.After.ID != "" {
 			continue
 		}
-		before, err := t.formIn(d.Path, d.Before)
+		before, err := t.versionIn(d.Path, d.Before)
 		if err != nil {
 			return err
 		}
 		if !before.exists || t.name == "" && before != s.after && !before.resembles(s.after) {
 			continue
 		}
-		after, err := t.formIn(d.Path, d.After)
+		after, err := t.versionIn(d.Path, d.After)
 		if err != nil {
 			return err
 		}
-		// Of several, the same tokens are the best sign, and then the same file name.
+		// Of several candidates, prefer the same tokens, and then the same file name.
 		better := s.from == "" || s.before != s.after && (before == s.after || path.Base(d.Path) == path.Base(s.path))
-		if after == (form{}) && better {
+		if after == (version{}) && better {
 			s.from = d.Path
 			s.before = before
 		}
@@ -203,33 +203,33 @@ func (t *trail) findOrigin(s *step) error {
 	return nil
 }
 
-func (t *trail) formAt(commit refs.ID, file string) (form, error) {
+func (t *history) versionAt(commit refs.ID, file string) (version, error) {
 	e, err := t.repo.Entry(commit, file)
 	if err != nil {
-		return form{}, err
+		return version{}, err
 	}
-	return t.formIn(file, e)
+	return t.versionIn(file, e)
 }
 
-func (t *trail) formIn(file string, e refs.Entry) (form, error) {
-	f, known := t.forms[e.ID]
+func (t *history) versionIn(file string, e refs.Entry) (version, error) {
+	f, known := t.versions[e.ID]
 	if known || !e.Mode.IsFile() {
 		return f, nil
 	}
 	blobs, err := t.repo.Blobs(graph.MaxFileSize, e.ID)
 	if errors.Is(err, refs.ErrTooLarge) {
-		return form{unreadable: true}, nil
+		return version{unreadable: true}, nil
 	} else if err != nil {
 		return f, err
 	}
-	f, err = formOf(file, t.name, blobs[0])
-	t.forms[e.ID] = f
+	f, err = versionOf(file, t.name, blobs[0])
+	t.versions[e.ID] = f
 	return f, err
 }
 
-// undone returns the commit that the step at i reverts: the one that its message
-// names, or else the last to leave the form to which it returns.
-func (t *trail) undone(i int) (commit refs.ID, isRevert bool) {
+// reverted returns the commit that the step at i reverts: the one that its message
+// names, or else the latest that replaced the version which this one restores.
+func (t *history) reverted(i int) (commit refs.ID, isRevert bool) {
 	s := t.steps[i]
 	if _, rest, ok := strings.Cut(s.Message, "This reverts commit "); ok {
 		return refs.ID(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789abcdef"))]), true

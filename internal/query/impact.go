@@ -16,13 +16,13 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// An Effect is what a branch and its work tree have changed, and what that reaches.
-type Effect struct {
-	Target   string     `json:"target"`
-	Base     refs.ID    `json:"base"`
-	Files    int        `json:"files"`
-	Changed  []Changed  `json:"changed"` // the most dangerous first
-	Stranded []Stranded `json:"untouched_callers"`
+// An ImpactResult is what a branch and its work tree have changed, and what that reaches.
+type ImpactResult struct {
+	Target           string             `json:"target"`
+	Base             refs.ID            `json:"base"`
+	Files            int                `json:"files"`
+	Changed          []ChangedSymbol    `json:"changed"` // the most dangerous first
+	UntouchedCallers []UntouchedCallers `json:"untouched_callers"`
 	// Gaps are changed source files that could not be read in full.
 	Gaps []graph.Gap `json:"gaps"`
 	// Ungraded are files with changes that the graph says nothing about.
@@ -30,8 +30,8 @@ type Effect struct {
 	Reach
 }
 
-// A Changed is a symbol whose tokens differ from the base's.
-type Changed struct {
+// A ChangedSymbol is a symbol whose tokens differ from the base's.
+type ChangedSymbol struct {
 	Symbol     string     `json:"symbol"`
 	Change     change.How `json:"change"`
 	Line       int        `json:"line"`
@@ -39,16 +39,16 @@ type Changed struct {
 	Test       bool       `json:"test"`
 }
 
-// A Stranded is a [judge.Stranded] as it is reported.
-type Stranded struct {
+// UntouchedCallers are the unchanged callers of a symbol that is deleted or has a new signature.
+type UntouchedCallers struct {
 	Symbol  string     `json:"symbol"`
 	Change  change.How `json:"change"`
 	Callers []string   `json:"callers"`
 }
 
-// An assessment is an [Effect] in the making.
-type assessment struct {
-	Effect
+// An impactBuilder builds an [ImpactResult].
+type impactBuilder struct {
+	ImpactResult
 	sensitivity lang.Sensitivity
 	now, was    *graph.Graph // was is the base's, if anything needs it
 	sources     []*change.File
@@ -57,43 +57,43 @@ type assessment struct {
 
 // Impact compares the work tree with its merge base with the branch of that name,
 // or with its own target if the name is empty.
-func Impact(c *checkout.Checkout, target string) (Effect, error) {
+func Impact(c *checkout.Checkout, target string) (ImpactResult, error) {
 	t, err := c.TargetOr(target)
 	if err != nil {
-		return Effect{}, err
+		return ImpactResult{}, err
 	}
 	base, files, err := changedSince(c, t)
 	if err != nil {
-		return Effect{}, err
+		return ImpactResult{}, err
 	}
 	p, _, err := policyOf(c)
 	if err != nil {
-		return Effect{}, err
+		return ImpactResult{}, err
 	}
 	g, report, err := c.Graph()
 	if err != nil {
-		return Effect{}, err
+		return ImpactResult{}, err
 	}
-	a := assessment{sensitivity: p.Sensitivity(), now: g, was: g, touches: map[string][]change.Touch{}, Effect: Effect{
+	a := impactBuilder{sensitivity: p.Sensitivity(), now: g, was: g, touches: map[string][]change.Touch{}, ImpactResult: ImpactResult{
 		Target: t.Name, Base: base, Files: len(files),
-		Changed: []Changed{}, Stranded: []Stranded{}, Gaps: []graph.Gap{}, Ungraded: []graph.Gap{},
+		Changed: []ChangedSymbol{}, UntouchedCallers: []UntouchedCallers{}, Gaps: []graph.Gap{}, Ungraded: []graph.Gap{},
 	}}
 	for _, f := range files {
 		a.read(f, report)
 	}
-	// Whoever relied on what is gone, or on an old signature, shows only at the base.
+	// Only the base's graph shows who relied on a deleted symbol or an old signature.
 	if a.needsBase() {
 		if a.was, _, err = c.GraphAt(base); err != nil {
-			return Effect{}, err
+			return ImpactResult{}, err
 		}
 		defer a.was.Close()
-		if err := a.strand(); err != nil {
-			return Effect{}, err
+		if err := a.findUntouchedCallers(); err != nil {
+			return ImpactResult{}, err
 		}
 	}
-	a.spread()
-	a.grade()
-	return a.Effect, cmp.Or(a.now.Err(), a.was.Err())
+	a.findDependents()
+	a.setRiskAndOrder()
+	return a.ImpactResult, cmp.Or(a.now.Err(), a.was.Err())
 }
 
 // changedSince returns the merge base with a target, and the files that differ
@@ -143,7 +143,7 @@ func changedSince(c *checkout.Checkout, t checkout.Target) (base refs.ID, files 
 }
 
 // read finds the symbols that a file's change touches, or says why it cannot.
-func (a *assessment) read(f *change.File, report graph.Report) {
+func (a *impactBuilder) read(f *change.File, report graph.Report) {
 	note := func(list *[]graph.Gap, reason string) { *list = append(*list, graph.Gap{Path: f.Path, Reason: reason}) }
 	if language, _ := graph.LanguageOf(f.Path); language == "" || !graph.Wanted(f.Path) {
 		note(&a.Ungraded, "not in the graph")
@@ -161,7 +161,7 @@ func (a *assessment) read(f *change.File, report graph.Report) {
 	case f.After.Exists() && a.now.Lookup(f.Path, "") == nil:
 		note(&a.Gaps, "not indexed, as it is generated, a link, or outside a sparse checkout")
 	case len(touches) == 0 && !graph.IsTest(f.Path):
-		if within, _ := f.Confined(func(change.Symbol) bool { return true }); !within { // Touched has met any error
+		if within, _ := f.Confined(func(change.Symbol) bool { return true }); !within { // Touched would have returned the same error
 			note(&a.Ungraded, "changed outside its symbols, in imports, top-level code or comments")
 		}
 	}
@@ -169,32 +169,32 @@ func (a *assessment) read(f *change.File, report graph.Report) {
 	a.touches[f.Path] = slices.DeleteFunc(touches, func(t change.Touch) bool { return t.Remote })
 }
 
-func (a *assessment) needsBase() bool {
+func (a *impactBuilder) needsBase() bool {
 	return slices.ContainsFunc(a.sources, func(f *change.File) bool {
 		return f.Before.Exists() && !f.After.Exists() ||
 			slices.ContainsFunc(a.touches[f.Path], func(t change.Touch) bool { return t.How != change.Body && t.How != change.Addition })
 	})
 }
 
-func (a *assessment) strand() error {
+func (a *impactBuilder) findUntouchedCallers() error {
 	all, err := judge.Strands(a.was, a.sources)
 	for _, s := range all {
-		left := Stranded{Symbol: s.Symbol.String(), Change: s.How}
+		left := UntouchedCallers{Symbol: s.Symbol.String(), Change: s.How}
 		for _, caller := range s.Callers {
-			if s.How != change.Deletion || !a.follows(caller, s.Symbol) {
+			if s.How != change.Deletion || !a.onlyMoved(caller, s.Symbol) {
 				left.Callers = append(left.Callers, caller.String())
 			}
 		}
 		if left.Callers != nil {
-			a.Stranded = append(a.Stranded, left)
+			a.UntouchedCallers = append(a.UntouchedCallers, left)
 		}
 	}
 	return err
 }
 
-// follows reports whether a deleted symbol has only moved, with its signature, to
+// onlyMoved reports whether a deleted symbol has only moved, with its signature, to
 // where the caller still finds it.
-func (a *assessment) follows(caller, gone graph.Symbol) bool {
+func (a *impactBuilder) onlyMoved(caller, gone graph.Symbol) bool {
 	for _, current := range a.now.Lookup(caller.Path, caller.Name) {
 		for _, e := range a.now.Dependencies(current) {
 			if e.To.Name != gone.Name || e.Confidence != lang.Confirmed {
@@ -209,20 +209,20 @@ func (a *assessment) follows(caller, gone graph.Symbol) bool {
 	return false
 }
 
-// signature returns that of a symbol on one side of a changed file, or "".
-func (a *assessment) signature(s graph.Symbol, side func(*change.File) change.State) string {
+// signature returns a symbol's signature on one side of a changed file, or "".
+func (a *impactBuilder) signature(s graph.Symbol, side func(*change.File) change.State) string {
 	i := slices.IndexFunc(a.sources, func(f *change.File) bool { return f.Path == s.Path })
 	if i < 0 {
 		return ""
 	}
 	src, _ := side(a.sources[i]).Content() // Touched has read and parsed it
-	f, _ := formOf(s.Path, s.Name, src)
+	f, _ := versionOf(s.Path, s.Name, src)
 	return f.signature
 }
 
-// spread lists the changed symbols and finds their dependents.
-func (a *assessment) spread() {
-	var living, gone []graph.Symbol
+// findDependents lists the changed symbols and finds their dependents.
+func (a *impactBuilder) findDependents() {
+	var present, gone []graph.Symbol
 	var tests []string
 	for _, f := range a.sources {
 		if !f.After.Exists() {
@@ -233,14 +233,14 @@ func (a *assessment) spread() {
 		for _, t := range a.touches[f.Path] {
 			now := a.now.Lookup(f.Path, t.Name)
 			was := a.was.Lookup(f.Path, t.Name)
-			living = append(living, now...)
+			present = append(present, now...)
 			if t.How == change.Deletion || t.How == change.Unparsed {
 				gone = append(gone, was...)
 			}
 			high := func(g *graph.Graph, symbols []graph.Symbol) bool {
 				return slices.ContainsFunc(symbols, func(s graph.Symbol) bool { return g.HighImpact(s, a.sensitivity) })
 			}
-			a.Changed = append(a.Changed, Changed{
+			a.Changed = append(a.Changed, ChangedSymbol{
 				Symbol:     f.Path + "::" + t.Name,
 				Change:     t.How,
 				Line:       t.Line,
@@ -250,14 +250,14 @@ func (a *assessment) spread() {
 		}
 	}
 	all := graph.Blast{Risk: graph.Low, Tests: tests}
-	a.merge(&all, a.now, living)
+	a.merge(&all, a.now, present)
 	a.merge(&all, a.was, gone)
 	slices.SortStableFunc(all.Dependents, func(x, y graph.Dependent) int { return x.Depth - y.Depth })
 	a.Reach = reachOf(all)
 }
 
-// merge adds the blast radius of roots in g, less what is changed or gone itself.
-func (a *assessment) merge(all *graph.Blast, g *graph.Graph, roots []graph.Symbol) {
+// merge adds the blast radius of roots in g, leaving out symbols that are themselves changed or deleted.
+func (a *impactBuilder) merge(all *graph.Blast, g *graph.Graph, roots []graph.Symbol) {
 	if len(roots) == 0 {
 		return
 	}
@@ -290,16 +290,16 @@ func worse(a, b graph.Risk) graph.Risk {
 	return b
 }
 
-func (a *assessment) grade() {
+func (a *impactBuilder) setRiskAndOrder() {
 	if len(a.Gaps) > 0 {
 		a.Risk = worse(a.Risk, graph.Medium)
 		a.LowerBound = text.Count(len(a.Gaps), "changed file") + " could not be read in full"
 	}
-	if len(a.Stranded) > 0 || slices.ContainsFunc(a.Changed, func(c Changed) bool { return c.HighImpact }) {
+	if len(a.UntouchedCallers) > 0 || slices.ContainsFunc(a.Changed, func(c ChangedSymbol) bool { return c.HighImpact }) {
 		a.Risk = graph.High
 	}
 	order := []change.How{change.Unparsed, change.Deletion, change.Signature, change.Body, change.Addition}
-	place := func(c Changed) int {
+	priority := func(c ChangedSymbol) int {
 		i := slices.Index(order, c.Change)
 		switch {
 		case c.HighImpact:
@@ -309,11 +309,11 @@ func (a *assessment) grade() {
 		}
 		return i
 	}
-	slices.SortStableFunc(a.Changed, func(x, y Changed) int { return place(x) - place(y) })
+	slices.SortStableFunc(a.Changed, func(x, y ChangedSymbol) int { return priority(x) - priority(y) })
 }
 
-// Show writes the effect as text.
-func (e Effect) Show(w io.Writer, s Style) {
+// Show writes the result as text.
+func (e ImpactResult) Show(w io.Writer, s Style) {
 	since := fmt.Sprintf("since %s, the merge base with %s", text.Short(string(e.Base)), text.Line(e.Target))
 	if e.Files == 0 {
 		fmt.Fprintf(w, "Nothing has changed %s.\n", since)
@@ -324,9 +324,9 @@ func (e Effect) Show(w io.Writer, s Style) {
 		e.showSummary(w, s)
 	}
 	section(w, s, "Could not be read in full", e.Gaps, 10, gapLine)
-	section(w, s, "Callers left untouched", e.Stranded, 10, func(left Stranded) string {
+	section(w, s, "Callers left untouched", e.UntouchedCallers, 10, func(left UntouchedCallers) string {
 		line := fmt.Sprintf("%s (%s)", text.Line(left.Symbol), left.Change)
-		callers, rest := bound(s, left.Callers, 5)
+		callers, rest := truncate(s, left.Callers, 5)
 		for _, caller := range callers {
 			line += "\n    " + text.Line(caller)
 		}
@@ -335,7 +335,7 @@ func (e Effect) Show(w io.Writer, s Style) {
 		}
 		return line
 	})
-	section(w, s, "Changed", e.Changed, 25, func(c Changed) string {
+	section(w, s, "Changed", e.Changed, 25, func(c ChangedSymbol) string {
 		line := fmt.Sprintf("%-9s  %s", c.Change, text.Line(c.Symbol))
 		if c.HighImpact {
 			line += "  " + s.Yellow("high-impact")

@@ -42,8 +42,8 @@ func TestImpactFindsCallersLeftBehind(t *testing.T) {
 func TestAMovedFileStrandsNobody(t *testing.T) {
 	p := newProject(t)
 	p.git("mv", "auth/token.go", "auth/verify.go")
-	if e := must(Impact(p.open(), "")); len(e.Stranded) != 0 {
-		t.Errorf("stranded: %+v", e.Stranded)
+	if e := must(Impact(p.open(), "")); len(e.UntouchedCallers) != 0 {
+		t.Errorf("stranded: %+v", e.UntouchedCallers)
 	}
 	p.write("auth/verify.go", strings.Replace(token, "Verify(s string)", "Verify(s string, n int)", 1))
 	contains(t, shown(must(Impact(p.open(), ""))), "Callers left untouched")

@@ -11,19 +11,19 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
-// An Inventory is what the index holds, and what it lacks.
-type Inventory struct{ graph.Report }
+// An IndexResult is what the index holds, and what it lacks.
+type IndexResult struct{ graph.Report }
 
 // Index brings the work tree's index up to date.
-func Index(c *checkout.Checkout) (Inventory, error) {
+func Index(c *checkout.Checkout) (IndexResult, error) {
 	_, r, err := c.Graph()
 	r.Gaps = append([]graph.Gap{}, r.Gaps...)
 	r.Off = append([]string{}, r.Off...)
-	return Inventory{r}, err
+	return IndexResult{r}, err
 }
 
-// Show writes the inventory as text.
-func (x Inventory) Show(w io.Writer, s Style) {
+// Show writes the result as text.
+func (x IndexResult) Show(w io.Writer, s Style) {
 	fmt.Fprintf(w, "Indexed %s (%d parsed now): %s, %s.\n",
 		text.Count(x.Files, "file"), x.Parsed, text.Count(x.Symbols, "symbol"), text.Count(x.Edges, "edge"))
 	for _, language := range x.Off {

@@ -11,7 +11,7 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
-// The bounds of a picture, beyond which nobody can read it.
+// The limits of a picture, beyond which nobody can read it.
 const (
 	maxPictureRoots = 10
 	maxPictureNodes = 30

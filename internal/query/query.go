@@ -23,11 +23,11 @@ import (
 // A Style says how an answer is shown. The zero Style is plain and bounded.
 type Style struct {
 	text.Palette
-	All bool // cut no list short
+	All bool // show lists in full
 }
 
-// bound returns the start of a list, and how many items that leaves out.
-func bound[T any](s Style, list []T, limit int) (shown []T, rest int) {
+// truncate returns the start of a list, and how many items that leaves out.
+func truncate[T any](s Style, list []T, limit int) (shown []T, rest int) {
 	if s.All || len(list) <= limit {
 		return list, 0
 	}
@@ -40,7 +40,7 @@ func section[T any](w io.Writer, s Style, heading string, list []T, limit int, l
 		return
 	}
 	fmt.Fprintf(w, "\n%s\n", s.Bold(heading+":"))
-	shown, rest := bound(s, list, limit)
+	shown, rest := truncate(s, list, limit)
 	for _, item := range shown {
 		fmt.Fprintln(w, " ", line(item))
 	}
@@ -49,8 +49,8 @@ func section[T any](w io.Writer, s Style, heading string, list []T, limit int, l
 	}
 }
 
-// brief returns the start of somebody's prose as one line.
-func brief(prose string, limit int) string {
+// oneLine returns the start of a user's text as one line.
+func oneLine(prose string, limit int) string {
 	return text.Line(text.Cut(strings.Join(strings.Fields(prose), " "), limit))
 }
 
@@ -77,19 +77,19 @@ func policyOf(c *checkout.Checkout) (p *policy.Policy, exists bool, err error) {
 }
 
 // FetchLogs brings the board and the grants up to date. An answer about code is
-// worth having without them, so a dead or slow remote earns only a remark.
+// worth having without them, so a dead or slow remote is only a warning.
 func FetchLogs(c *checkout.Checkout) {
 	if c.Remote() == "" {
 		return
 	}
-	// A checkout has one context for life, so the time limit takes a second one.
+	// A checkout's context cannot be changed, so the time limit needs a second checkout.
 	ctx, cancel := context.WithTimeout(c.Context(), 5*time.Second)
 	defer cancel()
-	hurried, err := checkout.Open(ctx, c.Env)
+	limited, err := checkout.Open(ctx, c.Env)
 	if err == nil {
-		defer hurried.Close()
-		if _, exists, _ := policyOf(hurried); exists {
-			err = hurried.Pull()
+		defer limited.Close()
+		if _, exists, _ := policyOf(limited); exists {
+			err = limited.Pull()
 		}
 	}
 	if err != nil {

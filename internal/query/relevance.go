@@ -14,7 +14,7 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
-// What it is worth to find a word of the task in each place.
+// The weight of a word of the task, by where it is found.
 const (
 	inName  = 3.0
 	inOwner = 1.2 // the name of the enclosing type
@@ -26,7 +26,7 @@ const (
 const (
 	maxTerms   = 40
 	maxScanned = 8 << 20 // bytes of source searched for words; names and paths are searched in full
-	seeds      = 3       // how many of the best matches lift their neighbours
+	seeds      = 3       // how many of the best matches boost their neighbours
 )
 
 // words splits prose or an identifier into lower-case stems: parseHTTPHeaders
@@ -61,7 +61,8 @@ func stem(word string) string {
 
 // terms returns the words of a task that can tell code apart.
 func terms(task string) (kept []string) {
-	common := words("a an and are as at be but by can do does fix for from how if in into is it its make not of on or should so that the then this to we what when where why with")
+	common := words("a an and are as at be but by can do does fix for from how if in into is it its make not of on or " +
+		"should so that the then this to we what when where why with")
 	for _, w := range words(task) {
 		if len(w) > 1 && !slices.Contains(common, w) && !slices.Contains(kept, w) && len(kept) < maxTerms {
 			kept = append(kept, w)
@@ -76,7 +77,7 @@ type match struct {
 	hits  []float64 // for each term
 	focus float64   // the share of its name's words that are terms
 	score float64
-	why   string // what brought it in, if not its words
+	why   string // its relation to a better match, if that raised its score
 }
 
 // A search ranks a work tree's symbols for a task.
@@ -88,7 +89,7 @@ type search struct {
 	matches map[graph.Symbol]*match
 }
 
-// rank returns the symbols that bear on a task, best first. Those in named lead.
+// rank returns the symbols that are relevant to a task, best first, starting with those in named.
 func rank(g *graph.Graph, root, task string, named []graph.Symbol) []*match {
 	s := search{g: g, root: root, terms: terms(task), matches: map[graph.Symbol]*match{}}
 	s.matchNames()
@@ -107,7 +108,7 @@ func rank(g *graph.Graph, root, task string, named []graph.Symbol) []*match {
 	}
 	slices.SortStableFunc(all, byScore)
 	for _, seed := range all[:min(len(all), seeds)] {
-		s.liftNeighbours(seed, min(seed.score, 2*best)/4)
+		s.boostNeighbours(seed, min(seed.score, 2*best)/4)
 	}
 	slices.SortStableFunc(all, byScore)
 	if weak := slices.IndexFunc(all, func(m *match) bool { return m.score == 0 || m.score < min(best, all[0].score)/5 }); weak >= 0 {
@@ -132,7 +133,7 @@ func (s *search) matchNames() {
 			switch {
 			case slices.Contains(name, term):
 				m.hits[i] = inName
-				m.focus = m.focus + 1/float64(len(name))
+				m.focus += 1 / float64(len(name))
 			case slices.Contains(owner, term):
 				m.hits[i] = inOwner
 			case slices.Contains(place, term):
@@ -148,11 +149,11 @@ func (s *search) matchNames() {
 // matchSource searches comments and bodies, in the most promising files first.
 func (s *search) matchSource() {
 	s.score(slices.Concat(s.files...))
-	promise := map[string]float64{}
+	fileScore := map[string]float64{}
 	for _, m := range s.matches {
-		promise[m.Path] = max(promise[m.Path], m.score)
+		fileScore[m.Path] = max(fileScore[m.Path], m.score)
 	}
-	slices.SortStableFunc(s.files, func(a, b []*match) int { return cmp.Compare(promise[b[0].Path], promise[a[0].Path]) })
+	slices.SortStableFunc(s.files, func(a, b []*match) int { return cmp.Compare(fileScore[b[0].Path], fileScore[a[0].Path]) })
 	scanned := 0
 	for _, file := range s.files {
 		source, err := readSource(s.root, file[0].Path)
@@ -166,12 +167,12 @@ func (s *search) matchSource() {
 		for i, m := range file {
 			first, last := extent(lines, m.Symbol)
 			if i+1 < len(file) && file[i+1].Line > m.Line {
-				last = min(last, file[i+1].Line) // a member's words are its own
+				last = min(last, file[i+1].Line) // a member's words do not count for its class
 			}
 			line := min(m.Line, last)
 			doc := strings.Join(lines[first-1:line], "\n")
 			body := strings.Join(lines[line:min(last, line+80)], "\n")
-			if parts := strings.SplitN(body, `"""`, 3); len(parts) == 3 { // Python's is inside
+			if parts := strings.SplitN(body, `"""`, 3); len(parts) == 3 { // a Python docstring is inside the body
 				summary, _, _ := strings.Cut(parts[1], "\n\n")
 				doc += summary
 			}
@@ -192,7 +193,7 @@ func readSource(root, path string) (string, error) {
 }
 
 // extent returns a symbol's first and last line, counting the comments and
-// decorators that lead it.
+// decorators above it.
 func extent(lines []string, s graph.Symbol) (first, last int) {
 	last = min(max(s.EndLine, s.Line, 1), len(lines))
 	for first = min(max(s.Line, 1), last); first > 1; first-- {
@@ -218,8 +219,8 @@ func (s *search) score(all []*match) {
 		covered := 0.0
 		for i, hit := range m.hits {
 			if hit > 0 {
-				sum = sum + hit*math.Log(1+float64(len(all))/found[i])
-				covered = covered + 1
+				sum += hit * math.Log(1+float64(len(all))/found[i])
+				covered++
 			}
 		}
 		m.score = sum * math.Sqrt(covered) * (1 + m.focus/2) * (1 + m.Percentile/250)
@@ -232,13 +233,13 @@ func (s *search) score(all []*match) {
 	}
 }
 
-func (s *search) liftNeighbours(seed *match, lift float64) {
+func (s *search) boostNeighbours(seed *match, boost float64) {
 	raise := func(symbol graph.Symbol, why string) {
 		if m := s.matches[symbol]; m != nil && m != seed && m.why == "" && m.score < seed.score {
-			m.score = m.score + lift
+			m.score += boost
 			m.why = why
 			if m.EndLine == m.Line {
-				m.score -= lift / 2
+				m.score -= boost / 2
 			}
 		}
 	}

@@ -20,7 +20,7 @@ const (
 )
 
 // resolve returns the file or the symbol that the user means: several only where
-// one name in one file has several kinds. A path is tried from where she stands,
+// one name in one file has several kinds. A path is tried from the working directory,
 // and then from the root, which is how symbols are printed.
 func resolve(c *checkout.Checkout, typed string) (*graph.Graph, []graph.Symbol, error) {
 	typed = strings.TrimSpace(typed)
@@ -55,7 +55,7 @@ func resolve(c *checkout.Checkout, typed string) (*graph.Graph, []graph.Symbol, 
 	case found == nil:
 		return nil, nil, notFound(c, g, report, typed, places, candidates)
 	case slices.ContainsFunc(found, func(s graph.Symbol) bool { return s.String() != found[0].String() }):
-		return nil, nil, fmt.Errorf("%q names %d symbols; choose one:%s", typed, len(found), listed(found))
+		return nil, nil, fmt.Errorf("%q names %d symbols; choose one:%s", typed, len(found), candidateList(found))
 	}
 	return g, found, nil
 }
@@ -82,17 +82,17 @@ func notFound(c *checkout.Checkout, g *graph.Graph, report graph.Report, typed s
 		}
 	}
 	if candidates == nil {
-		candidates = namesakes(g, places)
+		candidates = suggestions(g, places)
 	}
 	if candidates == nil {
 		return fmt.Errorf("no symbol or file is named %q; byleave context WORDS searches for one", typed)
 	}
-	return fmt.Errorf("no symbol or file is named %q; the nearest are:%s", typed, listed(candidates))
+	return fmt.Errorf("no symbol or file is named %q; the nearest are:%s", typed, candidateList(candidates))
 }
 
-// namesakes returns the declarations of the file at one of places, or else the
+// suggestions returns the declarations of the file at one of places, or else the
 // files elsewhere with the same base name.
-func namesakes(g *graph.Graph, places []string) (found []graph.Symbol) {
+func suggestions(g *graph.Graph, places []string) (found []graph.Symbol) {
 	for _, p := range places {
 		if symbols := g.File(p); len(symbols) > 1 {
 			return symbols[1:]
@@ -106,9 +106,9 @@ func namesakes(g *graph.Graph, places []string) (found []graph.Symbol) {
 	return found
 }
 
-func listed(symbols []graph.Symbol) string {
+func candidateList(symbols []graph.Symbol) string {
 	var b strings.Builder
-	shown, rest := bound(Style{}, symbols, maxCandidates)
+	shown, rest := truncate(Style{}, symbols, maxCandidates)
 	for _, s := range shown {
 		b.WriteString("\n  " + text.Line(s.String()))
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// A Story is how a symbol came to be as it is. Its lists are newest first.
-type Story struct {
+// A WhyResult is a symbol's history. Its lists are newest first.
+type WhyResult struct {
 	Symbol  string     `json:"symbol"`
 	Commits []Revision `json:"commits"`
 	Reverts int        `json:"reverts"`
@@ -52,11 +52,11 @@ type Task struct {
 	Title    string `json:"title"`
 	Owner    string `json:"owner"`
 	Open     bool   `json:"open"`
-	Declared string `json:"declared,omitempty"` // the item that takes in the symbol
+	Declared string `json:"declared,omitempty"` // the scope item that covers the symbol
 	Reason   string `json:"reason,omitempty"`
 }
 
-// A Grant is one whose scope or pin takes in a symbol.
+// A Grant is one whose scope or pin covers a symbol.
 type Grant struct {
 	ID       string    `json:"id"`
 	Task     string    `json:"task,omitempty"`
@@ -68,29 +68,29 @@ type Grant struct {
 	Problem  string    `json:"problem,omitempty"`
 }
 
-// Why returns the history of a symbol or file, as far as HEAD.
-func Why(c *checkout.Checkout, typed string) (Story, error) {
+// Why returns the history of a symbol or file, up to HEAD.
+func Why(c *checkout.Checkout, typed string) (WhyResult, error) {
 	FetchLogs(c)
 	_, found, err := resolve(c, typed)
 	if err != nil {
-		return Story{}, err
+		return WhyResult{}, err
 	}
-	s := Story{Symbol: found[0].String(), Commits: []Revision{}, Gaps: []string{}, Tasks: []Task{}, Grants: []Grant{},
+	s := WhyResult{Symbol: found[0].String(), Commits: []Revision{}, Gaps: []string{}, Tasks: []Task{}, Grants: []Grant{},
 		name: found[0].Name, paths: []string{found[0].Path}}
 	for _, add := range []func(*checkout.Checkout) error{s.addCommits, s.addTasks, s.addGrants} {
 		if err := add(c); err != nil {
-			return Story{}, err
+			return WhyResult{}, err
 		}
 	}
 	return s, nil
 }
 
-func (s *Story) addCommits(c *checkout.Checkout) error {
+func (s *WhyResult) addCommits(c *checkout.Checkout) error {
 	head, err := c.Repo.Ref("HEAD")
 	if err != nil || head == "" {
 		return err
 	}
-	t := trail{repo: c.Repo, name: s.name, forms: map[refs.ID]form{}}
+	t := history{repo: c.Repo, name: s.name, versions: map[refs.ID]version{}}
 	if err := t.follow(head, s.paths[0]); err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (s *Story) addCommits(c *checkout.Checkout) error {
 		_, body, _ := strings.Cut(step.Message, "\n")
 		r := Revision{Commit: step.ID, Time: step.Time, Author: step.Author, Subject: text.Cut(strings.TrimSpace(step.Subject()), 200),
 			Body: text.Cut(strings.TrimSpace(body), 600), Change: step.how(), Path: step.path, MovedFrom: step.from}
-		r.Reverts, r.Revert = t.undone(i)
+		r.Reverts, r.Revert = t.reverted(i)
 		if r.Revert {
 			s.Reverts++
 		}
@@ -112,8 +112,8 @@ func (s *Story) addCommits(c *checkout.Checkout) error {
 		}
 		s.Commits = append(s.Commits, r)
 	}
-	if t.cut != "" {
-		s.Gaps = append(s.Gaps, "the history is cut: "+t.cut)
+	if t.truncated != "" {
+		s.Gaps = append(s.Gaps, "the history is cut: "+t.truncated)
 	}
 	if t.unreadable > 0 {
 		s.Gaps = append(s.Gaps, "the file could not be parsed before or after "+text.Count(t.unreadable, "commit"))
@@ -121,20 +121,20 @@ func (s *Story) addCommits(c *checkout.Checkout) error {
 	return nil
 }
 
-// takesIn reports whether an item names the symbol, a member of it, or anything
+// covers reports whether an item names the symbol, a member of it, or anything
 // that holds it.
-func takesIn(it scope.Item, path, name string) bool {
+func covers(it scope.Item, path, name string) bool {
 	if it.Symbol == "" || name == "" {
 		return it.Reaches(path)
 	}
 	return it.Path == path && (strings.HasPrefix(name+".", it.Symbol+".") || strings.HasPrefix(it.Symbol, name+"."))
 }
 
-func (s *Story) within(it scope.Item) bool {
-	return slices.ContainsFunc(s.paths, func(path string) bool { return takesIn(it, path, s.name) })
+func (s *WhyResult) coveredBy(it scope.Item) bool {
+	return slices.ContainsFunc(s.paths, func(path string) bool { return covers(it, path, s.name) })
 }
 
-func (s *Story) addTasks(c *checkout.Checkout) error {
+func (s *WhyResult) addTasks(c *checkout.Checkout) error {
 	b, err := c.Board()
 	if err != nil {
 		return err
@@ -147,7 +147,7 @@ func (s *Story) addTasks(c *checkout.Checkout) error {
 	for _, t := range slices.Backward(tasks) {
 		task := Task{ID: t.ID, Title: t.Title, Owner: t.Owner, Open: t.Open(c.Now())}
 		for _, d := range t.Declarations() {
-			if s.within(d.Item) {
+			if s.coveredBy(d.Item) {
 				task.Declared = d.Item.String()
 				task.Reason = d.Reason
 			}
@@ -159,7 +159,7 @@ func (s *Story) addTasks(c *checkout.Checkout) error {
 	return err
 }
 
-func (s *Story) addGrants(c *checkout.Checkout) error {
+func (s *WhyResult) addGrants(c *checkout.Checkout) error {
 	target, err := c.Target()
 	if err != nil {
 		return err
@@ -176,7 +176,7 @@ func (s *Story) addGrants(c *checkout.Checkout) error {
 		if err != nil {
 			return err
 		}
-		if e == nil || !s.mentioned(e) {
+		if e == nil || !s.mentionedIn(e) {
 			continue
 		}
 		st := e.Statement
@@ -194,15 +194,15 @@ func (s *Story) addGrants(c *checkout.Checkout) error {
 	return err
 }
 
-func (s *Story) mentioned(e *grants.Entry) bool {
+func (s *WhyResult) mentionedIn(e *grants.Entry) bool {
 	return slices.ContainsFunc(s.paths, e.Mentions) && (e.Statement.Pin != nil || slices.ContainsFunc(e.Statement.Scope, func(item string) bool {
 		it, err := scope.Parse(item)
-		return err == nil && s.within(it)
+		return err == nil && s.coveredBy(it)
 	}))
 }
 
-// Show writes the story as text.
-func (s Story) Show(w io.Writer, style Style) {
+// Show writes the result as text.
+func (s WhyResult) Show(w io.Writer, style Style) {
 	summary := text.Count(len(s.Commits), "commit") + " changed it"
 	switch {
 	case len(s.Commits)+len(s.Gaps) == 0:
@@ -218,7 +218,7 @@ func (s Story) Show(w io.Writer, style Style) {
 	}
 	const recent = 15
 	section(w, style, "Commits, newest first", s.Commits, recent, style.revision)
-	if shown, rest := bound(style, s.Commits, recent); rest > 0 {
+	if shown, rest := truncate(style, s.Commits, recent); rest > 0 {
 		older := slices.DeleteFunc(slices.Clone(s.Commits[len(shown):]), func(r Revision) bool { return !r.Revert })
 		section(w, style, "Older reverts", older, 5, style.revision)
 	}
@@ -229,9 +229,9 @@ func (s Story) Show(w io.Writer, style Style) {
 func (s Style) revision(r Revision) string {
 	const indent = "\n            "
 	line := fmt.Sprintf("%s  %s  %-9s  %s %s", text.Short(string(r.Commit)), r.Time.Format(time.DateOnly), r.Change,
-		text.Line(text.Cut(r.Subject, 100)), s.Dim("("+brief(r.Author, 40)+")"))
+		text.Line(text.Cut(r.Subject, 100)), s.Dim("("+oneLine(r.Author, 40)+")"))
 	if paragraph, _, _ := strings.Cut(r.Body, "\n\n"); paragraph != "" && !isTrailer(paragraph) {
-		line += indent + s.Dim(brief(paragraph, 160))
+		line += indent + s.Dim(oneLine(paragraph, 160))
 	}
 	if r.Revert {
 		line += indent + s.Yellow("reverts "+cmp.Or(text.Short(string(r.Reverts)), "an earlier change"))
@@ -256,28 +256,28 @@ func (t Task) line() string {
 	if t.Open {
 		state = "open"
 	}
-	line := fmt.Sprintf("%s  %s (%s, %s)", text.Short(t.ID), brief(t.Title, 100), brief(t.Owner, 40), state)
+	line := fmt.Sprintf("%s  %s (%s, %s)", text.Short(t.ID), oneLine(t.Title, 100), oneLine(t.Owner, 40), state)
 	if t.Declared != "" {
-		line += " declared " + brief(t.Declared, 200)
+		line += " declared " + oneLine(t.Declared, 200)
 	}
 	if t.Reason != "" && t.Reason != t.Title {
-		line += ": " + brief(t.Reason, 160)
+		line += ": " + oneLine(t.Reason, 160)
 	}
 	return line
 }
 
 func (g Grant) line() string {
 	kind := "scope"
-	standing := "does not count now, as it " + brief(g.Problem, 160)
+	status := "does not count now, as it " + oneLine(g.Problem, 160)
 	if g.Pinned {
 		kind = "pinned"
 	}
 	if g.Valid {
-		standing = "signed by " + text.Line(g.Approver) + ", verifies now"
+		status = "signed by " + text.Line(g.Approver) + ", verifies now"
 	}
-	line := fmt.Sprintf("%s  %s  %s grant, %s", text.Short(g.ID), g.Issued.Format(time.DateOnly), kind, standing)
+	line := fmt.Sprintf("%s  %s  %s grant, %s", text.Short(g.ID), g.Issued.Format(time.DateOnly), kind, status)
 	if g.Reason != "" {
-		line += ": " + brief(g.Reason, 160)
+		line += ": " + oneLine(g.Reason, 160)
 	}
 	return line
 }
