@@ -257,7 +257,7 @@ func TestPageRank(t *testing.T) {
 }
 
 func TestParseSensitivity(t *testing.T) {
-	if s, err := ParseSensitivity("lang.Strict"); s != lang.Strict || err != nil {
+	if s, err := ParseSensitivity("Strict"); s != lang.Strict || err != nil {
 		t.Errorf("got %q, %v", s, err)
 	}
 	if _, err := ParseSensitivity("loose"); err == nil || !strings.Contains(err.Error(), "lenient") {

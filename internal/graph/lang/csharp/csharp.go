@@ -3,7 +3,6 @@
 package csharp
 
 import (
-	"bytes"
 	_ "embed"
 
 	grammar "github.com/tree-sitter/tree-sitter-c-sharp/bindings/go"
@@ -13,7 +12,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
-var parser = syntax.Grammar{Language: grammar.Language, Breaks: []string{"\u0085", "\u2028", "\u2029"}}
+var parser = syntax.Grammar{Language: grammar.Language, Breaks: []string{"\u0085", "\u2028", "\u2029"}, Mends: mends}
 
 //go:embed library.txt
 var library string
@@ -35,55 +34,6 @@ func New() lang.Language {
 		Arrange:  arrange,
 		Arity:    true,
 	}
-}
-
-// parse reads every branch of an #if where each is whole declarations or
-// statements. Where one cuts through them, it reads the first branches alone.
-func parse(src []byte) (*syntax.Tree, error) {
-	tree, err := parser.Parse(src)
-	if err != nil || !tree.Root().HasError() || !bytes.Contains(src, []byte("#if")) {
-		return tree, err
-	}
-	standIn, hidden := firstBranches(src)
-	second, err := parser.ParseAs(src, standIn)
-	if err != nil || second.Root().HasError() || hidden {
-		return tree, nil //nolint:nilerr // the first tree still serves
-	}
-	return second, nil
-}
-
-// firstBranches blanks the conditional directives and all branches but the first.
-// It reports whether a block, and so perhaps a declaration, was among them.
-func firstBranches(src []byte) (standIn []byte, hidden bool) {
-	standIn = bytes.Clone(src)
-	depth := 0
-	skipFrom := 0
-	for line := range bytes.Lines(standIn) {
-		directive, blank := bytes.CutPrefix(bytes.TrimLeft(line, " \t\ufeff"), []byte("#"))
-		directive = bytes.TrimSpace(directive)
-		switch {
-		case !blank:
-			blank = skipFrom > 0
-			hidden = hidden || blank && bytes.ContainsRune(line, '}')
-		case bytes.HasPrefix(directive, []byte("if")):
-			depth++
-		case bytes.HasPrefix(directive, []byte("el")):
-			if skipFrom == 0 {
-				skipFrom = depth
-			}
-		case bytes.HasPrefix(directive, []byte("endif")):
-			if skipFrom == depth {
-				skipFrom = 0
-			}
-			depth--
-		default:
-			blank = skipFrom > 0
-		}
-		for i := 0; blank && i < len(line) && line[i] != '\n'; i++ {
-			line[i] = ' '
-		}
-	}
-	return standIn, hidden
 }
 
 func style(n syntax.Node) syntax.Treatment {

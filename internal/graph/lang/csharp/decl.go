@@ -65,7 +65,11 @@ func (w *walker) member(n syntax.Node) {
 		w.namespace(name)
 		w.members(n.Field("body"))
 	case "class_declaration", "record_declaration":
-		w.class(n, lang.Class, 0)
+		if isExtensionBlock(n) {
+			w.members(n.Field("body")) // they belong to the class around the block
+		} else {
+			w.class(n, lang.Class, 0)
+		}
 	case "struct_declaration", "enum_declaration":
 		w.class(n, lang.Type, nominal.Final)
 	case "interface_declaration":
@@ -209,6 +213,28 @@ func (w *walker) typeParams(n syntax.Node) {
 	}
 }
 
+// isExtensionBlock reports whether n is a class only to the grammar. See [mends].
+func isExtensionBlock(n syntax.Node) bool {
+	keyword := n.Child("class")
+	return keyword.Exists() && keyword.Text() != "class"
+}
+
+// extend gives a member of an extension block what the block's heading declares.
+func (w *walker) extend(d *nominal.Def, member syntax.Node) {
+	block := member.Parent().Parent()
+	if block.Kind() != "class_declaration" || !isExtensionBlock(block) {
+		return
+	}
+	w.typeParams(block)
+	p := block.Child("parameter_list").First()
+	t := w.typ(p.Field("type"))
+	w.Bind(ident(p.Field("name")), t)
+	if d.Sort == nominal.Func && !has(member, "static") {
+		d.Params = append(d.Params, t)
+		d.Flags |= nominal.Receiver | nominal.Static
+	}
+}
+
 // signature gives d the parameters and the result that n declares.
 func (w *walker) signature(d *nominal.Def, n syntax.Node) {
 	result := n.Field("returns")
@@ -248,6 +274,7 @@ func (w *walker) params(d *nominal.Def, list syntax.Node) {
 
 func (w *walker) method(n syntax.Node, sort nominal.Sort, name string) {
 	d := w.declare(sort, 0, lang.Method, name, n, n.Field("body"))
+	w.extend(d, n)
 	w.typeParams(n)
 	w.signature(d, n)
 	result := d.Type
@@ -263,6 +290,7 @@ func (w *walker) property(n syntax.Node, sort nominal.Sort, name string) {
 		body = n.Field("value")
 	}
 	d := w.declare(sort, 0, lang.Field, name, n, body)
+	w.extend(d, n)
 	w.signature(d, n)
 	w.returning(d.Type, n.Field("value"))
 	w.Bind("value", d.Type)

@@ -15,7 +15,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
-var parser = syntax.Grammar{Language: grammar.Language, Breaks: []string{"\r"}}
+var parser = syntax.Grammar{Language: grammar.Language, Breaks: []string{"\r"}, Mends: mends}
 
 //go:embed library.txt
 var library string

@@ -3,6 +3,21 @@
 package nominal_test
 
 var csharpStories = []story{
+	{"csharp/extension blocks", `
+Use.Run calls More.Twice
+More.Twice calls Item.Go
+More.Size calls Item.Go
+-- A.cs --
+class Item { public int Go() => 1; }
+static class More {
+  extension(Item item) {
+    public int Twice(int n) => item.Go();
+    public int Size => item.Go();
+  }
+  extension(Item) { public static int Zero() => 0; }
+}
+class Use { void Run(Item i) { i.Twice(2); } }
+`},
 	{"csharp/namespaces and usings", `
 Use.Outer uses Shared
 Use.Imported uses lib/A.cs::Box

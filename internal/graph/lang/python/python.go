@@ -20,7 +20,7 @@ import (
 // Language is the [lang.Language] of Python.
 type Language struct{}
 
-var grammar = syntax.Grammar{Language: grammars.Language, Breaks: []string{"\r"}}
+var grammar = syntax.Grammar{Language: grammars.Language, Breaks: []string{"\r"}, Mends: mends}
 
 // Outline implements [lang.Language].
 func (Language) Outline(_ string, src []byte) lang.Outline {

@@ -12,7 +12,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
-var parser = syntax.Grammar{Language: grammar.Language}
+var parser = syntax.Grammar{Language: grammar.Language, Mends: mends}
 
 //go:embed library.txt
 var library string

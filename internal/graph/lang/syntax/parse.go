@@ -36,8 +36,11 @@ type Grammar struct {
 	// Breaks lists the characters that end a line for the language's compiler,
 	// and not for the grammar. Code behind one would pass for part of a comment.
 	Breaks []string
+	// Mends, which is optional, lists the ways round what the grammar cannot read.
+	Mends func() []Mend
 
 	once          sync.Once
+	mends         []Mend
 	kinds, fields []string
 }
 
@@ -48,23 +51,32 @@ func (g *Grammar) Parse(src []byte) (*Tree, error) { return g.ParseAs(src, src) 
 
 // ParseAs parses standIn, a copy of src in which something that the grammar
 // cannot read has been overwritten, and returns that tree over the text of src.
+// The copy may end in one more line feed.
 func (g *Grammar) ParseAs(src, standIn []byte) (*Tree, error) {
 	if len(src) > maxSize {
 		return nil, fmt.Errorf("larger than %d MiB", maxSize>>20)
 	}
-	g.once.Do(g.loadNames)
+	g.once.Do(g.load)
+	m := mender{grammar: g, src: src, standIn: standIn, tried: map[Edit]bool{}}
+	return m.best()
+}
+
+func (g *Grammar) parse(src, standIn []byte) (*Tree, error) {
 	a := takeArena()
 	defer releaseArena(a)
-	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(g.withBreaks(standIn[:len(src)]))))
-	flat := C.parse_flat(a, g.Language(), text, C.uint32_t(len(src)), maxDepth)
+	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(g.withBreaks(standIn))))
+	flat := C.parse_flat(a, g.Language(), text, C.uint32_t(len(standIn)), maxDepth)
 	if flat.nodes == nil {
 		return nil, errors.New("too deeply nested or too garbled to parse")
 	}
-	return &Tree{
-		grammar: g,
-		src:     unsafe.String(unsafe.SliceData(src), len(src)),
-		nodes:   slices.Clone(unsafe.Slice((*node)(unsafe.Pointer(flat.nodes)), flat.count)),
-	}, nil
+	nodes := slices.Clone(unsafe.Slice((*node)(unsafe.Pointer(flat.nodes)), flat.count))
+	if len(standIn) > len(src) {
+		for i := range nodes {
+			nodes[i].start = min(nodes[i].start, uint32(len(src)))
+			nodes[i].end = min(nodes[i].end, uint32(len(src)))
+		}
+	}
+	return &Tree{grammar: g, src: unsafe.String(unsafe.SliceData(src), len(src)), nodes: nodes}, nil
 }
 
 // withBreaks returns text with a line feed for each of the Breaks, but for the
@@ -82,7 +94,10 @@ func (g *Grammar) withBreaks(text []byte) []byte {
 	return text
 }
 
-func (g *Grammar) loadNames() {
+func (g *Grammar) load() {
+	if g.Mends != nil {
+		g.mends = g.Mends()
+	}
 	language := g.Language()
 	kinds := make([]*C.char, C.ts_language_symbol_count(language))
 	fields := make([]*C.char, C.ts_language_field_count(language))
