@@ -18,6 +18,7 @@ type How string
 const (
 	Signature How = "signature"
 	Body      How = "body"
+	Context   How = "context" // its own text is the same, but not what encloses, places or binds it
 	Deletion  How = "deletion"
 	Addition  How = "addition"
 	Unparsed  How = "unparsed" // the file no longer parses, so nobody can say
@@ -38,11 +39,15 @@ type Touch struct {
 	// Remote marks a symbol that is touched only in that the file stopped parsing,
 	// somewhere else.
 	Remote bool
+
+	// written marks a touch that is only an assignment in some function.
+	written bool
 }
 
 type side struct {
 	source string
 	lang.Outline
+	unreadWords map[string]bool
 }
 
 type outlines struct {
@@ -103,15 +108,20 @@ func (f *File) Touched() ([]Touch, error) {
 			t.Line = o.after.Shapes[current.first].Line
 		}
 		switch {
-		case o.after.Broken && (!o.before.Broken || current == nil):
+		case o.after.Broken && (!o.before.Broken || current == nil), current == nil && o.after.mayHide(t.Name):
 			t.How = Unparsed
 			t.Remote = shape.End <= head || shape.Start >= len(o.before.source)-tail
 		case current == nil:
 			t.How = Deletion
 		case !slices.Equal(old.signatures, current.signatures):
 			t.How = Signature
-		case !slices.Equal(old.bodies, current.bodies):
+		case !slices.Equal(old.bodies, current.bodies), !slices.Equal(old.membersIn(current), current.membersIn(old)):
 			t.How = Body
+		case !slices.Equal(old.contexts, current.contexts):
+			t.How = Context
+		case old.writes != current.writes:
+			t.How = Context
+			t.written = true
 		default:
 			continue
 		}
@@ -127,7 +137,7 @@ func (f *File) Touched() ([]Touch, error) {
 }
 
 // Hidden says how the change may touch a symbol that cannot be seen in the old
-// file, because one side does not parse. It returns "" if there is no such doubt.
+// file, because some of one side does not parse. It returns "" if there is no such doubt.
 func (f *File) Hidden(name string) How {
 	if f.Vague {
 		return ""
@@ -137,10 +147,29 @@ func (f *File) Hidden(name string) How {
 	case err != nil || o.before.source == o.after.source || o.before.declares(name):
 	case o.after.Broken:
 		return Unparsed
-	case o.before.Broken && !o.after.declares(name) && strings.Contains(o.before.source, name[strings.LastIndexByte(name, '.')+1:]):
+	case o.after.declares(name):
+	case o.after.mayHide(name):
+		return Unparsed
+	case o.before.mayHide(name), o.before.Broken && strings.Contains(o.before.source, simpleName(name)):
 		return Deletion
 	}
 	return ""
+}
+
+func simpleName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+// mayHide reports whether a region that could not be read has a symbol's name.
+func (s *side) mayHide(name string) bool {
+	if s.unreadWords == nil {
+		s.unreadWords = map[string]bool{}
+		for _, text := range s.Unread {
+			for _, word := range lang.Words(text) {
+				s.unreadWords[word] = true
+			}
+		}
+	}
+	words := lang.Words(simpleName(name))
+	return len(s.Unread) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !s.unreadWords[word] })
 }
 
 func (s *side) declares(name string) bool {
@@ -149,20 +178,51 @@ func (s *side) declares(name string) bool {
 
 // tokens gathers a symbol's declarations: overloads are one symbol.
 type tokens struct {
-	first              int
-	signatures, bodies []string
+	first                        int
+	signatures, bodies, contexts []string
+	writes                       string
+	members                      []member
+}
+
+// A member is a nested declaration in its place.
+type member struct {
+	Symbol
+	declaration int // which of its parent's holds it
+	slot        int
+}
+
+// membersIn returns, in order, the members that other has as often. Those that
+// come or go are touches of their own.
+func (t *tokens) membersIn(other *tokens) []member {
+	if len(t.members) == 0 {
+		return nil
+	}
+	surplus := map[Symbol]int{}
+	for _, m := range t.members {
+		surplus[m.Symbol]++
+	}
+	for _, m := range other.members {
+		surplus[m.Symbol]--
+	}
+	return slices.DeleteFunc(slices.Clone(t.members), func(m member) bool { return surplus[m.Symbol] != 0 })
 }
 
 func (s *side) symbols() map[Symbol]*tokens {
 	all := make(map[Symbol]*tokens, len(s.Shapes))
 	for i, shape := range s.Shapes {
 		key := Symbol{shape.Name, shape.Kind}
+		if shape.Parent >= 0 {
+			parent := all[Symbol{s.Shapes[shape.Parent].Name, s.Shapes[shape.Parent].Kind}]
+			parent.members = append(parent.members, member{Symbol: key, declaration: len(parent.signatures), slot: shape.Slot})
+		}
 		if all[key] == nil {
 			all[key] = &tokens{first: i}
 		}
 		t := all[key]
 		t.signatures = append(t.signatures, shape.Signature)
 		t.bodies = append(t.bodies, shape.Body)
+		t.contexts = append(t.contexts, shape.Context)
+		t.writes = shape.Writes
 	}
 	return all
 }
@@ -188,10 +248,11 @@ func (f *File) Confined(allowed func(Symbol) bool) (bool, error) {
 	if err != nil || o.after.Broken {
 		return false, err
 	}
-	// A span may hold more than its own symbol, as in "var a, b = f()".
+	// A span may hold more than its own symbol, as in "var a, b = f()", or give
+	// another its value. What a function assigns to is its own business, though.
 	touches, err := f.Touched()
 	for _, t := range touches {
-		if !slices.ContainsFunc(t.Within, allowed) {
+		if !t.written && !slices.ContainsFunc(t.Within, allowed) {
 			return false, nil
 		}
 	}

@@ -80,18 +80,31 @@ type Decl struct {
 // An Outline is the declarations of one file, in source order.
 type Outline struct {
 	Shapes []Shape
-	// Broken reports a syntax error, behind which declarations may be hiding.
+	// Broken reports a syntax error whose extent is unknown, such as a bracket
+	// that is never closed. Any declaration may be hiding behind it.
 	Broken bool
+	// Unread holds the text of each region that the grammar could not read. Only
+	// a declaration whose name is in one can be hiding there.
+	Unread []string
 }
 
 // A Shape is a declaration with its tokens. Comments and layout are left out,
 // except where they have a meaning: compiler directives, and indentation or line
 // breaks that change the syntax tree. The tokens of a nested declaration belong
-// to that one alone. Two Shapes with equal tokens must be the same program.
+// to that one alone. Two Shapes that are equal but for their Decls, and whose
+// members are equal and in the same order, must be the same program.
 type Shape struct {
 	Decl
 	Signature string // what a user of the declaration relies on
 	Body      string // all the rest
+	// Context is a digest of what gives the declaration its meaning from outside:
+	// what encloses it, its position where that gives it a value, and the other
+	// statements that bind its name as the file is loaded.
+	Context string
+	// Writes is a digest of the statements in the file's functions that assign to it.
+	Writes string
+	// Slot places a member among its parent's own tokens.
+	Slot int
 }
 
 // A Unit is one parsed file.

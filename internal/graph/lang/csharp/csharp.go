@@ -28,25 +28,12 @@ func New() lang.Language {
 	return &nominal.Language{
 		Tree:     parse,
 		Describe: func(b *nominal.Builder, root syntax.Node) { (&walker{Builder: b}).members(root) },
-		Style:    style,
+		Rules:    &rules,
 		Library:  library,
 		Common:   common,
 		Arrange:  arrange,
 		Arity:    true,
 	}
-}
-
-func style(n syntax.Node) syntax.Treatment {
-	switch n.Kind() {
-	case "string_literal", "raw_string_literal", "interpolated_string_expression", "character_literal":
-		return syntax.Verbatim
-	case "comment":
-		return syntax.Plain
-	}
-	if n.IsExtra() { // a directive
-		return syntax.Verbatim
-	}
-	return syntax.Plain
 }
 
 // A walker describes one file.

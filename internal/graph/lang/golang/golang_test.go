@@ -72,6 +72,8 @@ func changes(t *testing.T, old, replacement string) string {
 			changed = append(changed, was.Name+" signature")
 		case after.Shapes[i].Body != was.Body:
 			changed = append(changed, was.Name+" body")
+		case after.Shapes[i].Context != was.Context:
+			changed = append(changed, was.Name+" context")
 		}
 	}
 	return strings.Join(changed, ", ")
@@ -88,7 +90,7 @@ func TestOutline(t *testing.T) {
 		{"//go:noinline", "//go:nosplit", "G body"},
 		{"//go:noinline", "// go:noinline", "G body"},
 		{"math/rand", "crypto/rand", "G body"},
-		{"\tB //", "\t_\n\tB //", "B body"},
+		{"\tB //", "\t_\n\tB //", "B context"},
 		{"= iota", "= iota + 1", "A body, B body"},
 		{"A Kind", "A Other", "A signature, B signature"},
 		{"1, 2\n", "1, 3\n", "x body, y body"},
@@ -109,7 +111,7 @@ func TestOutline(t *testing.T) {
 
 func TestBuildLineTouchesEverything(t *testing.T) {
 	got := changes(t, "package p", "//go:build ignore\n\npackage p")
-	if strings.Count(got, " body") != len(Language{}.Outline("a.go", []byte(sample)).Shapes) {
+	if strings.Count(got, " context") != len(Language{}.Outline("a.go", []byte(sample)).Shapes) {
 		t.Errorf("changed only %s", got)
 	}
 }

@@ -19,14 +19,22 @@ func (Language) Outline(_ string, src []byte) lang.Outline {
 	for _, spec := range o.Imports {
 		o.imports[importName(spec)] = spec.Path.Value
 	}
+	o.imports["C"] += o.preamble()
 	o.tokenize()
 	decls := declarations(o.File)
 	outline := lang.Outline{Shapes: make([]lang.Shape, len(decls)), Broken: o.gap != ""}
-	buildLine := o.buildLine() // it can take any declaration out of the program
+	file := lang.Digest(o.Name.Name, o.buildLine()) // which can take any declaration out of the program
 	for i, d := range decls {
-		outline.Shapes[i] = o.shape(d)
-		outline.Shapes[i].Body += buildLine
+		s := &outline.Shapes[i]
+		if i > 0 && d.node == decls[i-1].node {
+			*s = outline.Shapes[i-1]
+		} else {
+			*s = o.shape(d)
+			s.Context = lang.Digest(file, s.Context)
+		}
+		s.Decl = o.describe(d)
 	}
+	o.addSurroundings(decls, outline.Shapes)
 	return outline
 }
 
@@ -40,6 +48,13 @@ type outliner struct {
 	group  *ast.GenDecl
 	iota   int
 	valued *ast.ValueSpec
+	value  value
+}
+
+// A value is what a spec gives its names, and perhaps the constants after it.
+type value struct {
+	typ, expression string
+	hasIota         bool
 }
 
 // A word is a token or a compiler directive.
@@ -58,7 +73,7 @@ func (o *outliner) tokenize() {
 				o.directives = append(o.directives, word{offset, strings.TrimSpace(text) + "\n"})
 			}
 			return
-		case token.RBRACE, token.RPAREN:
+		case token.RBRACE, token.RPAREN, token.RBRACK:
 			// A separator before a closing bracket comes and goes with the layout.
 			if last >= 0 && (o.tokens[last].text == ";" || o.tokens[last].text == ",") {
 				o.tokens = o.tokens[:last]
@@ -94,8 +109,9 @@ func (o *outliner) between(words []word, from, to token.Pos) string {
 
 func (o *outliner) code(from, to token.Pos) string { return o.between(o.tokens, from, to) }
 
+// shape returns the tokens of a declaration, which all its names share.
 func (o *outliner) shape(d declaration) lang.Shape {
-	s := lang.Shape{Decl: o.describe(d)}
+	var s lang.Shape
 	start := d.node.Pos()
 	end := d.node.End()
 	switch n := d.node.(type) {
@@ -105,16 +121,16 @@ func (o *outliner) shape(d declaration) lang.Shape {
 			s.Body = o.code(n.Body.Pos(), end)
 		}
 	case *ast.Field:
-		s.Signature = d.ident.Name + " " + o.code(n.Type.Pos(), n.Type.End())
+		s.Signature = lang.Abridge(o.code(n.Type.Pos(), n.Type.End()))
 		if n.Tag != nil {
-			s.Body = n.Tag.Value
+			s.Body = lang.Abridge(n.Tag.Value)
 		}
 	case *ast.TypeSpec:
 		s.Signature, s.Body = o.typeShape(n)
 	case *ast.ValueSpec:
-		s.Signature, s.Body = o.valueShape(d.top.(*ast.GenDecl), n)
+		s = o.valueShape(d.top.(*ast.GenDecl), n)
 	}
-	s.Body += o.between(o.directives, o.leadIn(d), end)
+	s.Body += lang.Abridge(o.between(o.directives, o.leadIn(d), end))
 	return s
 }
 
@@ -142,60 +158,71 @@ func (o *outliner) typeShape(spec *ast.TypeSpec) (signature, body string) {
 	if len(fields) == 0 {
 		return "type " + strings.TrimSuffix(o.code(spec.Pos(), spec.End()), "} "), ""
 	}
-	signature = "type " + o.code(spec.Pos(), fields[0].Pos())
+	var embedded, names strings.Builder
 	for _, f := range fields {
 		if len(f.Names) == 0 {
-			signature += o.code(f.Pos(), f.End()) + "; "
-			body += "; "
+			embedded.WriteString(o.code(f.Pos(), f.End()) + "; ")
+			names.WriteString("; ")
 		}
 		for _, id := range f.Names {
-			body += id.Name + " "
+			names.WriteString(id.Name + " ")
 			if id.Name == "_" {
-				body += o.code(f.Type.Pos(), f.End())
+				names.WriteString(lang.Abridge(o.code(f.Type.Pos(), f.End())))
 			}
 		}
 	}
+	signature = "type " + o.code(spec.Pos(), fields[0].Pos()) + embedded.String()
 	if _, ok := spec.Type.(*ast.InterfaceType); ok {
-		methods := slices.DeleteFunc(strings.Fields(body), func(s string) bool { return s == ";" })
+		methods := slices.DeleteFunc(strings.Fields(names.String()), func(s string) bool { return s == ";" })
 		slices.Sort(methods)
-		return signature + strings.Join(methods, " "), ""
+		signature += strings.Join(methods, " ")
 	}
-	return signature, body
+	return signature, names.String()
 }
 
 // valueShape spells out what a constant takes from its place in a group.
-func (o *outliner) valueShape(group *ast.GenDecl, spec *ast.ValueSpec) (signature, body string) {
-	signature = group.Tok.String() + " " + o.code(spec.Pos(), spec.Names[len(spec.Names)-1].End())
-	valued := spec
+func (o *outliner) valueShape(group *ast.GenDecl, spec *ast.ValueSpec) lang.Shape {
+	var v value
 	if group.Tok == token.CONST {
-		valued = o.advance(group, spec)
+		v = o.advance(group, spec)
+	} else {
+		v = o.valueOf(spec)
 	}
-	if valued.Type != nil {
-		signature += o.code(valued.Type.Pos(), valued.Type.End())
+	names := lang.Abridge(o.code(spec.Pos(), spec.Names[len(spec.Names)-1].End()))
+	s := lang.Shape{Signature: group.Tok.String() + " " + names + v.typ, Body: v.expression}
+	if group.Tok == token.CONST && v.hasIota {
+		s.Context = strconv.Itoa(o.iota)
 	}
-	if len(valued.Values) > 0 {
-		body = o.code(valued.Values[0].Pos(), valued.End())
-	}
-	if group.Tok == token.CONST && slices.Contains(strings.Fields(body), "iota") {
-		body += "@" + strconv.Itoa(o.iota)
-	}
-	return signature, body
+	return s
 }
 
-// advance moves on to a constant, and returns the spec that gives it its value.
-func (o *outliner) advance(group *ast.GenDecl, spec *ast.ValueSpec) *ast.ValueSpec {
+func (o *outliner) valueOf(spec *ast.ValueSpec) (v value) {
+	if spec.Type != nil {
+		v.typ = lang.Abridge(o.code(spec.Type.Pos(), spec.Type.End()))
+	}
+	if len(spec.Values) > 0 {
+		expression := o.code(spec.Values[0].Pos(), spec.End())
+		v.expression = lang.Abridge(expression)
+		v.hasIota = strings.Contains(" "+expression, " iota ")
+	}
+	return v
+}
+
+// advance moves on to a constant, and returns its value.
+func (o *outliner) advance(group *ast.GenDecl, spec *ast.ValueSpec) value {
 	if o.group != group {
 		o.group = group
 		o.iota = 0
-		o.valued = spec
+		o.value = value{}
 	}
 	for ; ; o.iota++ {
 		at := group.Specs[o.iota].(*ast.ValueSpec)
-		if len(at.Values) > 0 {
+		if len(at.Values) > 0 && at != o.valued {
 			o.valued = at
+			o.value = o.valueOf(at)
 		}
 		if at == spec {
-			return o.valued
+			return o.value
 		}
 	}
 }

@@ -31,7 +31,7 @@ func New() lang.Language {
 	return &nominal.Language{
 		Tree:     func(src []byte) (*syntax.Tree, error) { return parser.ParseAs(src, unescaped(src)) },
 		Describe: func(b *nominal.Builder, root syntax.Node) { (&walker{Builder: b}).file(root) },
-		Style:    style,
+		Rules:    &rules,
 		Library:  library,
 		Common:   common,
 	}
@@ -64,13 +64,6 @@ func unescaped(src []byte) []byte {
 		}
 	}
 	return text
-}
-
-func style(n syntax.Node) syntax.Treatment {
-	if n.Kind() == "string_literal" {
-		return syntax.Verbatim
-	}
-	return syntax.Plain
 }
 
 // A walker describes one file.

@@ -16,7 +16,7 @@ type Language struct {
 	// Tree parses a file, and Describe tells a Builder what is in it.
 	Tree     func(src []byte) (*syntax.Tree, error)
 	Describe func(b *Builder, root syntax.Node)
-	Style    syntax.Style
+	Rules    *syntax.Rules
 
 	// Library is the source that sketches the standard library. Its type Object
 	// has the members of every type.
@@ -40,13 +40,19 @@ type Language struct {
 
 // Outline implements [lang.Language].
 func (l *Language) Outline(_ string, src []byte) lang.Outline {
-	b, gap := l.read(src, true)
-	return lang.Outline{Shapes: l.Style.Shapes(b.decls), Broken: gap != ""}
+	tree, err := l.Tree(src)
+	if err != nil {
+		return lang.Outline{Broken: true}
+	}
+	b := l.builder()
+	b.Outlining = true
+	l.Describe(b, tree.Root())
+	return l.Rules.Outline(tree, b.decls)
 }
 
 // Parse implements [lang.Language].
 func (l *Language) Parse(_ string, src []byte) lang.Unit {
-	b, gap := l.read(src, false)
+	b, gap := l.read(src)
 	header, body := encode(b)
 	var facts, surface cache.Encoder
 	facts.Text(header)
@@ -60,9 +66,8 @@ func (l *Language) Parse(_ string, src []byte) lang.Unit {
 	return lang.Unit{Decls: syntax.Decls(b.decls), Facts: facts.String(), Surface: string(digest[:16]), Gap: gap}
 }
 
-func (l *Language) read(src []byte, outlining bool) (b *Builder, gap string) {
+func (l *Language) read(src []byte) (b *Builder, gap string) {
 	b = l.builder()
-	b.Outlining = outlining
 	tree, err := l.Tree(src)
 	if err != nil {
 		return b, err.Error()

@@ -34,7 +34,7 @@ func newLinker(language *Language, p lang.Project) *linker {
 	l := &linker{Language: language, global: newNamespace("", nil), unknowns: map[string]*Def{}, extensions: map[string][]*Def{}}
 	l.foreign = l.unknown("").self()
 	l.stdlib = &File{index: -1, Assembly: &Assembly{}}
-	sketch, _ := l.read([]byte(l.Library), false)
+	sketch, _ := l.read([]byte(l.Library))
 	header, _ := encode(sketch)
 	l.stdlib.Root = l.stdlib.decode(header)[0]
 	l.object = l.external("Object", Type, 0)[0].def.self()

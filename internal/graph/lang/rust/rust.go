@@ -29,21 +29,13 @@ func New() lang.Language {
 	return &nominal.Language{
 		Tree:     parse,
 		Describe: func(b *nominal.Builder, root syntax.Node) { (&walker{Builder: b}).items(root) },
-		Style:    style,
+		Rules:    &rules,
 		Library:  library,
 		Common:   common,
 		Arrange:  arrange,
 		Modules:  true,
 		Deref:    "Target",
 	}
-}
-
-func style(n syntax.Node) syntax.Treatment {
-	switch n.Kind() {
-	case "string_literal", "raw_string_literal":
-		return syntax.Verbatim
-	}
-	return syntax.Plain
 }
 
 // A walker describes one file.

@@ -41,14 +41,21 @@ func (d *Declaration) first() Node {
 // Decls returns the declarations with their places in the text.
 func Decls(list []Declaration) []lang.Decl {
 	decls := make([]lang.Decl, len(list))
+	var decl lang.Decl
 	for i := range list {
 		d := &list[i]
-		last := lastToken(d.Node)
-		decls[i] = lang.Decl{
-			Name: strings.Clone(d.Name), Kind: d.Kind, Parent: d.Parent, Test: d.Test,
-			Start: withComments(d.first()).Start(), End: last.End(),
-			Line: max(d.Ident.Line(), d.first().Line()), EndLine: last.EndLine(),
+		if i == 0 || d.Node != list[i-1].Node {
+			last := lastToken(d.Node)
+			decl.Start = withComments(d.first()).Start()
+			decl.End = last.End()
+			decl.EndLine = last.EndLine()
 		}
+		decl.Name = strings.Clone(d.Name)
+		decl.Kind = d.Kind
+		decl.Parent = d.Parent
+		decl.Test = d.Test
+		decl.Line = max(d.Ident.Line(), d.first().Line())
+		decls[i] = decl
 	}
 	return decls
 }

@@ -4,7 +4,7 @@
 // its tree copied out in a single call. The result is a [Tree]: a slice of nodes
 // in source order that holds no C memory and needs no closing. A language walks
 // it through [Node], lists the declarations that it finds as [Declaration]s, and
-// has [Decls] and [Style.Shapes] turn those into what package lang asks for.
+// has [Decls] and [Rules.Outline] turn those into what package lang asks for.
 //
 // A program may use tree-sitter's Go binding beside this package, at the same
 // time too. Without cgo the package is empty.
