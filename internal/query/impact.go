@@ -172,7 +172,7 @@ func (a *impactBuilder) read(f *change.File, report graph.Report) {
 func (a *impactBuilder) needsBase() bool {
 	return slices.ContainsFunc(a.sources, func(f *change.File) bool {
 		return f.Before.Exists() && !f.After.Exists() ||
-			slices.ContainsFunc(a.touches[f.Path], func(t change.Touch) bool { return t.How != change.Body && t.How != change.Addition })
+			slices.ContainsFunc(a.touches[f.Path], func(t change.Touch) bool { return t.How != change.Body && t.How != change.Context && t.How != change.Addition })
 	})
 }
 
@@ -298,7 +298,7 @@ func (a *impactBuilder) setRiskAndOrder() {
 	if len(a.UntouchedCallers) > 0 || slices.ContainsFunc(a.Changed, func(c ChangedSymbol) bool { return c.HighImpact }) {
 		a.Risk = graph.High
 	}
-	order := []change.How{change.Unparsed, change.Deletion, change.Signature, change.Body, change.Addition}
+	order := []change.How{change.Unparsed, change.Deletion, change.Signature, change.Body, change.Context, change.Addition}
 	priority := func(c ChangedSymbol) int {
 		i := slices.Index(order, c.Change)
 		switch {

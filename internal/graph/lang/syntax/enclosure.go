@@ -173,7 +173,7 @@ func (w *framer) wrapper(n Node, f frame) {
 // heading returns the tokens by which n governs what follows it. The statements
 // of an earlier branch are none of those.
 func (s *Survey) heading(n Node) string {
-	if n.IsExtra() || n.Kind() == "," || n.Kind() == ";" || s.rules.List(n) {
+	if n.IsExtra() || n.Text() == "," || n.Text() == ";" || s.rules.List(n) {
 		return ""
 	}
 	branch := n.Last()

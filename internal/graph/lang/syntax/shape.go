@@ -28,7 +28,7 @@ const (
 	// Grouped also marks where the node starts and ends. It is for nodes that
 	// layout delimits, such as an indented block.
 	Grouped
-	// Dropped leaves the node out, as for an optional semicolon.
+	// Dropped leaves out punctuation, such as an optional semicolon.
 	Dropped
 	// Severed also marks a line break beside the node, which the compiler heeds
 	// and the grammar may not.
@@ -179,6 +179,7 @@ func (w *shaper) write(n Node, out *tokens) {
 	case Reflowed:
 		w.writeProse(n, out)
 	case Dropped:
+		out.add(strings.Trim(n.Text(), " \t\r\n;,()|")) // which leaves what the punctuation was written over
 	}
 }
 
