@@ -172,7 +172,9 @@ func (a *impactBuilder) read(f *change.File, report graph.Report) {
 func (a *impactBuilder) needsBase() bool {
 	return slices.ContainsFunc(a.sources, func(f *change.File) bool {
 		return f.Before.Exists() && !f.After.Exists() ||
-			slices.ContainsFunc(a.touches[f.Path], func(t change.Touch) bool { return t.How != change.Body && t.How != change.Context && t.How != change.Addition })
+			slices.ContainsFunc(a.touches[f.Path], func(t change.Touch) bool {
+				return t.How != change.Body && t.How != change.Context && t.How != change.Addition
+			})
 	})
 }
 
