@@ -68,6 +68,9 @@ type Statement struct {
 	// Keep lets a scope grant outlive its first landing, under a policy that would
 	// spend it. To a release that lacks grants.once, such a grant is malformed.
 	Keep bool `json:"keep,omitempty"`
+	// Base is the target's tip when a scope grant was signed: only a later landing
+	// can spend it. Like Keep, it is written only under grants.once.
+	Base refs.ID `json:"base,omitempty"`
 	// Landed makes the statement a ratification of this commit, whose files Pin holds.
 	Landed refs.ID `json:"landed,omitempty"`
 }
@@ -215,6 +218,8 @@ func (s *Statement) validate() error {
 		return errors.New("a pin names a commit and at least one file")
 	case s.Keep && s.Pin != nil:
 		return errors.New("only a scope grant can be kept")
+	case s.Base != "" && (s.Pin != nil || !gitcmd.IsID(string(s.Base))):
+		return errors.New("only a scope grant has a base, which is a commit")
 	case !ratifies && s.Landed != "":
 		return errors.New("only a ratification names a commit that has landed")
 	case ratifies && (s.Pin == nil || !gitcmd.IsID(string(s.Landed))):

@@ -19,11 +19,13 @@ type Delta struct {
 // Diff returns every path that differs between two commits or trees. A rename
 // is a deletion and an addition. Modes, symlinks and submodules all count,
 // whatever either side's .gitmodules says. The empty ID is the empty tree.
-func (r *Repo) Diff(before, after ID) ([]Delta, error) {
-	empty := hashObject("tree", nil)
+func (r *Repo) Diff(before, after ID) ([]Delta, error) { return r.diff(before, after) }
+
+func (r *Repo) diff(before, after ID, options ...string) ([]Delta, error) {
+	empty := ID(r.format().ObjectID("tree", nil))
 	before = cmp.Or(before, empty)
 	after = cmp.Or(after, empty)
-	out, err := r.git.Output(diffTree(string(before), string(after), "--")...)
+	out, err := r.git.Output(diffTree(append(options, string(before), string(after), "--")...)...)
 	var deltas []Delta
 	for pair := range slices.Chunk(gitcmd.Fields(out), 2) {
 		words := strings.Fields(strings.TrimPrefix(pair[0], ":"))

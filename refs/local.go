@@ -44,8 +44,8 @@ func (r *Repo) localCache(name string) string { return r.CachePath("local", cach
 // the same bytes, leaves the document alone.
 func (r *Repo) UpdateLocal(name string, update func(old []byte) []byte) error {
 	const limit = 2 * time.Second
-	end, alone := r.take(localTurn, limit)
-	defer end()
+	release, alone := r.acquire(localLock, limit)
+	defer release()
 	return r.retry(limit, func() error {
 		old, data, err := r.readLocal(name)
 		if err != nil && old == "" { // a document whose blob is lost starts afresh
@@ -58,7 +58,7 @@ func (r *Repo) UpdateLocal(name string, update func(old []byte) []byte) error {
 		if err := r.storeLocal(localPrefix+name, old, next, alone); err != nil {
 			return err
 		}
-		_ = cache.Store(r.localCache(name), string(BlobID(next)), string(next)) // git can be asked again
+		_ = cache.Store(r.localCache(name), string(r.blobID(next)), string(next)) // git can be asked again
 		return nil
 	})
 }
@@ -73,10 +73,10 @@ func (r *Repo) storeLocal(ref string, old ID, data []byte, alone bool) error {
 		if !gc.began() {
 			return err
 		} else if err == nil {
-			old = BlobID(data)
+			old = r.blobID(data)
 		}
 	}
-	p := newPack()
+	p := r.newPack()
 	id := p.blob(data)
 	return r.storeKept(p, func() error {
 		if old == id {
@@ -100,7 +100,7 @@ func (r *Repo) storeBlob(ref string, old ID, data []byte) error {
 		return r.git.Failure(cmd, err, "")
 	}
 	if _, err = r.git.Input(data, "hash-object", "-w", "--stdin"); err == nil {
-		fmt.Fprintf(in, "update %s %s %s\n", ref, BlobID(data), old.orZeros())
+		fmt.Fprintf(in, "update %s %s %s\n", ref, r.blobID(data), r.orZeros(old))
 	}
 	in.Close()
 	waited := cmd.Wait()
@@ -123,8 +123,8 @@ func (r *Repo) PruneLocal(prefix string, stale func(data []byte) bool) error {
 	if script.Len() == 0 {
 		return nil
 	}
-	end, _ := r.take(localTurn, time.Second)
-	defer end()
+	release, _ := r.acquire(localLock, time.Second)
+	defer release()
 	_, err = r.git.Input([]byte(script.String()), r.git.QuietWrite("update-ref", "--no-deref", "--stdin")...)
 	return r.raced(err)
 }

@@ -8,9 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
-
 	"github.com/byleave/byleave/internal/refname"
 )
 
@@ -37,9 +34,9 @@ func (r *Repo) Append(log string, now time.Time, batches ...Batch) error {
 	if len(batches) == 0 {
 		return nil
 	}
-	end, _ := r.take(logTurn, patience/2)
-	defer end()
-	return r.retry(patience, func() error {
+	release, _ := r.acquire(logLock, retryTimeout/2)
+	defer release()
+	return r.retry(retryTimeout, func() error {
 		old, err := r.Tip(log)
 		if err == nil {
 			err = r.checkCommits(old)
@@ -47,7 +44,7 @@ func (r *Repo) Append(log string, now time.Time, batches ...Batch) error {
 		if err != nil {
 			return err
 		}
-		p := newPack()
+		p := r.newPack()
 		trees := make([]ID, len(batches))
 		for i, batch := range batches {
 			if trees[i], err = batch.addTo(p, fileLimit(log)); err != nil {
@@ -68,7 +65,7 @@ func fileLimit(log string) int {
 
 // addTo adds the batch's files to p, and returns their tree.
 func (b Batch) addTo(p *pack, limit int) (ID, error) {
-	var tree object.Tree
+	var files []File
 	for _, name := range slices.Sorted(maps.Keys(b)) {
 		switch {
 		case name == "" || name[0] == '.' || strings.ContainsAny(name, "/\\\x00"):
@@ -76,9 +73,9 @@ func (b Batch) addTo(p *pack, limit int) (ID, error) {
 		case len(b[name]) > limit:
 			return "", fmt.Errorf("the record is %w: %d bytes, and the limit is %d", ErrTooLarge, len(b[name]), limit)
 		}
-		tree.Entries = append(tree.Entries, object.TreeEntry{Name: name, Mode: filemode.Regular, Hash: p.blob(b[name]).hash()})
+		files = append(files, File{Path: name, Entry: Entry{Mode: Regular, ID: p.blob(b[name])}})
 	}
-	return p.add(&tree), nil
+	return p.tree(files), nil
 }
 
 // ReadLog returns the batches that a log holds at tip. If since is an earlier

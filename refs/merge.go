@@ -3,6 +3,7 @@ package refs
 import (
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/byleave/byleave/internal/gitcmd"
@@ -20,8 +21,9 @@ func (r *Repo) MergeBase(a, b ID) (ID, error) {
 	return id, err
 }
 
-// Merge returns the tree that merging head into target would give. No attribute,
-// merge driver or setting, of either side or of this clone, has a say in it. A
+// Merge returns the tree that merging head into target would give. The target's
+// own attributes choose among git's built-in drivers, such as union. No other
+// attribute, driver or setting, of head or of this clone, has a say in it. A
 // conflict is an error.
 func (r *Repo) Merge(target, head ID) (ID, error) {
 	if err := r.completeForMerge(target, head); err != nil {
@@ -30,6 +32,15 @@ func (r *Repo) Merge(target, head ID) (ID, error) {
 	scratch, err := r.git.Scratch()
 	if err != nil {
 		return "", err
+	}
+	attributes, err := r.mergeAttributes(target, head)
+	if err != nil {
+		return "", err
+	}
+	if len(attributes) > 0 {
+		if scratch, err = scratch.WithWorkTree(attributes); err != nil {
+			return "", err
+		}
 	}
 	out, err := scratch.Output("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", string(target), string(head))
 	words := gitcmd.Fields(out)
@@ -43,6 +54,33 @@ func (r *Repo) Merge(target, head ID) (ID, error) {
 		return "", errors.New("git merge-tree printed no tree")
 	}
 	return ID(words[0]), nil
+}
+
+// mergeAttributes returns, by path, the target's attribute files in the folders
+// in which head differs from it. No other folder holds a file to merge.
+func (r *Repo) mergeAttributes(target, head ID) (map[string][]byte, error) {
+	deltas, err := r.diff(target, head, "-t")
+	if err != nil {
+		return nil, err
+	}
+	folders := map[string]ID{"": target}
+	for _, d := range deltas {
+		if d.Before.Mode == directory {
+			folders[d.Path] = d.Before.ID
+		}
+	}
+	const name = ".gitattributes"
+	files := map[string][]byte{}
+	for folder, tree := range folders {
+		e, err := r.Entry(tree, name)
+		if err == nil && e.Mode.IsFile() { // git follows no symlink here
+			files[path.Join(folder, name)], err = r.Blob(e.ID)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // completeForMerge has a partial clone fetch the blobs that a merge may read,

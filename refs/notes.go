@@ -8,10 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
-
+	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/internal/refname"
 )
 
@@ -39,7 +36,7 @@ func (r *Repo) Notes(commits ...ID) (map[ID][]string, error) {
 
 // AddNote adds lines to this clone's note on a commit.
 func (r *Repo) AddNote(commit ID, now time.Time, lines ...string) error {
-	return r.retry(patience, func() error {
+	return r.retry(retryTimeout, func() error {
 		ours, err := r.Ref(refname.Notes)
 		if err != nil {
 			return err
@@ -52,7 +49,7 @@ func (r *Repo) AddNote(commit ID, now time.Time, lines ...string) error {
 		if err != nil {
 			return err
 		}
-		p := newPack()
+		p := r.newPack()
 		old := blobs[commit]
 		blobs[commit] = p.note(append(known, lines...))
 		if blobs[commit] == old {
@@ -65,7 +62,7 @@ func (r *Repo) AddNote(commit ID, now time.Time, lines ...string) error {
 
 // PullNotes adds the notes of a remote, whose logs are under prefix, to this clone's.
 func (r *Repo) PullNotes(remote, prefix string, now time.Time) error {
-	return r.retry(patience, func() error {
+	return r.retry(retryTimeout, func() error {
 		_, _, err := r.pullNotes(remote, prefix, now)
 		return err
 	})
@@ -74,7 +71,7 @@ func (r *Repo) PullNotes(remote, prefix string, now time.Time) error {
 // SyncNotes is [Repo.PullNotes], and then pushes what the remote lacks, without
 // force. When another writer comes first it backs off and tries again.
 func (r *Repo) SyncNotes(remote, prefix string, now time.Time) error {
-	return r.retry(patience, func() error {
+	return r.retry(retryTimeout, func() error {
 		ours, theirs, err := r.pullNotes(remote, prefix, now)
 		if err != nil || ours == theirs {
 			return err
@@ -132,7 +129,7 @@ func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	p := newPack()
+	p := r.newPack()
 	union := maps.Clone(blobs)
 	for commit, blob := range own {
 		if blob != blobs[commit] {
@@ -161,7 +158,7 @@ func (r *Repo) noteBlobs(tip ID) (map[ID]ID, error) {
 	}
 	files, err := r.Files(tip)
 	for _, f := range files {
-		if name := strings.ToLower(strings.ReplaceAll(f.Path, "/", "")); f.Mode.IsFile() && plumbing.IsHash(name) {
+		if name := strings.ToLower(strings.ReplaceAll(f.Path, "/", "")); f.Mode.IsFile() && gitcmd.IsID(name) {
 			blobs[ID(name)] = f.ID
 		}
 	}
@@ -185,16 +182,16 @@ func (p *pack) note(lines []string) ID {
 // commitNotes moves the notes from the first parent, which may be empty, to a new
 // commit that holds blobs.
 func (r *Repo) commitNotes(p *pack, blobs map[ID]ID, now time.Time, parents ...ID) (ID, error) {
-	folders := map[string][]object.TreeEntry{}
+	folders := map[string][]File{}
 	for _, commit := range slices.Sorted(maps.Keys(blobs)) {
 		folder := string(commit[:2])
 		name := string(commit[2:])
-		folders[folder] = append(folders[folder], object.TreeEntry{Name: name, Mode: filemode.Regular, Hash: blobs[commit].hash()})
+		folders[folder] = append(folders[folder], File{Path: name, Entry: Entry{Mode: Regular, ID: blobs[commit]}})
 	}
-	var root object.Tree
+	var root []File
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		root.Entries = append(root.Entries, object.TreeEntry{Name: name, Mode: filemode.Dir, Hash: p.add(&object.Tree{Entries: folders[name]}).hash()})
+		root = append(root, File{Path: name, Entry: Entry{Mode: directory, ID: p.tree(folders[name])}})
 	}
-	tip := p.commit(p.add(&root), "byleave receipts", now, parents...)
+	tip := p.commit(p.tree(root), "byleave receipts", now, parents...)
 	return tip, r.store(p, refname.Notes, parents[0], tip)
 }

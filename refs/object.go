@@ -3,17 +3,13 @@ package refs
 import (
 	"bufio"
 	"bytes"
-	"crypto/sha1"
-	"encoding/hex"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/byleave/byleave/internal/gitcmd"
 )
@@ -24,50 +20,27 @@ const MaxBlob = 64 << 20
 // ErrTooLarge reports content past the limit of whoever asked for it.
 var ErrTooLarge = errors.New("too large")
 
-// A rawObject is git's answer for one object. Past the limit it has no data.
-type rawObject struct {
-	id   ID
-	kind string
-	size int64
-	data []byte
-}
-
-func (o rawObject) skipped() bool { return int64(len(o.data)) != o.size }
-
-// encoded hands the object to go-git.
-func (o rawObject) encoded() plumbing.EncodedObject {
-	kind, _ := plumbing.ParseObjectType(o.kind) // decoding refuses an invalid type
-	m := new(plumbing.MemoryObject)
-	m.SetType(kind)
-	_, _ = m.Write(o.data) // writing to memory cannot fail
-	return m
-}
-
 // objectReader is one git cat-file process, started on first use.
 type objectReader struct {
-	mu     sync.Mutex
-	cmd    *exec.Cmd
-	in     io.WriteCloser
-	out    *bufio.Reader
-	stderr bytes.Buffer
+	mu    sync.Mutex
+	watch *gitcmd.Watch
+	in    io.WriteCloser
+	out   *bufio.Reader
 }
 
-func (o *objectReader) start(r *Repo) error {
-	cmd := r.git.Command("cat-file", "--batch-command", "--buffer")
-	o.stderr.Reset()
-	cmd.Stderr = &o.stderr
-	in, err := cmd.StdinPipe()
+func (o *objectReader) start(git *gitcmd.Runner) error {
+	w := git.Watch("cat-file", "--batch-command", "--buffer")
+	in, inErr := w.Cmd.StdinPipe()
+	out, outErr := w.Cmd.StdoutPipe()
+	err := errors.Join(inErr, outErr)
+	if err == nil {
+		err = w.Failure(w.Cmd.Start())
+	}
 	if err != nil {
+		w.Close()
 		return err
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return r.git.Failure(cmd, err, "")
-	}
-	o.cmd = cmd
+	o.watch = w
 	o.in = in
 	o.out = bufio.NewReaderSize(out, 64<<10)
 	return nil
@@ -76,15 +49,22 @@ func (o *objectReader) start(r *Repo) error {
 func (o *objectReader) close() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.stop()
+	if o.watch != nil {
+		_ = o.stop() // all that was asked has been answered
+	}
 }
 
-func (o *objectReader) stop() {
-	if o.cmd != nil {
-		_ = o.cmd.Process.Kill() // it only reads, and may have ended already
-		_ = o.cmd.Wait()
-		o.cmd = nil
+// stop ends the process. If it had a complaint or was cut off, that is the error.
+func (o *objectReader) stop() error {
+	w := o.watch
+	o.watch = nil
+	defer w.Close()
+	_ = w.Cmd.Process.Kill() // it only reads, and may have ended already
+	err := w.Failure(w.Cmd.Wait())
+	if e, ok := errors.AsType[*gitcmd.Error](err); ok && e.Stderr == "" {
+		return nil
 	}
+	return err
 }
 
 // read returns the objects with these ids, in one round trip. Each is checked
@@ -95,7 +75,7 @@ func (r *Repo) read(ids []ID, limit int64) ([]rawObject, error) {
 	}
 	var request bytes.Buffer
 	for _, id := range ids {
-		if !plumbing.IsHash(string(id)) {
+		if !gitcmd.IsID(string(id)) || gitcmd.FormatOf(string(id)) != r.format() {
 			return nil, fmt.Errorf("%q is not an object id", id)
 		}
 		request.WriteString("contents " + string(id) + "\n")
@@ -105,11 +85,12 @@ func (r *Repo) read(ids []ID, limit int64) ([]rawObject, error) {
 	o := &r.objects
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.cmd == nil {
-		if err := o.start(r); err != nil {
+	if o.watch == nil {
+		if err := o.start(r.git); err != nil {
 			return nil, err
 		}
 	}
+	defer o.watch.Start()()
 	// Git answers only after the flush, so the write cannot wait on a read. If it
 	// fails, git has died, and the read says why.
 	_, _ = o.in.Write(request.Bytes())
@@ -117,13 +98,7 @@ func (r *Repo) read(ids []ID, limit int64) ([]rawObject, error) {
 	for i, id := range ids {
 		var err error
 		if objects[i], err = o.next(id, limit); err != nil {
-			o.stop()
-			if r.git.Context().Err() != nil {
-				err = r.git.Context().Err()
-			} else if o.stderr.Len() > 0 {
-				err = &gitcmd.Error{Verb: "cat-file", Stderr: o.stderr.String()}
-			}
-			return nil, fmt.Errorf("cannot read object %s: %w", id, err)
+			return nil, fmt.Errorf("cannot read object %s: %w", id, cmp.Or(o.stop(), err))
 		}
 	}
 	return objects, nil
@@ -151,21 +126,24 @@ func (o *objectReader) next(id ID, limit int64) (rawObject, error) {
 		return rawObject{}, err
 	}
 	object.data = data[:object.size]
-	if hashObject(object.kind, object.data) != id {
+	if !id.names(object.kind, object.data) {
 		return rawObject{}, errors.New("its content does not match its id; run git fsck")
 	}
 	return object, nil
 }
 
-func hashObject(kind string, data []byte) ID {
-	h := sha1.New()
-	fmt.Fprintf(h, "%s %d\x00", kind, len(data))
-	h.Write(data)
-	return ID(hex.EncodeToString(h.Sum(nil)))
+// names reports whether id is that of the object of a kind that holds data.
+func (id ID) names(kind string, data []byte) bool {
+	return gitcmd.FormatOf(string(id)).ObjectID(kind, data) == string(id)
 }
 
-// BlobID returns the id that git gives a file with this content.
-func BlobID(data []byte) ID { return hashObject("blob", data) }
+// BlobID returns the id that git gives a file with this content in a repository
+// that names its objects with SHA-1.
+func BlobID(data []byte) ID { return ID(gitcmd.SHA1.ObjectID("blob", data)) }
+
+func (r *Repo) blobID(data []byte) ID { return ID(r.format().ObjectID("blob", data)) }
+
+func (r *Repo) format() gitcmd.Format { return r.git.Settings.Format }
 
 // Blobs returns the content of each blob. One that is larger than limit is an
 // error that wraps [ErrTooLarge].

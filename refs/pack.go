@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/byleave/byleave/internal/gitcmd"
@@ -19,40 +18,35 @@ import (
 
 // A pack collects new objects in memory. It keeps its first error for store.
 type pack struct {
+	format  gitcmd.Format
 	storage *memory.Storage
 	hashes  []plumbing.Hash
 	err     error
 }
 
-func newPack() *pack { return &pack{storage: memory.NewStorage()} }
+func (r *Repo) newPack() *pack { return &pack{format: r.format(), storage: memory.NewStorage()} }
 
-func (p *pack) put(o plumbing.EncodedObject) ID {
+func (p *pack) add(kind string, data []byte) ID {
+	id := ID(p.format.ObjectID(kind, data))
+	o := rawObject{id: id, kind: kind, data: data}.encoded()
 	if p.storage.HasEncodedObject(o.Hash()) != nil {
 		hash, err := p.storage.SetEncodedObject(o)
 		p.hashes = append(p.hashes, hash)
 		p.err = errors.Join(p.err, err)
 	}
-	return ID(o.Hash().String())
+	return id
 }
 
-func (p *pack) add(o object.Object) ID {
-	encoded := new(plumbing.MemoryObject)
-	p.err = errors.Join(p.err, o.Encode(encoded))
-	return p.put(encoded)
+func (p *pack) blob(data []byte) ID { return p.add("blob", data) }
+
+func (p *pack) tree(files []File) ID {
+	data, err := encodeTree(p.format, files)
+	p.err = errors.Join(p.err, err)
+	return p.add("tree", data)
 }
 
-func (p *pack) blob(data []byte) ID { return p.put(rawObject{kind: "blob", data: data}.encoded()) }
-
-// commit adds a commit of byleave's own. An empty parent is none.
 func (p *pack) commit(tree ID, message string, now time.Time, parents ...ID) ID {
-	who := object.Signature{Name: "byleave", Email: "byleave@localhost", When: now.UTC()}
-	c := object.Commit{Author: who, Committer: who, Message: message + "\n", TreeHash: tree.hash()}
-	for _, parent := range parents {
-		if parent != "" {
-			c.ParentHashes = append(c.ParentHashes, parent.hash())
-		}
-	}
-	return p.add(&c)
+	return p.add("commit", encodeCommit(tree, message, now, parents...))
 }
 
 // recordMessage is the message of a log's commits. It means nothing.
@@ -66,13 +60,26 @@ func (p *pack) chain(tip ID, trees []ID, now time.Time) ID {
 	return tip
 }
 
+// encode returns p as a pack file.
+func (p *pack) encode() ([]byte, error) {
+	var b bytes.Buffer
+	if _, err := packfile.NewEncoder(&b, p.storage, false).Encode(p.hashes, 0); err != nil || p.err != nil {
+		return nil, errors.Join(p.err, err)
+	}
+	// A pack without deltas depends on the format only for its closing checksum.
+	data := b.Bytes()[:b.Len()-gitcmd.SHA1.Size()]
+	sum := p.format.NewHash()
+	sum.Write(data)
+	return sum.Sum(data), nil
+}
+
 // feed runs a git command that reads p, and returns what it printed.
 func (r *Repo) feed(p *pack, args ...string) (string, error) {
-	var data bytes.Buffer
-	if _, err := packfile.NewEncoder(&data, p.storage, false).Encode(p.hashes, 0); err != nil || p.err != nil {
-		return "", errors.Join(p.err, err)
+	data, err := p.encode()
+	if err != nil {
+		return "", err
 	}
-	return r.git.Input(data.Bytes(), r.git.QuietWrite(args...)...)
+	return r.git.Input(data, r.git.QuietWrite(args...)...)
 }
 
 // maxLoose is how many objects are stored one to a file. That is the cheaper way
@@ -100,7 +107,7 @@ func (r *Repo) store(p *pack, name string, old, id ID) error {
 // storeKept stores p as a pack that no gc may touch until refer has returned.
 func (r *Repo) storeKept(p *pack, refer func() error) error {
 	var out string
-	err := r.retry(patience/6, func() (err error) {
+	err := r.retry(retryTimeout/6, func() (err error) {
 		out, err = r.feed(p, "index-pack", "--stdin", "--keep")
 		if gitcmd.Mentions(err, "No such file or directory") { // a gc sweeps away unfinished packs too
 			return fmt.Errorf("%w: %w", errRace, err)

@@ -2,6 +2,7 @@ package refs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,10 +19,8 @@ import (
 // An ID names a git object, in hexadecimal. The empty ID names none.
 type ID string
 
-func (id ID) hash() plumbing.Hash { return plumbing.NewHash(string(id)) }
-
 // orZeros spells the empty ID as git does.
-func (id ID) orZeros() string { return id.hash().String() }
+func (r *Repo) orZeros(id ID) string { return cmp.Or(string(id), r.format().ZeroID()) }
 
 // Ref returns the object that a full ref name, or HEAD, points at. It returns ""
 // if there is no such ref.
@@ -33,7 +32,7 @@ func (r *Repo) Ref(name string) (ID, error) {
 	if next, ok := strings.CutPrefix(value, "ref: "); ok {
 		value, err = r.readRef(next)
 	}
-	if err != nil || value != "" && !plumbing.IsHash(value) {
+	if err != nil || value != "" && !gitcmd.IsID(value) {
 		return r.refFromGit(name)
 	}
 	return ID(value), nil
@@ -140,7 +139,7 @@ func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
 		name = name[len(prefix):]
 		if found[name] == "" && id != "" {
 			found[name] = ID(id)
-			ok = ok && plumbing.IsHash(id)
+			ok = ok && gitcmd.IsID(id)
 		}
 		return ok
 	}
@@ -161,15 +160,6 @@ func (r *Repo) listFiles(prefix string) (found map[string]ID, ok bool) {
 	return found, ok && err == nil
 }
 
-// Resolve returns the commit that a user's revision names.
-func (r *Repo) Resolve(rev string) (ID, error) {
-	id, err := r.gitID("rev-parse", "--verify", "-q", "--end-of-options", rev+"^{commit}")
-	if gitcmd.AnsweredNo(err) {
-		return "", fmt.Errorf("%q names no commit here; check the spelling, or fetch it first", rev)
-	}
-	return id, err
-}
-
 // CheckBranch reports why git would not accept name as a branch.
 func CheckBranch(name string) error {
 	if name == "HEAD" || strings.HasPrefix(name, "-") || plumbing.NewBranchReferenceName(name).Validate() != nil {
@@ -180,6 +170,6 @@ func CheckBranch(name string) error {
 
 // swap moves a ref from old to id, or fails with errRace.
 func (r *Repo) swap(name string, old, id ID) error {
-	_, err := r.git.Output(r.git.QuietWrite("update-ref", "--no-deref", name, id.orZeros(), old.orZeros())...)
+	_, err := r.git.Output(r.git.QuietWrite("update-ref", "--no-deref", name, r.orZeros(id), r.orZeros(old))...)
 	return r.raced(err)
 }

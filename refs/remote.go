@@ -18,7 +18,7 @@ func (r *Repo) fetch(remote string, options []string, refspecs ...string) error 
 	if gc.running || slices.Contains(options, "--refetch") {
 		args = append(args, "-c", "fetch.unpackLimit=1") // see gcWatch
 	}
-	args = append(args, "fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
+	args = append(args, "fetch", "--progress", "--no-tags", "--no-prune-tags", "--no-write-fetch-head",
 		"--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph", "--refmap=")
 	_, err := r.git.Remote(slices.Concat(args, options, []string{"--", remote}, refspecs)...)
 	switch err = r.raced(err); {
@@ -81,7 +81,7 @@ func (r *Repo) push(remote string, id ID, ref string) error {
 	if slices.Contains(r.git.Settings.Remotes, remote) {
 		args = append(args, "-c", "remote."+remote+".mirror=false")
 	}
-	out, err := r.git.Remote(append(args, "push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed",
+	out, err := r.git.Remote(append(args, "push", "--porcelain", "--progress", "--no-verify", "--no-follow-tags", "--no-signed",
 		"--recurse-submodules=no", "--", remote, string(id)+":"+ref)...)
 	if err == nil {
 		return nil
@@ -135,14 +135,14 @@ func (r *Repo) Fetch(remote string, names ...string) (map[string]ID, error) {
 	if len(names) == 0 { // git would fetch what the user has configured
 		return nil, nil
 	}
-	defer r.takeTurn()()
+	defer r.lockRemote()()
 	to := localPrefix + "fetched/" + cache.Name(remote) + "/"
 	var refspecs []string
 	for _, name := range names {
 		// A folder for each, or main* and main-2* would fetch one ref twice.
 		refspecs = append(refspecs, mirror(name, to+cache.Name(name)+"/tip"))
 	}
-	if err := r.retry(patience, func() error { return r.fetch(remote, []string{"--prune"}, refspecs...) }); err != nil {
+	if err := r.retry(retryTimeout, func() error { return r.fetch(remote, []string{"--prune"}, refspecs...) }); err != nil {
 		return nil, err
 	}
 	tips := map[string]ID{}
@@ -158,8 +158,8 @@ func (r *Repo) Fetch(remote string, names ...string) (map[string]ID, error) {
 // FetchLog returns the tip of the remote's own copy of a log, or "" if it has
 // none. This clone's copy is left alone.
 func (r *Repo) FetchLog(remote, prefix, log string) (tip ID, err error) {
-	defer r.takeTurn()()
-	err = r.retry(patience, func() error {
+	defer r.lockRemote()()
+	err = r.retry(retryTimeout, func() error {
 		tips, err := r.fetchLogs(remote, prefix+"/"+log, localPrefix+"fetched/"+cache.Name(remote, prefix, log)+"/", "tip")
 		tip = tips["tip"]
 		return err
@@ -178,7 +178,7 @@ func (r *Repo) FetchBranch(remote, branch string) error {
 		return err
 	}
 	tracking := "refs/remotes/" + remote + "/" + branch
-	return r.retry(patience, func() error {
+	return r.retry(retryTimeout, func() error {
 		old, err := r.Ref(tracking)
 		if err != nil || old == tips[name] {
 			return err
@@ -213,7 +213,7 @@ func (r *Repo) ListRemote(remote string, prefixes ...string) (map[string]ID, err
 }
 
 func (r *Repo) lsRemote(remote, option string, patterns ...string) (map[string]ID, error) {
-	out, err := r.git.Output(append([]string{"ls-remote", option, "--", remote}, patterns...)...)
+	out, err := r.git.Remote(append([]string{"ls-remote", option, "--", remote}, patterns...)...)
 	if err != nil {
 		return nil, fmt.Errorf("%w from %s: %w", ErrFetch, remote, err)
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// patience is how long a writer keeps trying against others.
-	patience = time.Minute
+	// retryTimeout is how long a writer keeps trying against others.
+	retryTimeout = time.Minute
 	// abandoned is the age at which a lock of git's is taken for a dead process's.
 	abandoned = 5 * time.Second
 )
@@ -85,37 +85,4 @@ func (r *Repo) locksIn(err error) (locks []string) {
 		}
 	}
 	return locks
-}
-
-// A turn is an activity that the processes of one clone take up one at a time.
-type turn string
-
-const (
-	remoteTurn turn = "remote" // fetching and pushing
-	logTurn    turn = "log"    // moving a log's ref
-	localTurn  turn = "local"  // changing a local document
-)
-
-// take waits up to limit for a turn, and returns the function that ends it.
-// Compare-and-swap keeps writers correct, and a turn only saves wasted races, so
-// it gives up rather than fail. The system frees the turn of a killed process.
-func (r *Repo) take(t turn, limit time.Duration) (end func(), alone bool) {
-	_ = os.MkdirAll(r.CacheDir(), 0o777) // opening the lock reports the same failure
-	f, err := os.OpenFile(filepath.Join(r.CacheDir(), string(t)+".turn"), os.O_CREATE|os.O_RDWR, 0o666)
-	if err != nil {
-		return func() {}, false
-	}
-	deadline := time.Now().Add(limit)
-	for pause := time.Millisecond; ; pause = min(2*pause, 16*time.Millisecond) {
-		if held, busy := tryLock(f); !busy || time.Now().After(deadline) || !r.sleep(pause) {
-			return func() { f.Close() }, held
-		}
-	}
-}
-
-// takeTurn waits until no other process of this clone is talking to a remote,
-// and returns the function that ends the turn.
-func (r *Repo) takeTurn() (end func()) {
-	end, _ = r.take(remoteTurn, patience/2)
-	return end
 }

@@ -22,7 +22,7 @@ func (r *Repo) Deepen(remote, branch string) error {
 	if !r.Shallow() {
 		return nil
 	}
-	defer r.takeTurn()()
+	defer r.lockRemote()()
 	err := r.fetch(remote, []string{"--unshallow"}, "refs/heads/"+branch)
 	for _, other := range r.git.Settings.Remotes {
 		if other != remote && err == nil && r.Shallow() {

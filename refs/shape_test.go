@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byleave/byleave/internal/sandbox"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -125,6 +124,8 @@ func TestNewerShapes(t *testing.T) {
 	}
 	m.Try("c", "", "git", "config", "worktree.useRelativePaths", "true") // heeded from 2.48 on
 	m.Git("c", "worktree", "add", "-q", "../linked")
+	m.Git("c", "config", "hook.mine.event", "reference-transaction") // heeded from 2.54 on
+	m.Git("c", "config", "hook.mine.command", "! grep -q refs/byleave #")
 	c := m.open(filepath.Join(m.Dir, "linked"))
 	branch, err := c.Branch()
 	noError(t, err)
@@ -194,12 +195,26 @@ func fileExists(path string) bool {
 	return err == nil
 }
 
-func TestSHA256IsRefused(t *testing.T) {
+func TestSHA256(t *testing.T) {
 	t.Parallel()
-	b := sandbox.New(t)
-	b.Git("", "init", "-q", "--object-format=sha256", "wide")
-	_, err := refs.Open(t.Context(), filepath.Join(b.Dir, "wide"), refs.Options{Env: b.Env})
-	errorHas(t, err, "supports only SHA-1")
+	m := newTeam(t, "GIT_DEFAULT_HASH=sha256")
+	c := m.join("c")
+	m.exercise(c)
+
+	many := make([]string, 200) // enough to be stored as a pack
+	for i := range many {
+		many[i] = fmt.Sprint(i)
+	}
+	c.add("requests", many...)
+	same(t, "records", len(strings.Fields(c.records("requests"))), len(many))
+	head := refs.ID(m.Git(c.Root(), "rev-parse", "HEAD"))
+	noError(t, c.AddNote(head, noon, "receipt"))
+	noError(t, c.SyncNotes("origin", refs.LogPrefix, noon))
+	same(t, "note", m.Git(m.remote, "notes", "--ref=byleave", "show", string(head)), "receipt")
+	added, err := c.Diff("", head)
+	noError(t, err)
+	same(t, "files", len(added), 1)
+	m.Git(c.Root(), "fsck", "--strict")
 }
 
 func TestSubstitutesChangeNothing(t *testing.T) {

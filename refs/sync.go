@@ -13,7 +13,7 @@ import (
 	"github.com/byleave/byleave/internal/refname"
 )
 
-// The ways in which talking to a remote fails.
+// The ways in which a call to a remote fails.
 var (
 	ErrFetch   = errors.New("cannot fetch")
 	ErrRefused = errors.New("the remote refused the push") // it was reached, and said no
@@ -42,7 +42,7 @@ func (r *Repo) Sync(remote, prefix string, now time.Time) (Synced, error) {
 }
 
 func (r *Repo) sync(remote, prefix string, now time.Time, publish bool) (Synced, error) {
-	defer r.takeTurn()()
+	defer r.lockRemote()()
 	var done Synced
 	run := func(prefix string, carries func(log string) bool) error {
 		s := syncer{
@@ -57,12 +57,12 @@ func (r *Repo) sync(remote, prefix string, now time.Time, publish bool) (Synced,
 			stalls:  map[string]stall{},
 			done:    &done,
 		}
-		err := r.retry(patience, s.round)
+		err := r.retry(retryTimeout, s.round)
 		if err != nil || !s.sentCopies {
 			return err
 		}
 		s.publish = false
-		return r.retry(patience, s.round)
+		return r.retry(retryTimeout, s.round)
 	}
 	var err error
 	if publish && r.hasNewBlobs(remote, prefix) {
@@ -183,8 +183,8 @@ func (s *syncer) rebase(log string, theirs ID) (ID, error) {
 	if err := s.checkCommits(theirs); errors.Is(err, errNotCommit) {
 		return "", fmt.Errorf("on %s, %w; delete it with git push %[1]s :%[3]s, and byleave sync restores the log", s.remote, err, s.prefix+log)
 	}
-	end, _ := s.take(logTurn, patience/2)
-	defer end()
+	release, _ := s.acquire(logLock, retryTimeout/2)
+	defer release()
 	ours, err := s.Tip(log)
 	if err != nil {
 		return "", err
@@ -194,7 +194,7 @@ func (s *syncer) rebase(log string, theirs ID) (ID, error) {
 		return ours, err
 	}
 	ref := LogPrefix + "/" + log
-	p := newPack()
+	p := s.newPack()
 	tip := p.chain(theirs, missing.trees, s.now)
 	if tip == theirs {
 		err = s.swap(ref, ours, tip)

@@ -21,10 +21,12 @@ type team struct {
 	seed   string // the clone that made the first commit
 }
 
-func newTeam(t *testing.T) *team {
+func newTeam(t *testing.T, env ...string) *team {
 	t.Helper()
 	m := &team{Box: sandbox.New(t), t: t}
-	m.remote, m.seed = m.Bare("remote.git"), m.Init("seed")
+	m.Env = append(m.Env, env...)
+	m.remote = m.Bare("remote.git")
+	m.seed = m.Init("seed")
 	m.Git(m.remote, "config", "uploadpack.allowFilter", "true")
 	m.Write(m.seed, "src/a.txt", "one\n")
 	m.Commit(m.seed, "first")

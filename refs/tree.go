@@ -1,11 +1,8 @@
 package refs
 
 import (
-	"fmt"
 	"path"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/byleave/byleave/internal/gitcmd"
 )
@@ -112,26 +109,11 @@ func (r *Repo) children(treeish ID) ([]File, error) {
 		return nil, err
 	}
 	if objects[0].kind == "commit" {
-		var c object.Commit
-		if err := c.Decode(objects[0].encoded()); err != nil {
-			return nil, fmt.Errorf("commit %s: %w", treeish, err)
+		tree, err := treeOf(objects[0])
+		if err != nil {
+			return nil, err
 		}
-		return r.children(ID(c.TreeHash.String()))
+		return r.children(tree)
 	}
 	return decodeTree(objects[0])
-}
-
-func decodeTree(o rawObject) ([]File, error) {
-	var t object.Tree
-	if o.skipped() {
-		return nil, fmt.Errorf("tree %s is %w", o.id, ErrTooLarge)
-	}
-	if err := t.Decode(o.encoded()); err != nil {
-		return nil, fmt.Errorf("tree %s: %w", o.id, err)
-	}
-	files := make([]File, len(t.Entries))
-	for i, e := range t.Entries {
-		files[i] = File{e.Name, Entry{Mode(e.Mode.String()[1:]), ID(e.Hash.String())}}
-	}
-	return files, nil
 }

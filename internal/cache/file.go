@@ -1,9 +1,11 @@
 // Package cache stores derived data in files that are quick to open.
 //
 // The hook is a new process for every edit, so it cannot afford to parse YAML,
-// fold a log or decode JSON in bulk. Each file here carries a stamp that names
-// what it was derived from, and checksums. A reader that finds another stamp,
-// or damage, derives the data again: deleting any of these files loses nothing.
+// fold a log or decode JSON in bulk. Each file here carries checksums, the name of
+// the build that wrote it, and the caller's stamp, which says what the data was
+// derived from. A reader that finds another build, another stamp or damage
+// derives the data again, so no format here has a version, and deleting any of
+// these files loses nothing.
 package cache
 
 import (
@@ -26,19 +28,19 @@ var ErrDamaged = errors.New("damaged cache file")
 // Store saves value in the file at path, under stamp.
 func Store(path, stamp, value string) error {
 	var e Encoder
-	e.Text(stamp)
+	e.Text(build + stamp)
 	e.Text(value)
 	return WriteFile(path, seal(nil, e.buf))
 }
 
-// Load returns the value that [Store] saved at path under the same stamp.
+// Load returns the value that this build's [Store] saved at path under the same stamp.
 func Load(path, stamp string) (value string, ok bool) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", false
 	}
 	d := unseal(data)
-	ok = d.Text() == stamp
+	ok = d.Text() == build+stamp
 	value = d.Text()
 	return value, ok && d.Err() == nil
 }
@@ -67,10 +69,13 @@ func WriteFile(path string, data []byte) error {
 	return err
 }
 
+// NameSize is the length of what [Name] returns.
+const NameSize = 20
+
 // Name returns a short name for parts, safe in a file name and in a ref.
 func Name(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:10])
+	return hex.EncodeToString(sum[:NameSize/2])
 }
 
 // settle is how long after a write a file's time can be trusted to change with

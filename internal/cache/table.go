@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"io"
 	"os"
+	"strings"
 )
 
 // A Row is one key of a [Table] with its value.
@@ -14,7 +15,7 @@ type Row struct{ Key, Value string }
 // A Table is an immutable hash table in a file. Opening it and finding a key
 // cost a few small reads however large it is.
 //
-// The file is a header of fixed size (stamp and number of buckets), the offset
+// The file is a header of fixed size (build, stamp and number of buckets), the offset
 // of each bucket and of the end, and the buckets. Header and buckets are sealed.
 type Table struct {
 	stamp   string
@@ -29,7 +30,7 @@ const (
 )
 
 // NewTable returns a table of rows and saves it at path, if it can: a table that
-// cannot be saved still serves this process. The stamp takes at most 100 bytes.
+// cannot be saved still serves this process. The stamp takes at most 90 bytes.
 func NewTable(path, stamp string, rows []Row) *Table {
 	buckets := make([]Encoder, len(rows)/rowsPerBucket+1)
 	size := headerSize + 4*(2*len(buckets)+1)
@@ -40,7 +41,7 @@ func NewTable(path, stamp string, rows []Row) *Table {
 		size += len(row.Key) + len(row.Value) + 2*binary.MaxVarintLen32
 	}
 	var header Encoder
-	header.Text(stamp)
+	header.Text(build + stamp)
 	header.Int(len(buckets))
 	data := seal(make([]byte, 0, size), append(header.buf, make([]byte, headerSize-4-len(header.buf))...))
 	data = data[:headerSize+4*(len(buckets)+1)]
@@ -62,11 +63,16 @@ func OpenTable(path string) (*Table, error) {
 	t := &Table{data: f}
 	t.size, _ = f.Seek(0, io.SeekEnd) // a size of 0 fails the first read
 	d := unseal(t.read(0, headerSize))
-	t.stamp = d.Text()
+	stamp, ours := strings.CutPrefix(d.Text(), build)
+	t.stamp = stamp
 	t.buckets = d.Int()
 	if d.Err() != nil || t.buckets < 1 || int64(t.buckets) > t.size {
 		t.Close()
 		return nil, ErrDamaged
+	}
+	if !ours {
+		t.Close()
+		return nil, ErrOtherBuild
 	}
 	return t, nil
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/byleave/byleave/internal/git"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -111,7 +112,7 @@ func (s State) Is(e refs.Entry) bool {
 		return s.Mode == e.Mode
 	}
 	content, err := s.Content()
-	return err == nil && (refs.BlobID(content) == e.ID || bytes.IndexByte(content, '\r') >= 0 && refs.BlobID([]byte(unix(content))) == e.ID)
+	return err == nil && (git.IsBlob(e.ID, content) || bytes.IndexByte(content, '\r') >= 0 && git.IsBlob(e.ID, []byte(unix(content))))
 }
 
 // A File is one path of a change.

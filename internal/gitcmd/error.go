@@ -1,11 +1,18 @@
 package gitcmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
+)
+
+// The ways in which a revision fails to name one commit.
+var (
+	ErrNoCommit  = errors.New("names no commit here")
+	ErrAmbiguous = errors.New("is ambiguous")
 )
 
 // An Error is a git process that failed.
@@ -39,7 +46,7 @@ func (r *Runner) Failure(cmd *exec.Cmd, err error, stderr string) error {
 		return nil
 	}
 	if r.ctx.Err() != nil {
-		return fmt.Errorf("git %s did not finish: %w", verb(cmd.Args[1:]), r.ctx.Err())
+		return fmt.Errorf("git %s did not finish: %w", verb(cmd.Args[1:]), context.Cause(r.ctx))
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return &Error{Verb: verb(cmd.Args[1:]), Exit: exit.ExitCode(), Stderr: stderr}

@@ -6,14 +6,11 @@
 package gitcmd
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/byleave/byleave/internal/environ"
@@ -36,6 +33,7 @@ type Runner struct {
 	noLazyFetch bool
 	noCache     bool
 	scratch     *scratch
+	remotes     *remotes
 }
 
 // devNull is understood by git on every system. Some builds for Windows die on NUL.
@@ -51,7 +49,15 @@ func Open(ctx context.Context, dir string, opt Options) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Runner{Location: at, ctx: ctx, env: cleanEnv(opt.Env), noLazyFetch: opt.NoLazyFetch, noCache: opt.NoCache, scratch: new(scratch)}
+	r := &Runner{
+		Location:    at,
+		ctx:         ctx,
+		env:         cleanEnv(opt.Env),
+		noLazyFetch: opt.NoLazyFetch,
+		noCache:     opt.NoCache,
+		scratch:     new(scratch),
+		remotes:     new(remotes),
+	}
 	// Git names the repository for its hooks. Under safe.bareRepository it would
 	// not look for a bare one by itself.
 	if named := environ.Get(opt.Env, "GIT_DIR"); named != "" && at.isGitDir() && sameFile(Abs(at.Root, named), at.Root) {
@@ -113,7 +119,7 @@ func (r *Runner) WithEnv(env ...string) *Runner {
 }
 
 // Command returns a git command for a caller that needs its pipes. Pass what
-// goes wrong with it to [Runner.Failure].
+// goes wrong with it to [Runner.Failure]. One that reads objects needs a [Watch].
 func (r *Runner) Command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, "git", args...)
 	cmd.Dir = r.Root
@@ -122,12 +128,7 @@ func (r *Runner) Command(args ...string) *exec.Cmd {
 		cmd.Env = append(slices.Clip(r.env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none") // git 2.38 knows only the second
 	}
 	cmd.WaitDelay = time.Second // a helper that outlives git may hold its pipes
-	cmd.Cancel = func() error {
-		if cmd.Process.Signal(syscall.SIGTERM) == nil { // which lets git remove its locks
-			return nil
-		}
-		return cmd.Process.Kill()
-	}
+	cmd.Cancel = func() error { return terminate(cmd.Process) }
 	return cmd
 }
 
@@ -143,25 +144,9 @@ func (r *Runner) Line(args ...string) (string, error) {
 
 // Input is [Runner.Output] for a command that reads stdin.
 func (r *Runner) Input(stdin []byte, args ...string) (string, error) {
-	var stdout, stderr strings.Builder
-	cmd := r.Command(args...)
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
-	if stdin != nil {
-		cmd.Stdin = bytes.NewReader(stdin)
-	}
-	err := cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
-	}
-	return stdout.String(), r.Failure(cmd, err, stderr.String())
-}
-
-// Remote is [Runner.Output] for a command that is meant to reach a remote.
-func (r *Runner) Remote(args ...string) (string, error) {
-	online := *r
-	online.noLazyFetch = false
-	return online.Output(args...)
+	w := r.Watch(args...)
+	defer w.Close()
+	return w.run(stdin)
 }
 
 // NoHooks returns args behind the options that keep git from running the user's

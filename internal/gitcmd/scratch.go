@@ -41,6 +41,28 @@ func (r *Runner) Scratch() (*Runner, error) {
 	return &neutral, nil
 }
 
+// WithWorkTree gives a Runner from [Runner.Scratch] a work tree of its own, which
+// holds these files, by path. It serves to show git a chosen set of attributes.
+func (r *Runner) WithWorkTree(files map[string][]byte) (*Runner, error) {
+	dir, err := os.MkdirTemp(r.GitDir, "tree-")
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir) // a path from a tree may lead anywhere
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for name, data := range files {
+		if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, data, 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	with := r.WithEnv("GIT_WORK_TREE=" + dir)
+	with.Root = dir
+	return with, nil
+}
+
 func (s *scratch) create(format Format) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -24,7 +24,7 @@ type node struct {
 // assemble lays out and ranks the graph of the linked files.
 func (x *indexer) assemble() *Graph {
 	d := &draft{}
-	o := overview{program: program(), off: x.off, gaps: make([]int, len(languages))}
+	o := overview{off: x.off, gaps: make([]int, len(languages))}
 	records := make([]record, len(x.files))
 	symbols := 0
 	links := 0

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
@@ -57,7 +58,7 @@ func (x *indexer) content(f *file) (src []byte, key string, err error) {
 	if err != nil {
 		return nil, digest(err.Error(), nil), err
 	}
-	return trimBOM(src), digest(program()+path.Ext(f.path), src), nil
+	return trimBOM(src), digest(cache.Build()+path.Ext(f.path), src), nil
 }
 
 // examine reads a file that may have changed, and parses it if it has.

@@ -64,7 +64,7 @@ var kinds = [...]lang.Kind{
 }
 
 // Open returns the index that [Update] last wrote at indexPath, in a time that
-// does not depend on its size. If there is none, the error is [fs.ErrNotExist].
+// does not depend on its size. If this build wrote none, the error is [fs.ErrNotExist].
 func Open(indexPath string) (*Graph, error) {
 	data, release, err := mapFile(indexPath)
 	if err != nil {

@@ -5,18 +5,22 @@ import (
 	"errors"
 	"hash/crc32"
 	"sync/atomic"
+
+	"github.com/byleave/byleave/internal/cache"
 )
 
 // An index is one file, laid out so that a query reads only the parts that it
 // needs. All numbers are little-endian 32-bit words.
 //
 //	magic
+//	the build that wrote it
 //	the offset at which each section ends
 //	the sections
 //	a CRC-32 for each block of all the above
 const (
-	magic      = "byleave graph 2\n"
-	headerSize = len(magic) + 4*int(sectionCount)
+	magic      = "byleave "
+	boundsAt   = len(magic) + cache.NameSize
+	headerSize = boundsAt + 4*int(sectionCount)
 	blockSize  = 512
 )
 
@@ -77,7 +81,7 @@ func join(sections *[sectionCount][]byte) *image {
 		m.bounds[s+1] = m.bounds[s] + len(part)
 	}
 	size := m.bounds[sectionCount]
-	m.data = append(make([]byte, 0, size+4*blocks(size)), magic...)
+	m.data = append(make([]byte, 0, size+4*blocks(size)), magic+cache.Build()...)
 	for _, end := range m.bounds[1:] {
 		m.data = appendWords(m.data, end)
 	}
@@ -99,10 +103,13 @@ func openImage(data []byte) (*image, error) {
 	if len(data) < headerSize || string(data[:len(magic)]) != magic {
 		return nil, ErrDamaged
 	}
+	if string(data[len(magic):boundsAt]) != cache.Build() {
+		return nil, cache.ErrOtherBuild
+	}
 	m := &image{data: data}
 	m.bounds[0] = headerSize
 	for s := range int(sectionCount) {
-		m.bounds[s+1] = words(data[len(magic):]).at(s)
+		m.bounds[s+1] = words(data[boundsAt:]).at(s)
 		if m.bounds[s+1] < m.bounds[s] {
 			return nil, ErrDamaged
 		}

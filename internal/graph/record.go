@@ -2,9 +2,7 @@ package graph
 
 import (
 	"crypto/sha256"
-	"os"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/byleave/byleave/internal/cache"
@@ -13,14 +11,12 @@ import (
 
 // An overview is what an index says of itself as a whole.
 type overview struct {
-	program string   // the build that wrote it
-	off     []string // languages that the repository uses and that build lacks
-	gaps    []int    // how many files have a gap, for each of languages
+	off  []string // languages that the repository uses and this build lacks
+	gaps []int    // how many files have a gap, for each of languages
 }
 
 func (o overview) encode() []byte {
 	var e cache.Encoder
-	e.Text(o.program)
 	e.Texts(o.off)
 	cache.PutList(&e, o.gaps, (*cache.Encoder).Int)
 	return []byte(e.String())
@@ -29,22 +25,14 @@ func (o overview) encode() []byte {
 func decodeOverview(data []byte) (overview, error) {
 	d := cache.NewDecoder(string(data))
 	o := overview{
-		program: d.Text(),
-		off:     d.Texts(),
-		gaps:    cache.GetList(d, (*cache.Decoder).Int),
+		off:  d.Texts(),
+		gaps: cache.GetList(d, (*cache.Decoder).Int),
 	}
 	if len(o.gaps) != len(languages) {
 		return o, ErrDamaged
 	}
 	return o, d.Err()
 }
-
-// program names this build. Another may parse differently, so what one derived
-// is of no use to the next.
-var program = sync.OnceValue(func() string {
-	path, _ := os.Executable() // without it, builds share the stamp of a missing file
-	return cache.FileStamp(path)
-})
 
 // A record is what the next update needs to know of a source file or manifest.
 type record struct {

@@ -116,7 +116,7 @@ func (x *indexer) recall(indexPath string) {
 	}
 	d := cache.NewDecoder(string(g.whole(secRecords)))
 	records := cache.GetList(d, getRecord)
-	if d.Err() != nil || g.overview.program != program() || !g.sound(0, g.bounds[sectionCount]) {
+	if d.Err() != nil || !g.sound(0, g.bounds[sectionCount]) {
 		_ = g.Close() // it was only read
 		return
 	}

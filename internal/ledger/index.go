@@ -27,9 +27,8 @@ type Index struct {
 }
 
 const (
-	stampPrefix = "index 2 "
-	skippedKey  = "skipped"
-	maxSkipped  = 100
+	skippedKey = "skipped"
+	maxSkipped = 100
 )
 
 // Open returns the index of this clone's copy of a log. Records that came since
@@ -47,17 +46,16 @@ func Open(repo *refs.Repo, log string, fold Fold) (*Index, error) {
 	if err != nil {
 		return x, x.build(nil, "")
 	}
-	if old.Stamp() == stampPrefix+string(tip) {
+	if old.Stamp() == string(tip) {
 		x.table = old
 		return x, nil
 	}
 	rows, err := old.Rows()
 	old.Close()
-	since, ok := strings.CutPrefix(old.Stamp(), stampPrefix)
-	if err != nil || !ok {
-		since = ""
+	if err != nil {
+		return x, x.build(nil, "")
 	}
-	return x, x.build(rows, refs.ID(since))
+	return x, x.build(rows, refs.ID(old.Stamp()))
 }
 
 // At returns the index of all that a log holds at any of tips, from git's
@@ -99,7 +97,7 @@ func (x *Index) add(old []cache.Row, batches []refs.Batch) error {
 	if len(skipped) > 0 {
 		rows = append(rows, cache.Row{Key: skippedKey, Value: strings.Join(skipped[:min(len(skipped), maxSkipped)], "\n")})
 	}
-	x.table = cache.NewTable(x.path, stampPrefix+string(x.tip), rows)
+	x.table = cache.NewTable(x.path, string(x.tip), rows)
 	return nil
 }
 
