@@ -21,6 +21,9 @@ const maxPayload = 64 << 20
 
 const bom = "\ufeff"
 
+// onWindows is a variable so that tests can read any system's payloads on any other.
+var onWindows = runtime.GOOS == "windows"
+
 // A Moment is a point in an agent's work at which the hook is called.
 type Moment int
 
@@ -96,7 +99,7 @@ func Read(in io.Reader, hint Hint) (Event, error) {
 	a := all[slices.IndexFunc(all, func(a agent) bool { return a.recognizes(p, hint) })]
 	e, err := a.event(p, hint)
 	e.Agent = a.name()
-	if runtime.GOOS == "windows" {
+	if onWindows {
 		e.useWindowsPaths()
 	}
 	if err == nil && slices.ContainsFunc(e.Edits, func(ed Edit) bool { return ed.Path == "" }) {
@@ -159,7 +162,7 @@ func (e *Event) bash(commands ...string) {
 // PowerShell.
 func (e *Event) hostShell(commands ...string) {
 	e.Shell = true
-	if runtime.GOOS != "windows" {
+	if !onWindows {
 		e.bash(commands...)
 	}
 }

@@ -8,11 +8,17 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
 var rewrite = flag.Bool("update", false, "rewrite the golden files")
+
+func TestMain(m *testing.M) {
+	onWindows = false // the payloads were captured on Linux
+	m.Run()
+}
 
 func golden(t *testing.T, name, got string) {
 	t.Helper()
@@ -80,7 +86,7 @@ func describe(e Event) string {
 		"mv.txt":  "one\n",
 		"n.ipynb": `{"cells":[{"id":"c1","source":["x = 1"]}]}`,
 	}
-	s := fmt.Sprintf("%s %s session=%s dir=%s", e.Agent, e.Moment, e.Session, e.Dir)
+	s := fmt.Sprintf("%s %s session=%s dir=%s", e.Agent, e.Moment, e.Session, filepath.ToSlash(e.Dir))
 	add := func(when bool, format string, args ...any) {
 		if when {
 			s += " " + fmt.Sprintf(format, args...)

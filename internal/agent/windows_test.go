@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -9,15 +8,21 @@ import (
 	"github.com/byleave/byleave/internal/sandbox"
 )
 
-func TestWindowsPaths(t *testing.T) {
-	e := Event{Dir: "/c/repo", Edits: []Edit{
-		{Path: `/mnt/c/repo/infra/db.tf`},
-		{Path: `\repo\a.tf`, MoveTo: `c:infra\b.tf`},
-	}}
-	e.useWindowsPaths()
-	got := []string{filepath.ToSlash(e.Dir), e.Edits[0].Path, e.Edits[0].MoveTo, e.Edits[1].Path, e.Edits[1].MoveTo}
-	if want := "C:/repo|C:/repo/infra/db.tf||C:/repo/a.tf|infra/b.tf"; strings.Join(got, "|") != want {
-		t.Errorf("got %q, want %s", got, want)
+func TestWindowsPayloads(t *testing.T) {
+	onWindows = true
+	defer func() { onWindows = false }()
+	const call = `{"hook_event_name":"PreToolUse","cwd":"/c/repo",`
+	for payload, want := range map[string]string{
+		`"tool_name":"Write","tool_input":{"file_path":"/mnt/c/repo/db.tf"}}`: `C:/repo/db.tf=""`,
+		`"tool_name":"Bash","tool_input":{"command":"ls"}}`:                   `shell="ls"`,
+		`"turn_id":"1","tool_name":"Bash","tool_input":{"command":"ls"}}`:     `shell=""`, // Codex runs PowerShell
+		`"turn_id":"1","tool_name":"apply_patch","tool_input":{"command":` +
+			encode("*** Update File: \\repo\\a\n*** Move to: c:infra\\b") + `}}`: `C:/repo/a="" to infra/b`,
+	} {
+		e, err := Read(strings.NewReader(call+payload), Hint{})
+		if got := describe(e); err != nil || !strings.HasSuffix(got, "dir=C:/repo "+want) {
+			t.Errorf("%s: got %s, %v; want %s", payload, got, err, want)
+		}
 	}
 }
 

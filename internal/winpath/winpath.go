@@ -2,7 +2,10 @@
 // alone, so it gives the same answers on every system.
 package winpath
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // mounts are what may stand before a drive's letter, each before any that starts it.
 var mounts = []string{
@@ -36,9 +39,10 @@ func Normalize(path string) string {
 
 // From is [Normalize] for a path that a Windows program opens while it stands in
 // dir. There \repo is on dir's drive, and C:file is in dir if that is on C.
+// Dots and spaces at the end of a name do not count.
 func From(dir, path string) string {
 	dir = Normalize(dir)
-	path = Normalize(path)
+	path = trimNames(Normalize(path))
 	switch {
 	case !HasDrive(dir) || HasDrive(path) || strings.HasPrefix(path, "//"):
 		return path
@@ -52,6 +56,14 @@ func From(dir, path string) string {
 // HasDrive reports whether path starts as C:\ or C:/ does.
 func HasDrive(path string) bool {
 	return len(path) > 2 && isLetter(path[0]) && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
+}
+
+func trimNames(path string) string {
+	names := strings.Split(path, "/")
+	for i, name := range names {
+		names[i] = cmp.Or(strings.TrimRight(name, ". "), name) // . and .. stay
+	}
+	return strings.Join(names, "/")
 }
 
 func namesDrive(mount, name string) bool {

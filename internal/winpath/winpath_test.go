@@ -32,13 +32,14 @@ func TestNormalize(t *testing.T) {
 
 func TestFrom(t *testing.T) {
 	for path, want := range map[string]string{
-		`\repo\db.tf`:   "D:/repo/db.tf",
-		`d:infra\db.tf`: "infra/db.tf",
-		`e:db.tf`:       "e:db.tf",
-		`d:\db.tf`:      "D:/db.tf",
-		`/c/db.tf`:      "C:/db.tf",
-		`\\server\a\b`:  "//server/a/b",
-		`infra\db.tf`:   "infra/db.tf",
+		`\repo\db.tf`:           "D:/repo/db.tf",
+		`d:infra\db.tf`:         "infra/db.tf",
+		`C:\repo.\..\.\db.tf. `: "C:/repo/.././db.tf",
+		`e:db.tf`:               "e:db.tf",
+		`d:\db.tf`:              "D:/db.tf",
+		`/c/db.tf`:              "C:/db.tf",
+		`\\server\a\b`:          "//server/a/b",
+		`infra\db.tf`:           "infra/db.tf",
 	} {
 		if got := From("/d/repo", path); got != want {
 			t.Errorf("%s gives %s, want %s", path, got, want)
@@ -54,7 +55,7 @@ func FuzzFrom(f *testing.F) {
 		f.Add(`C:\repo`, path)
 	}
 	f.Fuzz(func(t *testing.T, dir, path string) {
-		if normal := Normalize(path); HasDrive(normal) && From(dir, path) != normal {
+		if normal := Normalize(path); HasDrive(normal) && From(dir, path) != From("", path) {
 			t.Errorf("%q depends on the folder %q", path, dir)
 		}
 	})

@@ -38,6 +38,8 @@ func (r *reader) put(path string, op Op, text string) {
 	r.write(w)
 }
 
+const devNull = "/dev/null"
+
 func device(path string) bool {
 	return strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/")
 }
@@ -98,7 +100,7 @@ func (r *reader) statAfter(writes []Write, path string) kind {
 
 // content returns a file's text, or a hole.
 func (r *reader) content(path string) string {
-	if path == os.DevNull {
+	if path == devNull {
 		return ""
 	}
 	if !known(path) || !r.spend(len(r.Writes)*probeCost) {

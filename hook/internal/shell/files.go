@@ -64,7 +64,7 @@ func (r *reader) transferOne(c call, o options, source, to string) {
 		r.link(to, source)
 	case from == to && known(to):
 	case c.name != "mv" && !o.has("-r", "-R", "-a", "--recursive", "--archive") && r.stat(from) == directory:
-	case source == "/dev/null" || source == "/dev/stdin":
+	case source == devNull || source == "/dev/stdin":
 		r.put(to, Replace, r.source(c, source))
 	default:
 		r.copy(from, to)

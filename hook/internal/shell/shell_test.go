@@ -216,7 +216,7 @@ func TestCommits(t *testing.T) {
 	_, dir := tree(t)
 	for command, want := range map[string][]Commit{
 		`git add . && git commit -am one -m two`:                    {{dir, "one\n\ntwo", true}},
-		`git -C src commit --message=a --trailer Byleave-Task=1`:    {{dir + "/src", "a\n\nByleave-Task: 1", true}},
+		`git -C src commit --message=a --trailer Byleave-Task=1`:    {{filepath.Join(dir, "src"), "a\n\nByleave-Task: 1", true}},
 		"git commit -m \"$(cat <<'EOF'\nIt's (a)\n\nbody\nEOF\n)\"": {{dir, "It's (a)\n\nbody", true}},
 		"git commit -F - <<EOF\ntext\nEOF":                          {{dir, "text", true}},
 		`git commit -F msg`:                                         {{dir, "From a file", true}},
@@ -236,7 +236,7 @@ func TestPatches(t *testing.T) {
 	_, dir := tree(t)
 	const text = "*** Begin Patch\n*** Delete File: a\n*** End Patch\n"
 	for command, want := range map[string][]Patch{
-		"cd src && apply_patch <<'EOF'\n" + text + "EOF":                   {{dir + "/src", text}},
+		"cd src && apply_patch <<'EOF'\n" + text + "EOF":                   {{filepath.Join(dir, "src"), text}},
 		"apply_patch '" + text + "'":                                       {{dir, text}},
 		"cat <<EOF | applypatch\n" + text + "EOF":                          {{dir, text}},
 		"cat <<EOF\n" + text + "EOF":                                       nil,

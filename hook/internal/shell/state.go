@@ -83,6 +83,8 @@ func (s *state) resolve(operand string) string {
 	switch {
 	case operand == "" || !known(operand):
 		return hole
+	case operand == devNull: // every shell on Windows has it too
+		return operand
 	case filepath.IsAbs(operand):
 		return filepath.Clean(operand)
 	case !known(s.dir) || operand[0] == '/': // on Windows, only the shell knows where / is
