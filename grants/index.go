@@ -2,17 +2,22 @@ package grants
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/ledger"
 )
+
+// An index finds a log's entries by key: a [ledger.Index] in a cache file, or a
+// [memoryIndex].
+type index interface {
+	Get(key string) (string, error)
+	Rows() ([]cache.Row, error)
+	Skipped() []string
+	Close()
+}
 
 // The index's keys. All but the first two hold a list of ids, oldest first.
 const (
@@ -26,174 +31,123 @@ const (
 	maxNear   = 4
 )
 
-// countEvents returns the value of eventsKey. A log only grows, so a count tells
-// one state of a list from another.
-func countEvents(all map[string]stored, lists map[string][]string) string {
-	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(lists)), func(key string) bool {
-		return !strings.HasPrefix(key, taskKey) && !strings.HasPrefix(key, branchKey)
-	})
-	var e cache.Encoder
-	cache.PutList(&e, keys, func(e *cache.Encoder, key string) {
-		n := 0
-		for _, id := range lists[key] {
-			n += all[id].events()
-		}
-		e.Text(key)
-		e.Int(n)
-	})
-	return e.String()
-}
-
-// stored is an entry in the index. A revocation may arrive before its grant.
-type stored struct {
-	data       string
-	intact     bool
-	signatures []string
-	revoked    bool
-	issued     time.Time
-	keys       []string // the lists that hold it
-}
-
-// events counts what has happened to the entry.
-func (s stored) events() int {
-	n := 1 + len(s.signatures)
-	for _, happened := range []bool{s.intact, s.revoked} {
-		if happened {
-			n++
-		}
-	}
-	return n
-}
-
-func (s stored) encode() string {
-	var e cache.Encoder
-	e.Text(s.data)
-	e.Bool(s.intact)
-	e.Texts(s.signatures)
-	e.Bool(s.revoked)
-	e.Time(s.issued)
-	e.Texts(s.keys)
-	return e.String()
-}
-
-func decodeStored(value string) stored {
-	d := cache.NewDecoder(value)
-	return stored{
-		data:       d.Text(),
-		intact:     d.Bool(),
-		signatures: d.Texts(),
-		revoked:    d.Bool(),
-		issued:     d.Time(),
-		keys:       d.Texts(),
-	}
-}
-
-func decodeAll(rows []cache.Row) map[string]stored {
-	all := make(map[string]stored, len(rows)/2)
-	for _, row := range rows {
-		if id, ok := strings.CutPrefix(row.Key, entryKey); ok {
-			all[id] = decodeStored(row.Value)
-		}
-	}
-	return all
-}
-
-// folder returns the fold of a log whose statements are of one type.
-func folder(kind string) ledger.Fold {
-	return func(old []cache.Row, records []ledger.Record) ([]cache.Row, []string, error) {
-		return fold(kind, old, records)
-	}
-}
-
-func fold(kind string, old []cache.Row, records []ledger.Record) (rows []cache.Row, skipped []string, err error) {
-	all := decodeAll(old)
-	for _, r := range records {
-		err := add(all, kind, r)
-		if errors.Is(err, ledger.ErrNewer) {
-			return nil, nil, fmt.Errorf("record %s: %w", r.ID, err)
-		}
-		if err != nil {
-			skipped = append(skipped, ledger.Skip(r.ID+".json", err))
-		}
-	}
-	lists := map[string][]string{}
-	oldestFirst := func(a, b string) int { return cmp.Or(all[a].issued.Compare(all[b].issued), cmp.Compare(a, b)) }
-	for _, id := range slices.SortedFunc(maps.Keys(all), oldestFirst) {
-		rows = append(rows, cache.Row{Key: entryKey + id, Value: all[id].encode()})
-		for _, key := range all[id].keys {
-			lists[key] = append(lists[key], id)
-		}
-	}
-	for key, ids := range lists {
-		if strings.HasPrefix(key, anchorKey) {
-			ids = ids[max(0, len(ids)-maxNear):]
-		}
-		rows = append(rows, cache.Row{Key: key, Value: strings.Join(ids, " ")})
-	}
-	return append(rows, cache.Row{Key: eventsKey, Value: countEvents(all, lists)}), skipped, nil
-}
-
-// add folds one record into all, and reports what is wrong with it. A record
-// that does not match its name still revokes, and still explains a refusal.
-func add(all map[string]stored, kind string, r ledger.Record) error {
-	header, err := r.Header()
-	if err != nil {
-		return err
-	}
-	switch header.Type {
-	case revocationType:
-		var revocation struct{ Grant string } // no other field may spoil it
-		if err := json.Unmarshal(r.Data, &revocation); err != nil || !ledger.IsID(revocation.Grant, idDigits) {
-			return errors.New("it revokes no grant")
-		}
-		s := all[revocation.Grant]
-		s.revoked = true
-		all[revocation.Grant] = s
-	case kind:
-		e := Entry{data: r.Data}
-		if err := e.parse(); err != nil {
-			return err
-		}
-		s := all[r.ID]
-		if !s.intact && (r.Intact() || string(r.Data) > s.data) {
-			s.data = string(r.Data)
-			s.intact = r.Intact()
-			s.issued = e.Statement.Issued
-			s.keys = e.keys()
-		}
-		if i, known := slices.BinarySearch(s.signatures, string(r.Signature)); !known && r.Signature != nil {
-			s.signatures = slices.Insert(s.signatures, i, string(r.Signature))
-		}
-		all[r.ID] = s
-	default:
-		return fmt.Errorf("%q is not a type of record in this log", header.Type)
-	}
-	if !r.Intact() {
-		return errors.New("its content does not match its name")
-	}
-	return nil
-}
-
+// keys returns the lists that hold the entry.
 func (e *Entry) keys() []string {
+	s := &e.Statement
 	var keys []string
-	if s := e.Statement; s.Pin != nil {
+	if s.Pin != nil {
 		for _, f := range s.Pin.Files {
 			keys = append(keys, pinKey+f.Path)
 		}
-	} else {
-		if s.Task != "" {
-			keys = append(keys, taskKey+s.Task)
-		}
-		if s.Branch != "" {
-			keys = append(keys, branchKey+s.Branch)
-		}
 	}
-	if e.Statement.Landed != "" {
-		keys = append(keys, landedKey+string(e.Statement.Landed))
+	if s.Pin == nil && s.Task != "" {
+		keys = append(keys, taskKey+s.Task)
+	}
+	if s.Pin == nil && s.Branch != "" {
+		keys = append(keys, branchKey+s.Branch)
+	}
+	if s.Landed != "" {
+		keys = append(keys, landedKey+string(s.Landed))
 	}
 	for _, it := range e.items {
 		keys = append(keys, anchorKey+it.Anchor())
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
+}
+
+// A memoryIndex works out each value when it is asked for, so a check that
+// needs one grant among thousands does not pay for the rows of the rest.
+type memoryIndex struct {
+	entries map[string]*stored
+	lists   map[string][]string // in no order
+	skipped []string
+}
+
+// newMemoryIndex adds records to the entries in old rows. The log's statements
+// are of one kind.
+func newMemoryIndex(kind string, old []cache.Row, records []ledger.Record) (*memoryIndex, error) {
+	x := &memoryIndex{entries: decodeAll(old)}
+	var err error
+	if x.skipped, err = addAll(x.entries, kind, records); err != nil {
+		return nil, err
+	}
+	x.lists = make(map[string][]string, 3*len(x.entries))
+	for id, s := range x.entries {
+		for _, key := range s.keys {
+			x.lists[key] = append(x.lists[key], id)
+		}
+	}
+	return x, nil
+}
+
+// folder returns the fold of a log whose statements are of one kind.
+func folder(kind string) ledger.Fold {
+	return func(old []cache.Row, records []ledger.Record) ([]cache.Row, []string, error) {
+		x, err := newMemoryIndex(kind, old, records)
+		if err != nil {
+			return nil, nil, err
+		}
+		rows, err := x.Rows()
+		return rows, x.skipped, err
+	}
+}
+
+func (x *memoryIndex) Get(key string) (string, error) {
+	if key == eventsKey {
+		return x.events(), nil
+	}
+	id, ok := strings.CutPrefix(key, entryKey)
+	if !ok {
+		return x.list(key), nil
+	}
+	if s := x.entries[id]; s != nil {
+		return s.encode(), nil
+	}
+	return "", nil
+}
+
+func (x *memoryIndex) Rows() ([]cache.Row, error) {
+	rows := make([]cache.Row, 0, len(x.entries)+len(x.lists)+1)
+	for id, s := range x.entries {
+		rows = append(rows, cache.Row{Key: entryKey + id, Value: s.encode()})
+	}
+	for key := range x.lists {
+		rows = append(rows, cache.Row{Key: key, Value: x.list(key)})
+	}
+	return append(rows, cache.Row{Key: eventsKey, Value: x.events()}), nil
+}
+
+func (x *memoryIndex) Skipped() []string { return ledger.Summarize(x.skipped) }
+
+func (x *memoryIndex) Close() {}
+
+func (x *memoryIndex) list(key string) string {
+	ids := x.lists[key]
+	slices.SortFunc(ids, func(a, b string) int {
+		return cmp.Or(x.entries[a].issued.Compare(x.entries[b].issued), cmp.Compare(a, b))
+	})
+	if strings.HasPrefix(key, anchorKey) {
+		ids = ids[max(0, len(ids)-maxNear):]
+	}
+	return strings.Join(ids, " ")
+}
+
+// events returns the value of eventsKey. A log only grows, so a count tells one
+// state of a list from another.
+func (x *memoryIndex) events() string {
+	keys := slices.DeleteFunc(slices.Collect(maps.Keys(x.lists)), func(key string) bool {
+		return !strings.HasPrefix(key, taskKey) && !strings.HasPrefix(key, branchKey)
+	})
+	slices.Sort(keys)
+	var e cache.Encoder
+	cache.PutList(&e, keys, func(e *cache.Encoder, key string) {
+		n := 0
+		for _, id := range x.lists[key] {
+			n += x.entries[id].events()
+		}
+		e.Text(key)
+		e.Int(n)
+	})
+	return e.String()
 }

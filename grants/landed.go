@@ -3,7 +3,6 @@ package grants
 import (
 	"errors"
 
-	"github.com/byleave/byleave/internal/ledger"
 	"github.com/byleave/byleave/internal/refname"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -12,12 +11,12 @@ import (
 
 // OpenLanded is [Open] for the log of target's ratifications.
 func OpenLanded(repo *refs.Repo, target string) (*Log, error) {
-	return logOf(ledger.Open(repo, refname.Landed(target), folder(ratificationType)))
+	return openLog(repo, refname.Landed(target), ratificationType)
 }
 
 // LandedAt is [At] for the log of target's ratifications.
 func LandedAt(repo *refs.Repo, target string, tips ...refs.ID) (*Log, error) {
-	return logOf(ledger.At(repo, refname.Landed(target), folder(ratificationType), tips...))
+	return readLog(repo, refname.Landed(target), ratificationType, tips)
 }
 
 // Ratifying returns the ratifications of a commit, oldest first. Only a log of

@@ -1,6 +1,7 @@
 package grants
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // A Log is one target's grants and revocations, as they were when it was
 // opened. It is not safe for concurrent use.
 type Log struct {
-	index *ledger.Index
+	index index
 	pins  map[string]Entry // by id, since a large one is asked for once for each of its files
 }
 
@@ -22,20 +23,36 @@ type Log struct {
 // object that cannot be read, or a record in a newer format, is an error: either
 // could be a revocation.
 func Open(repo *refs.Repo, target string) (*Log, error) {
-	return logOf(ledger.Open(repo, LogName(target), folder(grantType)))
+	return openLog(repo, LogName(target), grantType)
 }
 
 // At is [Open] for the copies of the log that end at tips, and trusts no cache.
 func At(repo *refs.Repo, target string, tips ...refs.ID) (*Log, error) {
-	return logOf(ledger.At(repo, LogName(target), folder(grantType), tips...))
+	return readLog(repo, LogName(target), grantType, tips)
 }
 
-func logOf(index *ledger.Index, err error) (*Log, error) {
+func openLog(repo *refs.Repo, name, kind string) (*Log, error) {
+	x, err := ledger.Open(repo, name, folder(kind))
 	if err != nil {
 		return nil, err
 	}
-	return &Log{index: index, pins: map[string]Entry{}}, nil
+	return newLog(x), nil
 }
+
+func readLog(repo *refs.Repo, name, kind string, tips []refs.ID) (*Log, error) {
+	records, skipped, err := ledger.Read(repo, name, tips...)
+	if err != nil {
+		return nil, err
+	}
+	x, err := newMemoryIndex(kind, nil, records)
+	if err != nil {
+		return nil, fmt.Errorf("log %s: %w", name, err)
+	}
+	x.skipped = append(x.skipped, skipped...)
+	return newLog(x), nil
+}
+
+func newLog(x index) *Log { return &Log{index: x, pins: map[string]Entry{}} }
 
 // Close releases the log's cache file.
 func (l *Log) Close() { l.index.Close() }

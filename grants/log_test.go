@@ -255,12 +255,12 @@ func FuzzFold(f *testing.F) {
 		if int(name) < len(log) {
 			r.ID = log[name].ID
 		}
-		rows, _, err := fold(grantType, nil, append(slices.Clone(log), r))
+		rows, _, err := folder(grantType)(nil, append(slices.Clone(log), r))
 		if errors.Is(err, ledger.ErrNewer) {
 			return
 		}
-		other, _, _ := fold(grantType, nil, []ledger.Record{r})
-		other, _, _ = fold(grantType, other, log)
+		other, _, _ := folder(grantType)(nil, []ledger.Record{r})
+		other, _, _ = folder(grantType)(other, log)
 		for _, rows := range [][]cache.Row{rows, other} {
 			slices.SortFunc(rows, func(a, b cache.Row) int { return cmp.Compare(a.Key, b.Key) })
 		}

@@ -187,6 +187,9 @@ func (e *Entry) parse() error {
 	if err := decoder.Decode(&e.Statement); err != nil {
 		return err
 	}
+	if len(bytes.Trim(e.data[decoder.InputOffset():], " \t\r\n")) > 0 {
+		return errors.New("it is more than one JSON object")
+	}
 	s := &e.Statement
 	if err := s.validate(); err != nil {
 		return err

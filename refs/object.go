@@ -2,7 +2,6 @@ package refs
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -22,14 +21,16 @@ var ErrTooLarge = errors.New("too large")
 
 // objectReader is one git cat-file process, started on first use.
 type objectReader struct {
+	git *gitcmd.Runner
+
 	mu    sync.Mutex
 	watch *gitcmd.Watch
 	in    io.WriteCloser
 	out   *bufio.Reader
 }
 
-func (o *objectReader) start(git *gitcmd.Runner) error {
-	w := git.Watch("cat-file", "--batch-command", "--buffer")
+func (o *objectReader) start() error {
+	w := o.git.Watch("cat-file", "--batch-command", "--buffer")
 	in, inErr := w.Cmd.StdinPipe()
 	out, outErr := w.Cmd.StdoutPipe()
 	err := errors.Join(inErr, outErr)
@@ -69,31 +70,32 @@ func (o *objectReader) stop() error {
 
 // read returns the objects with these ids, in one round trip. Each is checked
 // against its id, which git does not do: a planted file cannot pass for it.
-func (r *Repo) read(ids []ID, limit int64) ([]rawObject, error) {
+func (r *Repo) read(ids []ID, limit int64) ([]rawObject, error) { return r.objects.read(ids, limit) }
+
+func (o *objectReader) read(ids []ID, limit int64) ([]rawObject, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	var request bytes.Buffer
+	request := make([]byte, 0, (len(ids)+1)*(len("contents \n")+len(ids[0])))
 	for _, id := range ids {
-		if !gitcmd.IsID(string(id)) || gitcmd.FormatOf(string(id)) != r.format() {
+		if !gitcmd.IsID(string(id)) || gitcmd.FormatOf(string(id)) != o.git.Settings.Format {
 			return nil, fmt.Errorf("%q is not an object id", id)
 		}
-		request.WriteString("contents " + string(id) + "\n")
+		request = append(request, "contents "+id+"\n"...)
 	}
-	request.WriteString("flush\n")
+	request = append(request, "flush\n"...)
 
-	o := &r.objects
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.watch == nil {
-		if err := o.start(r.git); err != nil {
+		if err := o.start(); err != nil {
 			return nil, err
 		}
 	}
 	defer o.watch.Start()()
 	// Git answers only after the flush, so the write cannot wait on a read. If it
 	// fails, git has died, and the read says why.
-	_, _ = o.in.Write(request.Bytes())
+	_, _ = o.in.Write(request)
 	objects := make([]rawObject, len(ids))
 	for i, id := range ids {
 		var err error

@@ -51,7 +51,7 @@ func Open(ctx context.Context, dir string, opt Options) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Repo{git: git}, nil
+	return &Repo{git: git, objects: objectReader{git: git}}, nil
 }
 
 // Root returns the root of the work tree that holds dir, without opening it.

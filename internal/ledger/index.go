@@ -61,16 +61,27 @@ func Open(repo *refs.Repo, log string, fold Fold) (*Index, error) {
 // At returns the index of all that a log holds at any of tips, from git's
 // objects alone.
 func At(repo *refs.Repo, log string, fold Fold, tips ...refs.ID) (*Index, error) {
+	records, skipped, err := Read(repo, log, tips...)
+	if err != nil {
+		return nil, err
+	}
 	x := &Index{repo: repo, log: log, fold: fold}
+	return x, x.add(nil, records, skipped)
+}
+
+// Read returns all the records that a log holds at any of tips, and a report on
+// each other file.
+func Read(repo *refs.Repo, log string, tips ...refs.ID) (records []Record, skipped []string, err error) {
 	var all []refs.Batch
-	for _, tip := range tips {
+	for _, tip := range slices.Compact(slices.Clone(tips)) {
 		batches, _, err := repo.ReadLog(tip, "")
 		if err != nil {
-			return nil, fmt.Errorf("log %s: %w", log, err)
+			return nil, nil, fmt.Errorf("log %s: %w", log, err)
 		}
 		all = append(all, batches...)
 	}
-	return x, x.add(nil, all)
+	records, skipped = Records(all)
+	return records, skipped, nil
 }
 
 func (x *Index) build(old []cache.Row, since refs.ID) error {
@@ -81,11 +92,11 @@ func (x *Index) build(old []cache.Row, since refs.ID) error {
 	if whole {
 		old = nil
 	}
-	return x.add(old, batches)
+	records, skipped := Records(batches)
+	return x.add(old, records, skipped)
 }
 
-func (x *Index) add(old []cache.Row, batches []refs.Batch) error {
-	records, skipped := Records(batches)
+func (x *Index) add(old []cache.Row, records []Record, skipped []string) error {
 	rows, malformed, err := x.fold(old, records)
 	if err != nil {
 		return fmt.Errorf("log %s: %w", x.log, err)
@@ -93,12 +104,19 @@ func (x *Index) add(old []cache.Row, batches []refs.Batch) error {
 	if i := slices.IndexFunc(old, func(row cache.Row) bool { return row.Key == skippedKey }); i >= 0 {
 		skipped = append(skipped, strings.Split(old[i].Value, "\n")...)
 	}
-	skipped = slices.Compact(slices.Sorted(slices.Values(append(skipped, malformed...))))
+	skipped = Summarize(append(skipped, malformed...))
 	if len(skipped) > 0 {
-		rows = append(rows, cache.Row{Key: skippedKey, Value: strings.Join(skipped[:min(len(skipped), maxSkipped)], "\n")})
+		rows = append(rows, cache.Row{Key: skippedKey, Value: strings.Join(skipped, "\n")})
 	}
 	x.table = cache.NewTable(x.path, string(x.tip), rows)
 	return nil
+}
+
+// Summarize returns the first hundred of the reports on skipped files, in order
+// and without repeats.
+func Summarize(skipped []string) []string {
+	skipped = slices.Compact(slices.Sorted(slices.Values(skipped)))
+	return skipped[:min(len(skipped), maxSkipped)]
 }
 
 // healed runs read, and once more on a new table if the cached one is damaged.

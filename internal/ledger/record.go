@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -88,8 +89,12 @@ func Batch(records ...Record) refs.Batch {
 
 // Records returns the records in batches, and a report on each other file.
 func Records(batches []refs.Batch) (records []Record, skipped []string) {
+	records = make([]Record, 0, len(batches))
+	var names []string
 	for _, batch := range batches {
-		for _, name := range slices.Sorted(maps.Keys(batch)) {
+		names = slices.AppendSeq(names[:0], maps.Keys(batch))
+		slices.Sort(names)
+		for _, name := range names {
 			id, extension, _ := strings.Cut(name, ".")
 			switch {
 			case batch[name] == nil:
@@ -118,7 +123,7 @@ func RandomID() string {
 
 // IsID reports whether s is so many lower-case hexadecimal digits.
 func IsID(s string, digits int) bool {
-	return len(s) == digits && strings.Trim(s, "0123456789abcdef") == ""
+	return len(s) == digits && gitcmd.IsHex(s)
 }
 
 // Pick returns the one id that starts with prefix. The noun and the command
