@@ -34,16 +34,21 @@ func (b *bench) peer(dir string, args ...string) job {
 	return job{dir: dir, argv: argv}
 }
 
+// copyOf returns a team's clone that holds the files of a repository.
+func (b *bench) copyOf(prefix, repo string) string {
+	return b.team(prefix+filepath.Base(repo), func(dir string) {
+		b.run(must(filepath.Abs(repo)), "git", "checkout-index", "--all", "--prefix="+dir+"/")
+		write(dir, ".git/info/exclude", ".codegraph/\n")
+	})
+}
+
 func (b *bench) index() {
 	if len(b.repos) == 0 {
 		fmt.Println("  not run: name some repositories with REPOS, and the peer with CODEGRAPH")
 	}
 	for _, repo := range b.repos {
 		name := filepath.Base(repo)
-		dir := b.team("index-"+name, func(dir string) {
-			b.run(must(filepath.Abs(repo)), "git", "checkout-index", "--all", "--prefix="+dir+"/")
-			write(dir, ".git/info/exclude", ".codegraph/\n")
-		})
+		dir := b.copyOf("index-", repo)
 		symbol, edit := b.typicalEdit(dir)
 		b.compare(name+": nudge, in a file of median size", b.rounds, b.call(dir, "Edit", edit, true, "dependents"), 15)
 
@@ -82,14 +87,22 @@ func (b *bench) race(name string, ours, theirs job, limit float64) {
 	row(name, ms(t[0])+" to "+ms(t[1]), ratio(t[1], t[0]), atLeast, limit)
 }
 
+// highImpact returns the symbols whose edits are nudged, the highest in rank first.
+func (b *bench) highImpact(dir string) (symbols []string) {
+	var preview struct{ Symbols []struct{ Symbol string } }
+	check(json.Unmarshal([]byte(b.run(dir, b.byleave, "gate", "--preview", "--json")), &preview))
+	for _, s := range preview.Symbols {
+		symbols = append(symbols, s.Symbol)
+	}
+	return symbols
+}
+
 // marker is a number in the statement that typicalEdit adds.
 const marker = "424242"
 
 // typicalEdit returns an edit to the body of a high-impact function, in the file
 // of median size among those that have one.
 func (b *bench) typicalEdit(dir string) (graph.Symbol, toolInput) {
-	var preview struct{ Symbols []struct{ Symbol string } }
-	check(json.Unmarshal([]byte(b.run(dir, b.byleave, "gate", "--preview", "--json")), &preview))
 	type candidate struct {
 		symbol graph.Symbol
 		edit   toolInput
@@ -97,8 +110,8 @@ func (b *bench) typicalEdit(dir string) (graph.Symbol, toolInput) {
 	}
 	var found []candidate
 	seen := map[string]bool{}
-	for _, high := range preview.Symbols {
-		path, name, _ := strings.Cut(high.Symbol, "::")
+	for _, high := range b.highImpact(dir) {
+		path, name, _ := strings.Cut(high, "::")
 		if seen[path] {
 			continue
 		}
@@ -157,11 +170,16 @@ func copySource(to, from string, limit float64) (total size) {
 	return total
 }
 
-func (b *bench) scale() {
-	source := b.large
-	if source == "" {
-		source = filepath.Join(b.run(b.dir, "go", "env", "GOROOT"), "src")
+// largeSource returns a folder with a million lines of Go or more.
+func (b *bench) largeSource() string {
+	if b.large != "" {
+		return b.large
 	}
+	return filepath.Join(b.run(b.dir, "go", "env", "GOROOT"), "src")
+}
+
+func (b *bench) scale() {
+	source := b.largeSource()
 	var whole, part size
 	small := b.team("small", shop)
 	large := b.team("large", func(dir string) { shop(dir); whole = copySource(filepath.Join(dir, "big"), source, math.Inf(1)) })

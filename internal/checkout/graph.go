@@ -3,6 +3,7 @@ package checkout
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/byleave/byleave/internal/graph"
@@ -23,11 +24,21 @@ func (c *Checkout) Graph() (*graph.Graph, graph.Report, error) {
 		}
 		g, c.report, err = graph.Update(c.ctx, graph.Options{
 			Root: c.Repo.Root(), Paths: paths, Progress: c.Progress,
-			CacheDir: filepath.Join(c.Repo.CacheDir(), "facts"), IndexPath: c.IndexPath(),
+			CacheDir: filepath.Join(c.Repo.CacheDir(), "facts"), IndexPath: c.IndexPath(), Seeds: c.siblingIndexes(),
 		})
 		return g, err
 	})
 	return g, c.report, err
+}
+
+// siblingIndexes returns the indexes of the clone's work trees, the main one's first.
+func (c *Checkout) siblingIndexes() []string {
+	paths := []string{filepath.Join(c.Repo.CacheDir(), refs.MainWorkTree, "index")}
+	entries, _ := os.ReadDir(c.Repo.CacheDir()) // without them, the index is built from the sources
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(c.Repo.CacheDir(), entry.Name(), "index"))
+	}
+	return paths
 }
 
 // LastGraph returns the index as it was last built, or nil if it never was. A

@@ -1,6 +1,11 @@
 package graph
 
-import "github.com/byleave/byleave/internal/graph/lang"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
 
 // An arc is an edge as seen from one end: the symbol at the other end in the top
 // 23 bits, then the relation in 3, the confidence in 2, and 4 flags.
@@ -9,7 +14,7 @@ type arc uint32
 // maxSymbols is how many symbols an arc can tell apart.
 const maxSymbols = 1 << 23
 
-// arcImplicit is the flag of an arc to a dependency: [lang.Ref.Implicit].
+// arcImplicit is the flag of an arc to a dependency: one that a [lang.Relater] found.
 const arcImplicit arc = 1
 
 // The flags of an arc to a dependent. The first two spare a walk from touching
@@ -47,6 +52,30 @@ func (l link) arc() arc  { return arc(l) }
 
 // repeats reports whether the links differ at most in confidence and flags.
 func (l link) repeats(other link) bool { return l>>6 == other>>6 }
+
+// A reference is a link with the line that makes it, or 0 for its source's own.
+type reference struct {
+	link
+	line int32
+}
+
+// distinct sorts references and keeps, of those that repeat each other, the first
+// in the text of the most confident.
+func distinct(refs []reference) []reference {
+	slices.SortFunc(refs, func(a, b reference) int {
+		if a.link != b.link {
+			return cmp.Compare(a.link, b.link)
+		}
+		return cmp.Compare(b.line, a.line)
+	})
+	kept := refs[:0]
+	for i, r := range refs {
+		if i+1 == len(refs) || !r.repeats(refs[i+1].link) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
 
 // A standing is all that a walk needs to know of a symbol, in one word: its
 // percentile in hundredths in the top 16 bits, and flags.

@@ -29,12 +29,13 @@ func (x *indexer) assemble() *Graph {
 	symbols := 0
 	links := 0
 	for _, f := range x.files {
-		symbols = symbols + f.count
-		links = links + len(f.links)
+		symbols += f.count
+		links += len(f.refs)
 	}
 	d.nodes = make([]node, 0, symbols)
 	d.links = make([]link, 0, links)
 	d.sections[secSymbols] = make([]byte, 0, 4*symbolWords*symbols)
+	d.sections[secOutLines] = make([]byte, 0, 4*links)
 	for i, f := range x.files {
 		records[i] = f.record
 		if f.moved.Load() {
@@ -86,7 +87,10 @@ func (d *draft) addFile(f *file, old *Graph) {
 		d.sections[secSymbols] = appendWords(d.sections[secSymbols],
 			file, d.addText(s.Name), len(s.Name), int(n.kind), int(n.parent), s.Line, s.EndLine)
 	}
-	d.links = append(d.links, f.links...)
+	for _, r := range f.refs {
+		d.links = append(d.links, r.link)
+		d.sections[secOutLines] = appendWords(d.sections[secOutLines], int(r.line))
+	}
 }
 
 // declaration returns a symbol as it was given to [draft.addFile].

@@ -59,10 +59,10 @@ func sketch(t *testing.T, lines ...string) *Graph {
 	f := x.files[0]
 	f.key = "new"
 	f.load.Do(func() { f.setUnit(u) })
-	if _, err := x.number(); err != nil {
+	if err := x.number(); err != nil {
 		t.Fatal(err)
 	}
-	(&project{indexer: x, sources: x.files}).emit(0, refs)
+	linking{&project{indexer: x, sources: x.files}}.add(0, refs, 0)
 	return x.assemble()
 }
 

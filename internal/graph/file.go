@@ -21,6 +21,7 @@ type file struct {
 	language *language
 	manifest bool
 	absent   bool
+	lost     bool // it is an earlier version, and the store no longer has its unit
 	size     int64
 	src      []byte // the content, if it was kept for linking
 	// moved is set if a second read found other content than the first.
@@ -33,7 +34,9 @@ type file struct {
 
 	first, count     int // its symbols' numbers in the new index
 	oldFirst, oldEnd int // and in the last
-	links            []link
+	refs             []reference
+	// stale is set if its lookups may have other answers than in the last index.
+	stale bool
 }
 
 func (f *file) edited() bool { return f.key != f.was.key }
@@ -79,6 +82,7 @@ func (x *indexer) examine(f *file) {
 	}
 	f.key = key
 	f.surface = key
+	f.summary = f.was.summary
 	if err != nil {
 		f.parseGap = err.Error()
 	}
@@ -151,25 +155,29 @@ func (x *indexer) parse(f *file, src []byte, key string, readErr error) (u *unit
 	return u
 }
 
+// An identity tells the symbols of one file apart.
+type identity struct {
+	name string
+	kind lang.Kind
+}
+
+func identify(d lang.Decl) identity { return identity{d.Name, d.Kind} }
+
 // setUnit makes one symbol of all the declarations that share a name and a kind.
 func (f *file) setUnit(u *unit) {
 	f.unit = u
 	if u.generated {
 		return
 	}
-	type identity struct {
-		name string
-		kind lang.Kind
-	}
 	test := IsTest(f.path)
 	seen := make(map[identity]int, len(u.Decls))
 	f.symbols = append(make([]lang.Decl, 0, 1+len(u.Decls)), lang.Decl{Line: 1, EndLine: u.lines, Test: test})
 	f.symbolOf = make([]int, len(u.Decls))
 	for i, d := range u.Decls {
-		s, repeat := seen[identity{d.Name, d.Kind}]
+		s, repeat := seen[identify(d)]
 		if !repeat {
 			s = len(f.symbols)
-			seen[identity{d.Name, d.Kind}] = s
+			seen[identify(d)] = s
 			d.Parent = max(f.symbol(d.Parent), 0)
 			d.Test = d.Test || f.symbols[d.Parent].Test
 			f.symbols = append(f.symbols, d)

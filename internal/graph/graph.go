@@ -2,8 +2,9 @@
 // of them matter most.
 //
 // [Update] brings an index up to date. Each language in package lang parses the
-// files that changed and resolves their references; the edges of the rest are
-// carried over. The symbols are then ranked, and all is written as one file that
+// files that changed and resolves their references, and those of the files that
+// looked up something that changed; the edges of the rest are carried over.
+// The symbols are then ranked, and all is written as one file that
 // [Open] maps into memory, so the hook pays only for the parts that it reads.
 // [Build] makes the same graph in memory, trusting nothing on disk. [Outline]
 // reads one file and needs no index.
@@ -14,10 +15,12 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 )
@@ -56,6 +59,7 @@ type Edge struct {
 	From, To   Symbol
 	Relation   lang.Relation
 	Confidence lang.Confidence
+	Line       int // the first in From's file that says so
 }
 
 // kinds numbers the kinds for storage.
@@ -152,12 +156,36 @@ func (g *Graph) Dependencies(s Symbol) []Edge {
 		return nil
 	}
 	arcs := g.dependencies(s.id - 1)
+	lines := g.lines(s.id - 1)
 	edges := make([]Edge, arcs.len())
 	for i := range edges {
 		a := arc(arcs.at(i))
-		edges[i] = Edge{From: s, To: g.symbol(a.end()), Relation: a.relation(), Confidence: a.confidence()}
+		edges[i] = Edge{From: s, To: g.symbol(a.end()), Relation: a.relation(), Confidence: a.confidence(), Line: cmp.Or(lines.at(i), s.Line)}
 	}
 	return edges
+}
+
+// ReferenceLine returns the first line on which d names its Via, a member of
+// that, or a method that it implements. If there is none, it returns d's own.
+func (g *Graph) ReferenceLine(d Dependent) int {
+	name := func(s Symbol) string { return s.Name[strings.LastIndexByte(s.Name, '.')+1:] }
+	var direct, indirect []int
+	for _, e := range g.Dependencies(d.Symbol) {
+		inside := e.To.Path == d.Via.Path && (d.Via.Name == "" || strings.HasPrefix(e.To.Name, d.Via.Name+"."))
+		switch {
+		case e.To.id == d.Via.id || inside:
+			direct = append(direct, e.Line)
+		case name(e.To) == name(d.Via):
+			indirect = append(indirect, e.Line)
+		}
+	}
+	switch {
+	case direct != nil:
+		return slices.Min(direct)
+	case indirect != nil:
+		return slices.Min(indirect)
+	}
+	return d.Line
 }
 
 func (g *Graph) count() int { return g.size(secStandings) / 4 }
@@ -218,6 +246,8 @@ func (g *Graph) dependents(id int) words  { return g.arcs(secInStart, secIn, id)
 func (g *Graph) dependencies(id int) words {
 	return g.arcs(secOutStart, secOut, id)
 }
+
+func (g *Graph) lines(id int) words { return g.arcs(secOutStart, secOutLines, id) }
 
 func (g *Graph) arcs(starts, arcs section, id int) words {
 	w := g.words(starts, id, 2)

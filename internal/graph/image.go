@@ -35,6 +35,7 @@ const (
 	secIn                       // arcs to dependents
 	secOutStart                 // likewise for secOut
 	secOut                      // arcs to dependencies
+	secOutLines                 // for each of secOut, the line that makes it, or 0
 	secText                     // paths and names
 	secRecords                  // an encoded record for each file read, which only Update needs
 	sectionCount

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -20,10 +19,13 @@ type indexer struct {
 	store    store
 	progress progress
 	parsed   atomic.Int64
+	linked   int
 	kept     atomic.Int64 // see maxKept
 
-	old     *Graph // the last index, or nil
-	records []record
+	old      *Graph // the last index, or nil
+	borrowed bool   // old is another work tree's
+	records  []record
+	renumber []int32 // for each symbol of old, its new number, or gone
 }
 
 func newIndexer(ctx context.Context, paths []string, read func(string) ([]byte, error)) *indexer {
@@ -72,16 +74,16 @@ func (x *indexer) run() (*Graph, error) {
 		return nil, err
 	}
 	x.files = slices.DeleteFunc(x.files, func(f *file) bool { return f.absent })
-	if len(suspects) <= restampAfter && x.unchanged() {
+	if len(suspects) <= restampAfter && !x.borrowed && x.unchanged() {
 		return x.old, nil
 	}
 
-	renumber, err := x.number()
-	if err != nil {
+	if err := x.number(); err != nil {
 		return nil, err
 	}
+	indexed := x.indexed()
 	for i := range languages {
-		x.link(&languages[i], renumber)
+		x.link(&languages[i], indexed)
 		if err := context.Cause(x.ctx); err != nil {
 			return nil, err
 		}
@@ -92,98 +94,6 @@ func (x *indexer) run() (*Graph, error) {
 func (x *indexer) unchanged() bool {
 	return x.old != nil && len(x.files) == len(x.records) && slices.Equal(x.off, x.old.overview.off) &&
 		!slices.ContainsFunc(x.files, (*file).edited)
-}
-
-// number gives each file its range of symbols. It returns the new number of each
-// symbol of the last index, for the files whose surface is as it was.
-func (x *indexer) number() (renumber []int32, err error) {
-	if x.old != nil {
-		renumber = make([]int32, x.old.count())
-	}
-	next := 0
-	for _, f := range x.files {
-		if x.old != nil {
-			f.oldFirst, f.oldEnd = x.old.span(f.path)
-		}
-		f.first = next
-		f.count = f.oldEnd - f.oldFirst
-		if f.edited() {
-			f.count = len(f.symbols)
-		}
-		for i := range f.oldEnd - f.oldFirst {
-			renumber[f.oldFirst+i] = int32(next + i)
-		}
-		next += f.count
-	}
-	if next > maxSymbols {
-		return nil, fmt.Errorf("the repository has %d symbols, and the index holds at most %d", next, maxSymbols)
-	}
-	return renumber, nil
-}
-
-// link finds the links of every file in one language.
-func (x *indexer) link(l *language, renumber []int32) {
-	p := &project{indexer: x}
-	all := false
-	count := 0
-	for _, f := range x.files {
-		if f.language != l {
-			continue
-		}
-		count++
-		all = all || f.surface != f.was.surface
-		if f.manifest {
-			p.manifests = append(p.manifests, f.path)
-		} else {
-			p.sources = append(p.sources, f)
-			p.paths = append(p.paths, f.path)
-		}
-	}
-	if count == 0 {
-		return
-	}
-	all = all || count != x.recorded(l)
-
-	var dirty []int
-	for i, f := range p.sources {
-		if all || f.edited() {
-			dirty = append(dirty, i)
-			f.linkGap = ""
-		}
-	}
-	if len(dirty) < len(p.sources) {
-		for _, f := range p.sources {
-			x.carryLinks(f, renumber)
-		}
-	}
-	x.progress.add(count - len(dirty))
-	if len(dirty) > 0 {
-		parser(l.name).Link(p, dirty, p.emit)
-	}
-}
-
-// recorded returns how many files of one language the last index had.
-func (x *indexer) recorded(l *language) int {
-	n := 0
-	for _, r := range x.records {
-		if was, _ := classify(r.path); was == l {
-			n++
-		}
-	}
-	return n
-}
-
-// carryLinks copies from the last index those links of f that still hold.
-func (x *indexer) carryLinks(f *file, renumber []int32) {
-	edited := f.edited()
-	for id := f.oldFirst; id < f.oldEnd; id++ {
-		arcs := x.old.dependencies(id)
-		for i := range arcs.len() {
-			if a := arc(arcs.at(i)); !edited || a&arcImplicit != 0 {
-				f.links = append(f.links, newLink(int(renumber[id]), a.to(int(renumber[a.end()]))))
-			}
-		}
-	}
 }
 
 type progress struct {

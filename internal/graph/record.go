@@ -42,10 +42,12 @@ type record struct {
 	surface  string // a digest of all that can change other files' references
 	parseGap string
 	linkGap  string
+	lookups  lookups
+	summary  string // see [lang.Relater]
 }
 
 func putRecord(e *cache.Encoder, r record) {
-	for _, s := range [...]string{r.path, r.stamp, r.key, r.surface, r.parseGap, r.linkGap} {
+	for _, s := range [...]string{r.path, r.stamp, r.key, r.surface, r.parseGap, r.linkGap, string(r.lookups), r.summary} {
 		e.Text(s)
 	}
 }
@@ -58,6 +60,8 @@ func getRecord(d *cache.Decoder) record {
 		surface:  d.Text(),
 		parseGap: d.Text(),
 		linkGap:  d.Text(),
+		lookups:  lookups(d.Text()),
+		summary:  d.Text(),
 	}
 }
 

@@ -22,6 +22,9 @@ type Options struct {
 	Paths     []string
 	CacheDir  string // the content cache, shared between work trees
 	IndexPath string // this work tree's index
+	// Seeds are the indexes of other work trees, likeliest first. One that has
+	// no index of its own starts from the first that is sound.
+	Seeds []string
 	// Progress, if set, is told how far the work is, by one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -30,6 +33,7 @@ type Options struct {
 type Report struct {
 	Files   int      `json:"files"`  // source files that have symbols: all but the generated
 	Parsed  int      `json:"parsed"` // files that were not in the cache
+	Linked  int      `json:"-"`      // files whose references were resolved again
 	Symbols int      `json:"symbols"`
 	Edges   int      `json:"edges"`
 	Gaps    []Gap    `json:"gaps"` // all that the index has, not only the new
@@ -52,26 +56,11 @@ const restampAfter = 64
 // Update brings the index at o.IndexPath up to date and returns it. An index or
 // a cache that is damaged is rebuilt. Updates may run at once, or be killed.
 func Update(ctx context.Context, o Options) (*Graph, Report, error) {
-	if _, err := os.Stat(o.Root); err != nil {
+	x, err := o.open(ctx)
+	if err != nil {
 		return nil, Report{}, err
 	}
-	locate := func(path string) string { return filepath.Join(o.Root, filepath.FromSlash(path)) }
-	x := newIndexer(ctx, o.Paths, func(path string) ([]byte, error) { return os.ReadFile(locate(path)) })
-	x.store.dir = o.CacheDir
-	x.progress.tell = o.Progress
 	defer x.store.close()
-	x.recall(o.IndexPath)
-
-	now := time.Now()
-	lang.Each(len(x.files), func(i int) {
-		f := x.files[i]
-		status, err := lstat(locate(f.path))
-		f.absent = errors.Is(err, fs.ErrNotExist)
-		if err == nil {
-			f.size = status.size
-			f.stamp = status.stamp(now)
-		}
-	})
 	g, err := x.run()
 	if x.old != nil && g != x.old {
 		_ = x.old.Close() // it was only read
@@ -86,6 +75,36 @@ func Update(ctx context.Context, o Options) (*Graph, Report, error) {
 		}
 	}
 	return g, report, nil
+}
+
+// open returns an indexer that knows the last index and the files' stamps. The
+// caller closes its store and that index.
+func (o Options) open(ctx context.Context) (*indexer, error) {
+	if _, err := os.Stat(o.Root); err != nil {
+		return nil, err
+	}
+	locate := func(path string) string { return filepath.Join(o.Root, filepath.FromSlash(path)) }
+	x := newIndexer(ctx, o.Paths, func(path string) ([]byte, error) { return os.ReadFile(locate(path)) })
+	x.store.dir = o.CacheDir
+	x.progress.tell = o.Progress
+	if !x.recall(o.IndexPath) {
+		x.borrowed = slices.ContainsFunc(o.Seeds, x.recall)
+	}
+
+	now := time.Now()
+	lang.Each(len(x.files), func(i int) {
+		f := x.files[i]
+		if x.borrowed {
+			f.was.stamp = "" // it describes another copy of the file
+		}
+		status, err := lstat(locate(f.path))
+		f.absent = errors.Is(err, fs.ErrNotExist)
+		if err == nil {
+			f.size = status.size
+			f.stamp = status.stamp(now)
+		}
+	})
+	return x, nil
 }
 
 // Build indexes paths in memory, trusting no cache. It may call read from
@@ -108,17 +127,17 @@ func Build(ctx context.Context, paths []string, read func(path string) ([]byte, 
 	return g, x.report(g), nil
 }
 
-// recall takes up the last index, if it is sound and this build wrote it.
-func (x *indexer) recall(indexPath string) {
+// recall takes up an index, and reports whether it is sound and this build wrote it.
+func (x *indexer) recall(indexPath string) bool {
 	g, err := Open(indexPath)
 	if err != nil {
-		return
+		return false
 	}
 	d := cache.NewDecoder(string(g.whole(secRecords)))
 	records := cache.GetList(d, getRecord)
 	if d.Err() != nil || !g.sound(0, g.bounds[sectionCount]) {
 		_ = g.Close() // it was only read
-		return
+		return false
 	}
 	g.checked = nil
 	x.old = g
@@ -128,6 +147,7 @@ func (x *indexer) recall(indexPath string) {
 			f.was = records[i]
 		}
 	}
+	return true
 }
 
 func (x *indexer) save(g *Graph, indexPath string) error {
@@ -144,6 +164,7 @@ func (x *indexer) report(g *Graph) Report {
 	r := Report{
 		Files:   files,
 		Parsed:  int(x.parsed.Load()),
+		Linked:  x.linked,
 		Symbols: g.count() - files,
 		Edges:   g.size(secOut) / 4,
 		Gaps:    []Gap{},

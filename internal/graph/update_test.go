@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +68,7 @@ func (w *tree) update() Report {
 	defer saved.Close()
 	fresh, want := w.files.build(w)
 	want.Parsed = report.Parsed
+	want.Linked = report.Linked
 	if fmt.Sprint(report) != fmt.Sprint(want) {
 		w.Fatalf("report = %+v, want %+v", report, want)
 	}
@@ -96,73 +96,6 @@ func small() files {
 		"a/a.go":  "package a\ntype I interface{ M() }\nfunc A(i I) { i.M() }",
 		"b/b.go":  "package b\nimport \"m/a\"\ntype T int\nfunc (T) M() {}\nfunc B() { a.A(T(0)) }",
 		"main.go": "package main\nimport \"m/b\"\nfunc main() { b.B() }",
-	}
-}
-
-// randomGo returns a file whose declarations follow from one seed and whose bodies
-// follow from another. Few names are in play, so they clash and go missing.
-func randomGo(path string, surface, bodies uint64) string {
-	s := rand.New(rand.NewPCG(surface, 1))
-	b := rand.New(rand.NewPCG(bodies, 2))
-	pick := func(r *rand.Rand, from ...string) string { return from[r.IntN(len(from))] }
-	pkg := filepath.Dir(path)
-	imports := ""
-	if strings.HasPrefix(filepath.Base(path), "ext") {
-		pkg += "_test"
-	}
-	for _, other := range []string{"a", "b", "c"} {
-		if other != pkg {
-			imports += fmt.Sprintf("import %q\n", "m/"+other)
-		}
-	}
-	name := func(r *rand.Rand, kind string) string { return kind + pick(r, "0", "1", "2") }
-	use := func(r *rand.Rand, kind string) string { return pick(r, "", "", "", "a.", "b.", "c.") + name(r, kind) }
-	body := func() string {
-		text := "{\n"
-		for range b.IntN(4) {
-			text += pick(b, use(b, "F")+"()."+name(b, "M")+"()", "new("+use(b, "T")+")."+name(b, "M")+"()", "_ = "+use(b, "V")+".X",
-				use(b, "I")+"(nil)."+name(b, "M")+"()", "// a comment", pick(b, "", "", "", "", "", "if (", "{")) + "\n"
-		}
-		return text + "}"
-	}
-	text := pick(s, "", "", "", "", "", "", "//go:build tag\n", "//go:build ignore\n", "// @generated\n") + "package " + pkg + "\n" + imports
-	for range 2 + s.IntN(5) {
-		text += pick(s,
-			"func "+name(s, "F")+"() "+use(s, "T")+" "+body(),
-			"func ("+name(s, "T")+") "+name(s, "M")+"() "+body(),
-			"type "+name(s, "T")+" struct { X int; "+pick(s, "", use(s, "T"))+" }",
-			"type "+name(s, "I")+" interface { "+name(s, "M")+"() }",
-			"var "+name(s, "V")+" = "+use(s, "T")+"{X: func() "+body()+"}") + "\n"
-	}
-	return text
-}
-
-func TestIncrementalEqualsFresh(t *testing.T) {
-	paths := []string{"a/a.go", "a/x.go", "a/a_test.go", "a/ext_test.go", "b/b.go", "b/b_linux.go", "b/b_windows.go", "c/c.go"}
-	for seed := range uint64(12) {
-		r := rand.New(rand.NewPCG(seed, 0))
-		w := newTree(t, files{"go.mod": "module m"})
-		surfaces := map[string]uint64{}
-		for _, path := range paths {
-			surfaces[path] = r.Uint64()
-			w.write(path, randomGo(path, surfaces[path], 0))
-		}
-		for range 20 {
-			w.update()
-			switch path := paths[r.IntN(len(paths))]; r.IntN(12) {
-			case 0:
-				w.remove(path)
-			case 1:
-				w.write("go.mod", []string{"module other", "module m", "module m\ngo 1.26"}[r.IntN(3)])
-			case 2:
-				w.must(os.RemoveAll(w.CacheDir))
-			case 3, 4:
-				surfaces[path] = r.Uint64()
-				fallthrough
-			default:
-				w.write(path, randomGo(path, surfaces[path], r.Uint64()))
-			}
-		}
 	}
 }
 

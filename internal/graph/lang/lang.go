@@ -114,7 +114,7 @@ type Unit struct {
 	Facts string
 	// Surface is a digest of all that can change another file's references:
 	// the declarations in their order, their types, imports and exports. While
-	// no Surface changes, only the edited files are linked again.
+	// no Surface changes, only the edited files are linked again. See [Incremental].
 	Surface string
 	// Gap says why some of the file could not be read, or is empty.
 	Gap string
@@ -132,10 +132,7 @@ type Ref struct {
 	To         int // index in that file's Decls, or WholeFile
 	Relation   Relation
 	Confidence Confidence
-	// Implicit marks a relation that no text states and that follows from the
-	// Surfaces alone, as when a Go type satisfies an interface. Link emits these
-	// only when every file is dirty; in between, the graph keeps the last ones.
-	Implicit bool
+	Line       int // in the linked file, counting from 1; 0 for the line of From
 }
 
 // Relation is the way in which one declaration depends on another.

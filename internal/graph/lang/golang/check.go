@@ -25,6 +25,7 @@ type checked struct {
 type tree struct {
 	file   *file
 	syntax *ast.File
+	source source // if it was read whole
 	decls  []declaration
 	index  []int // for each of decls, its index in file.decls
 }
@@ -41,9 +42,13 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 		var t tree
 		if full(f) {
 			s := c.linker.parseWhole(f)
+			if recorder := c.linker.recorder; recorder != nil {
+				recorder.RecordLookups(f.index, c.linker.lookups(f, s.File))
+			}
 			loosenAssertions(s)
 			t = c.add(f, s.File)
-			size = size + len(s.text)
+			t.source = s
+			size += len(s.text)
 			whole = append(whole, t)
 		} else {
 			t = c.add(f, c.linker.parse([]byte(f.skeleton)).File)
@@ -71,7 +76,7 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 	}
 	_ = types.NewChecker(config, c.linker.fset, c.types, info).Files(syntax) // errors are expected
 	for _, t := range whole {
-		c.collect(t, info)
+		c.linker.visit(c, t, info)
 	}
 }
 
@@ -95,7 +100,7 @@ func (l *linker) parseWhole(f *file) source {
 		}
 		return parses("package p; func f() {") || parses("package p; var v = T{")
 	})
-	s = l.parse(hollowOut(text, faulty).text)
+	s = parse(l.fset, hollowOut(text, faulty), 0)
 	if s.gap != "" {
 		return l.parse([]byte(f.skeleton))
 	}

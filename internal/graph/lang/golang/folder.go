@@ -18,6 +18,7 @@ type folder struct {
 	files  []*file
 
 	read     sync.Once
+	name     string             // of the package that an importer sees, if any
 	exported []*file            // what an importer sees, those of the usual build first
 	imports  map[string]*folder // of exported, less any that close a cycle
 	twins    map[twinKey][]target
@@ -86,6 +87,9 @@ func (l *linker) open(d *folder) {
 			name := d.exported[i].name
 			d.exported = slices.DeleteFunc(d.exported, func(f *file) bool { return f.name != name })
 		}
+		if len(d.exported) > 0 {
+			d.name = d.exported[0].name
+		}
 		d.imports = map[string]*folder{}
 		for _, f := range d.exported {
 			for _, importPath := range f.imports {
@@ -112,10 +116,7 @@ func (d *folder) addTwins(f *file) {
 
 // resolve returns the folder that an import in d names, or nil.
 func (l *linker) resolve(d *folder, importPath string) *folder {
-	if strings.HasPrefix(importPath, ".") {
-		return l.folders[path.Join(d.dir, importPath)]
-	}
-	for _, dir := range l.modules.folders(d.module, importPath) {
+	for _, dir := range l.candidates(d, importPath) {
 		if to := l.folders[dir]; to != nil {
 			return to
 		}
@@ -123,10 +124,19 @@ func (l *linker) resolve(d *folder, importPath string) *folder {
 	return nil
 }
 
+// candidates returns where an import in d may lead, in order of preference.
+func (l *linker) candidates(d *folder, importPath string) []string {
+	if strings.HasPrefix(importPath, ".") {
+		return []string{path.Join(d.dir, importPath)}
+	}
+	return l.modules.folders(d.module, importPath)
+}
+
 // componentVisit is a folder's state in Tarjan's search for import cycles.
 type componentVisit struct {
 	order, low int
 	done       bool
+	cyclic     bool // it is part of a cycle
 }
 
 // breakCycles opens all that d imports, and drops the imports in a cycle that do
@@ -164,6 +174,7 @@ func (l *linker) breakCycles(d *folder) {
 	}
 	for _, member := range component {
 		member.visit.done = true
+		member.visit.cyclic = len(component) > 1
 	}
 	l.stack = l.stack[:depth]
 }

@@ -1,182 +1,106 @@
 package golang
 
 import (
-	"go/types"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
-// A matcher finds the interfaces that a type implements.
-//
-// It compares methods as text. A package is checked several times over, with and
-// without its tests, and the checker takes each run's types to be different.
-type matcher struct {
-	linker *linker
-	// byMethod files each interface under one of its methods.
-	byMethod map[string][]*methodSet
-}
-
-// A methodSet is a named type and its methods.
-type methodSet struct {
-	target
-	isInterface bool
-	methods     []method
-}
-
-type method struct {
-	key    string // its name and type
-	target        // no file, if it is not the project's
-}
-
-// newMatcher checks the skeletons in folders, and adds the references of all that
-// implements an interface outside tests.
-func (l *linker) newMatcher(folders []*folder) *matcher {
-	sets := make([][]*methodSet, len(folders))
-	lang.Each(len(folders), func(i int) {
-		if l.importable(folders[i]) != nil {
-			sets[i] = folders[i].skeleton.methodSets(func(*file) bool { return true })
-		}
-	})
-	all := slices.Concat(sets...)
-	m := &matcher{linker: l, byMethod: map[string][]*methodSet{}}
-	m.index(all)
-	for _, t := range all {
-		m.match(t, nil)
+// Relate implements [lang.Relater]: a type and its methods implement the
+// interfaces that they satisfy.
+func (Language) Relate(p lang.Project, summaries []string, emit func(file int, refs []lang.Ref)) {
+	m := &matcher{linker: newLinker(p), byMethod: map[string][]*methodSet{}, targets: map[symbol]target{}}
+	var sets []*methodSet
+	for i, summary := range summaries {
+		sets = append(sets, decodeSummary(p.Files()[i], summary)...)
 	}
-	return m
+	m.index(sets)
+	for _, t := range sets {
+		if !t.isInterface {
+			m.match(t)
+		}
+	}
+	lang.Each(len(m.files), func(i int) { emit(i, m.files[i].refs) })
+}
+
+// A matcher finds the interfaces that a type implements.
+type matcher struct {
+	*linker
+	byMethod map[string][]*methodSet // each interface, under the rarest of its methods
+	targets  map[symbol]target       // of the files whose decls have been read
 }
 
 func (m *matcher) index(sets []*methodSet) {
+	count := map[string]int{}
+	for _, s := range sets {
+		for _, method := range s.methods {
+			count[method.key]++
+		}
+	}
 	for _, s := range sets {
 		if s.isInterface {
-			// The longest is the least likely to be common.
-			key := slices.MaxFunc(s.methods, func(a, b method) int { return len(a.key) - len(b.key) }).key
+			key := slices.MinFunc(s.methods, func(a, b method) int { return count[a.key] - count[b.key] }).key
 			m.byMethod[key] = append(m.byMethod[key], s)
 		}
 	}
 }
 
-// matchTests adds the references of the types that tests declare in c, to the
-// interfaces of the project and of those tests.
-func (m *matcher) matchTests(c *checked) {
-	sets := c.methodSets((*file).isTest)
-	local := &matcher{linker: m.linker, byMethod: map[string][]*methodSet{}}
-	local.index(sets)
-	for _, t := range sets {
-		m.match(t, c.folder)
-		local.match(t, c.folder)
-	}
-}
-
-// match adds the references from t and its methods to the interfaces that it
-// implements. Given a folder, it adds them only to the test files there.
-func (m *matcher) match(t *methodSet, tests *folder) {
-	refer := func(from, to target) {
-		if from.file != nil && to.file != nil && (tests == nil || from.file.folder == tests && from.file.isTest()) {
-			from.file.refs = append(from.file.refs, lang.Ref{
-				From: from.decl, File: to.file.index, To: to.decl,
-				Relation: lang.Implements, Confidence: lang.Likely, Implicit: true,
-			})
-		}
-	}
-	if t.isInterface {
-		return
-	}
-	has := make(map[string]target, len(t.methods))
+// match adds the references from t and its methods to the interfaces that it implements.
+func (m *matcher) match(t *methodSet) {
+	has := make(map[string]symbol, len(t.methods))
 	for _, own := range t.methods {
-		has[own.key] = own.target
+		has[own.key] = own.symbol
 	}
-	lacks := func(wanted method) bool { _, ok := has[wanted.key]; return !ok }
+	lacks := func(wanted method) bool {
+		_, ok := has[wanted.key]
+		return !ok
+	}
 	for _, own := range t.methods {
 		for _, i := range m.byMethod[own.key] {
-			if slices.ContainsFunc(i.methods, lacks) || !m.linker.modules.related(t.file.folder.module, i.file.folder.module) {
-				continue
-			}
-			refer(t.target, i.target)
-			for _, wanted := range i.methods {
-				// A method that comes from an embedded interface implements nothing.
-				if own := has[wanted.key]; own.file != nil && own.file.decls[own.decl].Parent < 0 {
-					refer(own, wanted.target)
-				}
+			if (i.scope == "" || i.scope == t.scope) && !slices.ContainsFunc(i.methods, lacks) {
+				m.implement(t, i, has)
 			}
 		}
 	}
 }
 
-// methodSets returns the types with methods that c declares in some of its files.
-func (c *checked) methodSets(in func(*file) bool) []*methodSet {
-	var sets []*methodSet
-	scope := c.types.Scope()
-	for _, name := range scope.Names() {
-		obj, ok := scope.Lookup(name).(*types.TypeName)
-		if !ok || obj.IsAlias() || obj.Type() == nil {
-			continue
-		}
-		declared, ok := c.target(obj)
-		if !ok || !in(declared.file) {
-			continue
-		}
-		s := &methodSet{target: declared, isInterface: types.IsInterface(obj.Type())}
-		t := obj.Type()
-		if !s.isInterface {
-			t = types.NewPointer(t)
-		}
-		for selection := range types.NewMethodSet(t).Methods() {
-			fn := selection.Obj()
-			var key strings.Builder
-			key.WriteString(fn.Id())
-			spell(&key, fn.Type())
-			declared, _ := c.target(fn)
-			s.methods = append(s.methods, method{key.String(), declared})
-		}
-		if len(s.methods) > 0 {
-			sets = append(sets, s)
+// implement adds the references from t to an interface that it satisfies.
+func (m *matcher) implement(t, i *methodSet, has map[string]symbol) {
+	from := m.find(t.symbol)
+	to := m.find(i.symbol)
+	if from.file == nil || to.file == nil || !m.modules.related(from.file.folder.module, to.file.folder.module) {
+		return
+	}
+	from.implements(to)
+	for _, wanted := range i.methods {
+		own := m.find(has[wanted.key])
+		switch {
+		case own.file == nil:
+		case own.file.decls[own.decl].Parent >= 0: // it comes from an embedded interface, and implements nothing
+		case t.scope == "" || own.file.isTest(): // a test adds no references to other code
+			own.implements(m.find(wanted.symbol))
 		}
 	}
-	return sets
 }
 
-// spell writes a text that identical types share. Types from outside the project
-// all look alike, and so do type parameters.
-func spell(b *strings.Builder, t types.Type) {
-	switch t := types.Unalias(t).(type) {
-	case *types.Basic:
-		b.WriteString(types.Typ[t.Kind()].Name())
-	case *types.Named:
-		if pkg := t.Obj().Pkg(); pkg != nil {
-			b.WriteString(pkg.Path() + ".")
-		}
-		b.WriteString(t.Obj().Name())
-	case *types.Signature:
-		for _, tuple := range [...]*types.Tuple{t.Params(), t.Results()} {
-			b.WriteByte('(')
-			for v := range tuple.Variables() {
-				spell(b, v.Type())
-				b.WriteByte(',')
-			}
-		}
-		b.WriteString(strconv.FormatBool(t.Variadic()))
-	case *types.Map:
-		b.WriteString("map ")
-		spell(b, t.Key())
-		spell(b, t.Elem())
-	case *types.Pointer:
-		b.WriteByte('*')
-		spell(b, t.Elem())
-	case *types.Slice:
-		b.WriteString("[]")
-		spell(b, t.Elem())
-	case interface{ Elem() types.Type }: // an array or a channel
-		b.WriteString("of ")
-		spell(b, t.Elem())
-	case *types.Interface:
-		b.WriteString("interface" + strconv.Itoa(t.NumMethods()))
-	case *types.Struct:
-		b.WriteString("struct" + strconv.Itoa(t.NumFields()))
-	case *types.TypeParam:
-		b.WriteByte('?')
+func (t target) implements(to target) {
+	if to.file != nil {
+		ref := lang.Ref{From: t.decl, File: to.file.index, To: to.decl, Relation: lang.Implements, Confidence: lang.Likely}
+		t.file.refs = append(t.file.refs, ref)
 	}
+}
+
+// find returns the declaration of a symbol, or one without a file.
+func (m *matcher) find(s symbol) target {
+	i, ok := slices.BinarySearch(m.project.Files(), s.path)
+	if !ok {
+		return target{}
+	}
+	if f := &m.files[i]; f.decls == nil {
+		f.decls = m.project.Unit(i).Decls
+		for decl := range f.decls {
+			m.targets[target{f, decl}.symbol()] = target{f, decl}
+		}
+	}
+	return m.targets[s]
 }

@@ -17,7 +17,11 @@ type linker struct {
 	project lang.Project
 	modules modules
 	fset    *token.FileSet
+	files   []file
 	folders map[string]*folder
+	// visit is called for each dirty file, once its package has been checked.
+	visit    func(*checked, tree, *types.Info)
+	recorder lang.Recorder // may be nil
 
 	cycles  sync.Mutex // guards the search for import cycles
 	visited int
@@ -27,10 +31,9 @@ type linker struct {
 	compatible sync.Map // a pair of conditions to whether one build meets both
 }
 
-// Link implements [lang.Language].
-func (Language) Link(p lang.Project, dirty []int, emit func(file int, refs []lang.Ref)) {
+func newLinker(p lang.Project) *linker {
 	l := &linker{project: p, modules: readModules(p), fset: token.NewFileSet(), folders: map[string]*folder{}}
-	files := make([]file, len(p.Files()))
+	l.files = make([]file, len(p.Files()))
 	for i, name := range p.Files() {
 		dir := path.Dir(name)
 		d := l.folders[dir]
@@ -38,28 +41,38 @@ func (Language) Link(p lang.Project, dirty []int, emit func(file int, refs []lan
 			d = &folder{dir: dir, module: l.modules.of(dir)}
 			l.folders[dir] = d
 		}
-		files[i] = file{index: i, path: name, folder: d}
-		d.files = append(d.files, &files[i])
+		l.files[i] = file{index: i, path: name, folder: d}
+		d.files = append(d.files, &l.files[i])
 	}
+	return l
+}
+
+// Link implements [lang.Language].
+func (Language) Link(p lang.Project, dirty []int, emit func(file int, refs []lang.Ref)) {
+	l := newLinker(p)
+	l.recorder, _ = p.(lang.Recorder)
+	l.visit = (*checked).collect
+	l.each(dirty, func(f *file) {
+		emit(f.index, f.refs)
+		f.refs = nil
+	})
+}
+
+// each checks the dirty files, and calls done for each.
+func (l *linker) each(dirty []int, done func(*file)) {
 	var work []*folder
 	for _, i := range dirty {
-		files[i].dirty = true
-		work = append(work, files[i].folder)
+		l.files[i].dirty = true
+		work = append(work, l.files[i].folder)
 	}
 	// The largest go first, so that no core is left with one at the end.
 	slices.SortFunc(work, func(a, b *folder) int { return cmp.Or(len(b.files)-len(a.files), cmp.Compare(a.dir, b.dir)) })
 	work = slices.Compact(work)
-
-	var m *matcher
-	if len(dirty) == len(files) {
-		m = l.newMatcher(work)
-	}
 	lang.Each(len(work), func(i int) {
-		l.linkFolder(work[i], m)
+		l.checkFolder(work[i])
 		for _, f := range work[i].files {
 			if f.dirty {
-				emit(f.index, f.refs)
-				f.refs = nil
+				done(f)
 			}
 		}
 	})
@@ -79,13 +92,18 @@ func jobOf(f *file) job {
 	return job{name: f.name, build: f.build}
 }
 
+// underTest returns the package that j tests, if j is an external test.
+func (j job) underTest() (under job, external bool) {
+	name, external := strings.CutSuffix(j.name, "_test")
+	return job{name: name, build: j.build}, external
+}
+
 func (j job) includes(f *file) bool {
 	return f == j.alone || !f.alone && f.name == j.name && j.build.includes(f.condition)
 }
 
-// linkFolder finds the references of the dirty files in d, and with a matcher,
-// the interfaces that its tests implement.
-func (l *linker) linkFolder(d *folder, m *matcher) {
+// checkFolder checks the dirty files in d.
+func (l *linker) checkFolder(d *folder) {
 	l.open(d)
 	var jobs []job
 	for _, f := range d.files {
@@ -97,12 +115,36 @@ func (l *linker) linkFolder(d *folder, m *matcher) {
 	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(a.name, b.name) })
 	done := map[job]*checked{}
 	for _, j := range jobs {
-		c := l.checkJob(d, j, done)
-		if m != nil {
-			m.matchTests(c)
+		l.checkJob(d, j, done)
+	}
+	for _, f := range d.files {
+		if f.dirty && l.recorder != nil {
+			l.record(f, done[jobOf(f)])
 		}
 	}
 }
+
+// record tells the recorder of a dirty file. c is its package, if that was checked.
+func (l *linker) record(f *file, c *checked) {
+	if f.generated || f.name == "" { // its bodies are not read, but others depend on its skeleton
+		l.recorder.RecordLookups(f.index, l.lookups(f, l.parse([]byte(f.skeleton)).File))
+	}
+	if !l.recorder.NeedsSummary(f.index) {
+		return
+	}
+	var sets []*methodSet
+	switch {
+	case !slices.ContainsFunc(f.decls, isType):
+	case slices.Contains(f.folder.exported, f):
+		l.importable(f.folder)
+		sets = f.folder.skeleton.methodSets(f)
+	case f.isTest() && !f.generated && c != nil:
+		sets = c.methodSets(f)
+	}
+	l.recorder.RecordSummary(f.index, summarize(f, sets))
+}
+
+func isType(d lang.Decl) bool { return d.Kind == lang.Type || d.Kind == lang.Interface }
 
 func (l *linker) checkJob(d *folder, j job, done map[job]*checked) *checked {
 	if c := done[j]; c != nil {
@@ -118,11 +160,9 @@ func (l *linker) checkJob(d *folder, j job, done map[job]*checked) *checked {
 	c.run(files, func(f *file) bool { return f.dirty && !f.generated && jobOf(f) == j }, func(importPath string) *types.Package {
 		to := l.resolve(d, importPath)
 		// An external test also sees what the package's own tests export.
-		if name, external := strings.CutSuffix(j.name, "_test"); external && to == d {
-			if under := (job{name: name, build: j.build}); exportsForTests(d, under) {
-				c.underTest = l.checkJob(d, under, done)
-				return c.underTest.types
-			}
+		if under, external := j.underTest(); external && to == d && exportsForTests(d, under) {
+			c.underTest = l.checkJob(d, under, done)
+			return c.underTest.types
 		}
 		return l.importable(to)
 	})

@@ -11,8 +11,9 @@ import (
 // A collector gathers the references in one checked file.
 type collector struct {
 	*checked
-	file *file
-	info *types.Info
+	file   *file
+	source source
+	info   *types.Info
 
 	owners map[ast.Node][]int           // the declarations that each node makes
 	from   []int                        // those of the node being visited
@@ -21,7 +22,7 @@ type collector struct {
 
 func (c *checked) collect(t tree, info *types.Info) {
 	r := &collector{
-		checked: c, file: t.file, info: info,
+		checked: c, file: t.file, source: t.source, info: info,
 		owners: make(map[ast.Node][]int, len(t.decls)), from: []int{lang.WholeFile}, roles: map[*ast.Ident]lang.Relation{},
 	}
 	for i, d := range t.decls {
@@ -92,7 +93,7 @@ func (r *collector) use(id *ast.Ident) {
 		relation = lang.Uses
 	}
 	if to, ok := r.target(obj); ok {
-		r.refer(to, relation, lang.Confirmed)
+		r.refer(id, to, relation, lang.Confirmed)
 	}
 }
 
@@ -135,7 +136,7 @@ func firstName(e ast.Expr) *ast.Ident {
 func (r *collector) guessKey(id *ast.Ident) {
 	if constant, ok := r.types.Scope().Lookup(id.Name).(*types.Const); ok {
 		if to, ok := r.target(constant); ok {
-			r.refer(to, lang.Uses, lang.Likely)
+			r.refer(id, to, lang.Uses, lang.Likely)
 		}
 	}
 }
@@ -158,7 +159,7 @@ func (r *collector) guessMember(id *ast.Ident) {
 		if _, called := r.roles[id]; called && to.file.decls[to.decl].Kind == lang.Method {
 			relation = lang.Calls
 		}
-		r.refer(to, relation, confidence)
+		r.refer(id, to, relation, confidence)
 	}
 }
 
@@ -179,10 +180,11 @@ func (c *checked) membersNamed(name string) []target {
 
 // refer adds references to a declaration, and to its twins in every other build
 // that includes this file.
-func (r *collector) refer(to target, relation lang.Relation, confidence lang.Confidence) {
+func (r *collector) refer(id *ast.Ident, to target, relation lang.Relation, confidence lang.Confidence) {
+	_, line := r.source.locate(id.Pos())
 	add := func(to target) {
 		for _, from := range r.from {
-			r.file.refs = append(r.file.refs, lang.Ref{From: from, File: to.file.index, To: to.decl, Relation: relation, Confidence: confidence})
+			r.file.refs = append(r.file.refs, lang.Ref{From: from, File: to.file.index, To: to.decl, Relation: relation, Confidence: confidence, Line: line})
 		}
 	}
 	add(to)

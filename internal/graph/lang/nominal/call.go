@@ -88,6 +88,7 @@ func (l *linker) construct(e *Expr, v *value) *value {
 	if v.unsure {
 		e.confidence = lang.Likely
 	}
+	l.asked[nameLookup(v.def.Name)] = true
 	constructors := l.direct(v.def.named(v.def.Name), query{sorts: Constructor})
 	best, _ := l.choose(e, constructors, e.Args)
 	if len(best) == 0 {

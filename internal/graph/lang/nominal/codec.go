@@ -69,7 +69,7 @@ func (enc encoder) part(defs []*Def, exprs []*Expr) string {
 		cache.PutList(&out, d.Params, ref)
 	}
 	for _, e := range exprs {
-		out.Int(int(e.Op) | int(e.Mode)<<4 | int(e.Relation)<<9 | int(e.Sorts)<<12)
+		out.Int(e.bits())
 		out.Text(e.Name)
 		out.Int(enc.defs[e.scope])
 		out.Int(e.from)
@@ -78,6 +78,11 @@ func (enc encoder) part(defs []*Def, exprs []*Expr) string {
 		cache.PutList(&out, e.TypeArgs, ref)
 	}
 	return out.String()
+}
+
+// bits packs the small fields of e.
+func (e *Expr) bits() int {
+	return int(e.Op) | int(e.Mode)<<4 | int(e.Relation)<<9 | int(e.Sorts)<<12
 }
 
 // decode adds one part to the file, and returns its Defs.

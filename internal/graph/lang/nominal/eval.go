@@ -337,14 +337,12 @@ func (l *linker) signature(v *value) (params []*value, result *value) {
 		return nil, nil
 	}
 	for _, a := range l.ancestors(v.def) {
-		for _, m := range a.def.Children {
-			if m.Sort == Func && m.is(Abstract) && !m.is(Receiver) {
-				b := l.bindings(hit{def: m, owner: a, receiver: v})
-				for _, p := range m.Params {
-					params = append(params, l.subst(l.eval(p), b))
-				}
-				return params, l.subst(l.eval(m.Type), b)
+		if m := a.def.functional(); m != nil {
+			b := l.bindings(hit{def: m, owner: a, receiver: v})
+			for _, p := range m.Params {
+				params = append(params, l.subst(l.eval(p), b))
 			}
+			return params, l.subst(l.eval(m.Type), b)
 		}
 	}
 	return nil, nil

@@ -77,6 +77,7 @@ func (l *linker) blankets(v *value, q query) []hit {
 // inScope reports whether a trait is declared or imported in a scope.
 func (l *linker) inScope(trait, scope *Def) bool {
 	return slices.ContainsFunc([]string{trait.Name, "_"}, func(name string) bool {
+		l.asked[nameLookup(name)] = true
 		hits := l.lookup(&Expr{Name: name, Sorts: Type, scope: scope})
 		return slices.ContainsFunc(hits, func(h hit) bool { return h.def == trait })
 	})
@@ -84,9 +85,10 @@ func (l *linker) inScope(trait, scope *Def) bool {
 
 // guess returns the members that e may mean, going by its name alone.
 func (l *linker) guess(e *Expr) (hits []hit) {
-	if e.Mode&(Silent|Certain) != 0 || e.Sorts&(Func|Value) == 0 || !l.settled {
+	if e.Mode&(Silent|Certain) != 0 || e.Sorts&(Func|Value) == 0 || !e.inBody {
 		return nil
 	}
+	l.asked[guessLookup(e.Name)] = true
 	l.indexNames()
 	args := len(e.Args)
 	if e.Op == Method {

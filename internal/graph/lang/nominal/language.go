@@ -110,7 +110,11 @@ func (l *Language) Link(p lang.Project, dirty []int, emit func(file int, refs []
 		return
 	}
 	linker := newLinker(l, p)
+	recorder, _ := p.(lang.Recorder)
 	for _, i := range dirty {
 		emit(i, linker.link(linker.files[i]))
+		if recorder != nil {
+			recorder.RecordLookups(i, linker.asked)
+		}
 	}
 }

@@ -5,6 +5,7 @@ package nominal
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -24,6 +25,7 @@ type linker struct {
 	extensions map[string][]*Def // extension methods, or blanket impls by method
 	byName     map[string][]*Def // the project's members, built for the first guess
 	common     map[string]bool
+	asked      lang.Lookups // by the file that is being linked
 	// settled is set once imports, impls and supertypes are all resolved.
 	settled    bool
 	depth      int // how many calls of eval are under way
@@ -32,30 +34,13 @@ type linker struct {
 
 func newLinker(language *Language, p lang.Project) *linker {
 	l := &linker{Language: language, global: newNamespace("", nil), unknowns: map[string]*Def{}, extensions: map[string][]*Def{}}
+	l.asked = lang.Lookups{}
 	l.foreign = l.unknown("").self()
 	l.stdlib = &File{index: -1, Assembly: &Assembly{}}
-	sketch, _ := l.read([]byte(l.Library))
-	header, _ := encode(sketch)
-	l.stdlib.Root = l.stdlib.decode(header)[0]
+	l.stdlib.Root = l.stdlib.decode(l.libraryHeader())[0]
 	l.object = l.external("Object", Type, 0)[0].def.self()
 
-	shared := &Assembly{}
-	paths := p.Files()
-	l.files = make([]*File, len(paths))
-	lang.Each(len(paths), func(i int) {
-		facts := cache.NewDecoder(p.Unit(i).Facts)
-		header := facts.Text()
-		body := facts.Text()
-		if facts.Err() != nil { // the file could not be read
-			header, body = encode(l.builder())
-		}
-		f := &File{Path: paths[i], Assembly: shared, index: i, body: body}
-		f.Root = f.decode(header)[0]
-		l.files[i] = f
-	})
-	if l.Arrange != nil {
-		l.Arrange(p, l.files)
-	}
+	l.files = language.headers(p)
 	for _, f := range l.files {
 		for _, d := range f.defs {
 			l.register(d)
@@ -64,6 +49,45 @@ func newLinker(language *Language, p lang.Project) *linker {
 	l.importUsings()
 	l.settle()
 	return l
+}
+
+// libraries holds the encoded header for the source of each library that was read.
+var libraries sync.Map
+
+func (l *Language) libraryHeader() string {
+	if header, ok := libraries.Load(l.Library); ok {
+		return header.(string)
+	}
+	sketch, _ := l.read([]byte(l.Library))
+	header, _ := encode(sketch)
+	libraries.Store(l.Library, header)
+	return header
+}
+
+// headers returns the files of a project, with their headers decoded and arranged.
+func (l *Language) headers(p lang.Project) []*File {
+	shared := &Assembly{}
+	files := make([]*File, len(p.Files()))
+	lang.Each(len(files), func(i int) {
+		files[i] = l.header(p, i)
+		files[i].Assembly = shared
+	})
+	if l.Arrange != nil {
+		l.Arrange(p, files)
+	}
+	return files
+}
+
+func (l *Language) header(p lang.Project, i int) *File {
+	facts := cache.NewDecoder(p.Unit(i).Facts)
+	header := facts.Text()
+	body := facts.Text()
+	if facts.Err() != nil { // the file could not be read
+		header, body = encode(l.builder())
+	}
+	f := &File{Path: p.Files()[i], index: i, body: body}
+	f.Root = f.decode(header)[0]
+	return f
 }
 
 func newNamespace(name string, parent *Def) *Def {
@@ -218,6 +242,7 @@ func (l *linker) link(f *File) []lang.Ref {
 	headerDefs := len(f.defs)
 	headerExprs := len(f.exprs)
 	inner := f.decode(f.body)
+	l.asked = f.lookups()
 	for _, e := range f.exprs[headerExprs:] {
 		e.inBody = true
 	}

@@ -123,7 +123,7 @@ func (t *translator) reference(n syntax.Node, relation lang.Relation) *expr {
 	default:
 		return t.walk(n)
 	}
-	t.Use(e, relation, t.offset(n))
+	t.Use(e, relation, t.place(n))
 	return e
 }
 
@@ -282,7 +282,7 @@ func (t *translator) dotted(n syntax.Node) *expr {
 	e := t.reference(n.First(), lang.Uses)
 	for c := n.First().Next(); c.Exists(); c = c.Next() {
 		e = t.Member(e, c.Text())
-		t.Use(e, lang.Uses, t.offset(c))
+		t.Use(e, lang.Uses, t.place(c))
 	}
 	return e
 }

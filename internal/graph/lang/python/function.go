@@ -95,7 +95,7 @@ func (t *translator) method(ident syntax.Node, defined *expr) {
 		serve(script.Item, t.Value(t.Member(t.Apply(script.Call, defined), script.Item)))
 	}
 	for _, base := range t.class.super.Args {
-		t.Match(base.Args[0], ident.Text(), lang.Implements, ident.Start())
+		t.Match(base.Args[0], ident.Text(), lang.Implements, t.place(ident))
 	}
 }
 
@@ -222,5 +222,5 @@ func (t *translator) useFixture(parameter syntax.Node, function string) *expr {
 	case t.class != nil && !extends:
 		from = t.New(script.Object, t.New(script.Base, t.class.self), t.New(script.Base, from))
 	}
-	return t.Apply(script.Call, t.Match(from, fixturePrefix+parameter.Text(), lang.Uses, parameter.Start()))
+	return t.Apply(script.Call, t.Match(from, fixturePrefix+parameter.Text(), lang.Uses, t.place(parameter)))
 }

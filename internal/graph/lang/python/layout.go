@@ -20,16 +20,24 @@ type layout struct {
 	files []string
 	// homes lists, for each top-level package, the folders that hold one.
 	homes func() map[string][]string
+	asked lang.Lookups // by one call of resolve or submodule
 }
 
 // conftestPrefix and a number n name the nth conftest.py above a file.
 const conftestPrefix = "conftest "
 
 func newLayout(p lang.Project) *layout {
-	l := &layout{files: p.Files()}
+	l := &layout{files: p.Files(), asked: lang.Lookups{}}
 	l.homes = sync.OnceValue(l.findHomes)
 	return l
 }
+
+// asking returns a layout that notes its lookups in asked.
+func (l *layout) asking(asked lang.Lookups) *layout {
+	return &layout{files: l.files, homes: l.homes, asked: asked}
+}
+
+func homeLookup(top string) lang.Lookup { return lang.LookupOf('h', "", top) }
 
 func (l *layout) resolve(from, spec string) string {
 	dir := path.Dir(from)
@@ -67,7 +75,8 @@ func (l *layout) find(roots []string, relative string) string {
 	}
 	for _, root := range roots {
 		dir := path.Join(root, relative) + "/"
-		if i, _ := slices.BinarySearch(l.files, dir); dir == "./" || i < len(l.files) && strings.HasPrefix(l.files[i], dir) {
+		l.asked[script.PathLookup(dir)] = true
+		if dir == "./" || script.HasFolder(l.files, dir) {
 			return path.Join(dir, "__init__.py")
 		}
 	}
@@ -75,6 +84,7 @@ func (l *layout) find(roots []string, relative string) string {
 }
 
 func (l *layout) has(file string) bool {
+	l.asked[script.PathLookup(file)] = true
 	_, ok := slices.BinarySearch(l.files, file)
 	return ok
 }
@@ -93,6 +103,7 @@ func (l *layout) roots(dir, top string) (roots []string) {
 			break
 		}
 	}
+	l.asked[homeLookup(top)] = true
 	homes := l.homes()[top]
 	if len(homes) == 0 || isStandard(top) {
 		return roots

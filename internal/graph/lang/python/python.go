@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	grammars "github.com/tree-sitter/tree-sitter-python/bindings/go"
 
 	"github.com/byleave/byleave/internal/graph/lang"
-	"github.com/byleave/byleave/internal/graph/lang/script"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
@@ -28,19 +26,6 @@ func (Language) Parse(_ string, src []byte) lang.Unit {
 	}
 	found := findDeclarations(tree.Root())
 	return translate(tree.Root(), found).Unit(gap(tree, found))
-}
-
-// Link implements [lang.Language].
-func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
-	l := newLayout(p)
-	script.Link(p, script.Dialect{
-		Resolve:   l.resolve,
-		Submodule: l.submodule,
-		Hidden:    func(name string) bool { return strings.HasPrefix(name, "_") },
-		Prelude:   sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.py", []byte(prelude)) }),
-		Common:    commonMembers,
-		Supplied:  fixturePrefix,
-	}, dirty, emit)
 }
 
 // gap describes the first syntax error that is more than a slip in a statement.

@@ -68,12 +68,16 @@ func translate(root syntax.Node, found *declarations) *script.Builder {
 	return t.Builder
 }
 
-// offset returns where n is in the file.
-func (t *translator) offset(n syntax.Node) int {
+// place returns where n is in the file. An attribute is where its last name is.
+func (t *translator) place(n syntax.Node) script.Place {
 	if t.quote.Exists() {
-		return t.quote.Start()
+		n = t.quote
 	}
-	return n.Start()
+	line := n.Line()
+	if n.Kind() == "attribute" {
+		line = n.Last().Line()
+	}
+	return script.Place{Offset: n.Start(), Line: line}
 }
 
 func (t *translator) named(name string) *expr {
@@ -145,7 +149,7 @@ func (t *translator) bind(target syntax.Node, value *expr) {
 func (t *translator) assignAttribute(target syntax.Node, value *expr) {
 	object := t.walk(target.First())
 	name := lastName(target)
-	t.Match(object, name, lang.Uses, t.offset(target))
+	t.Match(object, name, lang.Uses, t.place(target))
 	if object == nil || object != t.self || t.class == nil {
 		return
 	}
@@ -221,7 +225,7 @@ func (t *translator) shareNames(n syntax.Node) {
 		binding := t.scope.Parent.Lookup(ident.Text())
 		if n.Kind() == "global_statement" {
 			binding = t.module.Own(ident.Text())
-			t.Use(binding, lang.Uses, ident.Start())
+			t.Use(binding, lang.Uses, t.place(ident))
 		}
 		if binding != nil {
 			t.scope.Set(ident.Text(), binding)
@@ -236,7 +240,7 @@ func moduleName(n syntax.Node) string {
 
 func (t *translator) importModule(name syntax.Node) *expr {
 	module := t.Import(moduleName(name))
-	t.Use(module, lang.Imports, name.Start())
+	t.Use(module, lang.Imports, t.place(name))
 	return module
 }
 
@@ -258,7 +262,7 @@ func (t *translator) importFrom(n syntax.Node) {
 			t.Exports.Add(t.New(script.Base, module))
 			t.stars = t.Exports
 		} else {
-			t.Link(t.declare(c.Last().Text()), t.Match(module, c.First().Text(), lang.Imports, c.Start()))
+			t.Link(t.declare(c.Last().Text()), t.Match(module, c.First().Text(), lang.Imports, t.place(c)))
 		}
 	}
 }

@@ -18,7 +18,7 @@ type Builder struct {
 
 	decls  []lang.Decl
 	uses   []use
-	used   map[use]struct{}
+	used   map[use]int // the index in uses, of one without its line
 	shared map[sharedKey]*Expr
 	exprs  []Expr // unused, allocated in bulk
 	args   []*Expr
@@ -28,9 +28,13 @@ type Builder struct {
 type use struct {
 	expr     *Expr
 	from     int32
+	line     int32 // of the first such use
 	relation lang.Relation
 	guess    bool // if expr is a member of an unknown receiver, go by its name
 }
+
+// A Place is where in a file some code stands.
+type Place struct{ Offset, Line int }
 
 type sharedKey struct {
 	op   Op
@@ -41,7 +45,7 @@ type sharedKey struct {
 // NewBuilder returns a Builder for a file with the given declarations, which
 // are in source order.
 func NewBuilder(decls []lang.Decl) *Builder {
-	b := &Builder{decls: decls, used: map[use]struct{}{}, shared: map[sharedKey]*Expr{}}
+	b := &Builder{decls: decls, used: map[use]int{}, shared: map[sharedKey]*Expr{}}
 	b.Exports = b.New(Module)
 	b.Globals = b.New(Object)
 	b.Foreign = b.New(Foreign)
@@ -190,39 +194,47 @@ func (b *Builder) Narrow(binding, class *Expr) {
 	}
 }
 
-// Use records that the code at a byte offset depends on what e names. A member
+// Use records that the code at a place depends on what e names. A member
 // of an unknown receiver is guessed at by its name.
-func (b *Builder) Use(e *Expr, relation lang.Relation, offset int) {
-	b.record(use{expr: e, relation: relation, guess: true}, offset)
+func (b *Builder) Use(e *Expr, relation lang.Relation, at Place) {
+	b.record(use{expr: e, relation: relation, guess: true}, at)
 }
 
 // Match is [Builder.Use] for a member that need not exist, and so is never
 // guessed at: one that a method overrides, or that a literal's key fills in.
-func (b *Builder) Match(object *Expr, name string, relation lang.Relation, offset int) *Expr {
+func (b *Builder) Match(object *Expr, name string, relation lang.Relation, at Place) *Expr {
 	if object == nil {
 		return nil
 	}
 	member := b.Member(object, name)
-	b.record(use{expr: member, relation: relation}, offset)
+	b.record(use{expr: member, relation: relation}, at)
 	return member
 }
 
-func (b *Builder) record(u use, offset int) {
+func (b *Builder) record(u use, at Place) {
 	// A local names nothing, but calling one may run a constructor.
 	if e := u.expr; e == nil || e.Op > Member || e.Op == Binding && e.N&(Linked|TopLevel) == 0 && u.relation != lang.Calls {
 		return
 	}
-	for i := b.declAt(offset); ; i-- {
+	for i := b.declAt(at.Offset); ; i-- {
 		u.from = int32(i)
-		if _, ok := b.used[u]; !ok {
-			b.used[u] = struct{}{}
-			b.uses = append(b.uses, u)
-		}
+		b.keep(u, int32(at.Line))
 		// The names in a destructuring share their text, and so their uses.
 		if i <= 0 || b.decls[i-1].Start != b.decls[i].Start || b.decls[i].Parent == i-1 {
 			return
 		}
 	}
+}
+
+// keep adds a use, or moves an equal one to an earlier line.
+func (b *Builder) keep(u use, line int32) {
+	if i, ok := b.used[u]; ok {
+		b.uses[i].line = min(b.uses[i].line, line)
+		return
+	}
+	b.used[u] = len(b.uses)
+	u.line = line
+	b.uses = append(b.uses, u)
 }
 
 // declAt returns the innermost declaration around offset, or [lang.WholeFile].

@@ -1,6 +1,10 @@
 package script
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
 
 // Limits on the evaluation of one use. Real code stays far below them; they end
 // recursive types and hostile input.
@@ -68,17 +72,19 @@ type evaluator struct {
 	*linker
 	values       map[target]value
 	members      map[memberKey]lookup
+	asked        lang.Lookups
 	following    []*Expr // the Bindings that resolve is inside
 	steps, depth int
 }
 
 func newEvaluator(l *linker) *evaluator {
-	return &evaluator{linker: l, values: map[target]value{}, members: map[memberKey]lookup{}}
+	return &evaluator{linker: l, values: map[target]value{}, members: map[memberKey]lookup{}, asked: lang.Lookups{}}
 }
 
 func (ev *evaluator) reset() {
 	clear(ev.values)
 	clear(ev.members)
+	clear(ev.asked)
 }
 
 // enter reports whether the limits allow another step, which leave then ends.

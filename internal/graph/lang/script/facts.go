@@ -34,6 +34,7 @@ func (b *Builder) Unit(gap string) lang.Unit {
 	cache.PutList(&facts, b.uses, func(enc *cache.Encoder, u use) {
 		enc.Int(int(u.expr.id))
 		enc.Int(int(u.from))
+		enc.Int(int(u.line))
 		enc.Int(int(u.relation))
 		enc.Bool(u.guess)
 	})
@@ -121,6 +122,6 @@ func (r *reader) table(exprs *[]Expr) {
 func (r reader) uses() []use {
 	r.table(&r.private)
 	return cache.GetList(&r.Decoder, func(*cache.Decoder) use {
-		return use{expr: r.expr(), from: int32(r.Int()), relation: lang.Relation(r.Int()), guess: r.Bool()}
+		return use{expr: r.expr(), from: int32(r.Int()), line: int32(r.Int()), relation: lang.Relation(r.Int()), guess: r.Bool()}
 	})
 }

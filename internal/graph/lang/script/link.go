@@ -1,6 +1,7 @@
 package script
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -14,11 +15,12 @@ import (
 type Dialect struct {
 	// Resolve returns the path of the module that a file imports as spec,
 	// [PreludePath], or "" for one outside the project. A path that is not a
-	// source file stands for a module without content.
-	Resolve func(from, spec string) string
+	// source file stands for a module without content. It adds to asked the
+	// [PathLookup] of each file and folder that it tries.
+	Resolve func(from, spec string, asked lang.Lookups) string
 	// Submodule, if not nil, returns the path of a module that is a member of
 	// another by where it lies, or "".
-	Submodule func(parent, name string) string
+	Submodule func(parent, name string, asked lang.Lookups) string
 	// Hidden reports whether a star import leaves a name out.
 	Hidden func(name string) bool
 	// Prelude returns the parsed declarations of the built-in types.
@@ -43,18 +45,26 @@ const maxCandidates = 5
 
 // Link implements the method of that name in [lang.Language].
 func Link(p lang.Project, d Dialect, dirty []int, emit func(file int, refs []lang.Ref)) {
-	l := &linker{Dialect: d, project: p, paths: p.Files()}
-	l.common = map[string]bool{}
-	for name := range strings.FieldsSeq(d.Common) {
-		l.common[name] = true
-	}
-	l.byName = sync.OnceValue(l.indexNames)
+	l := newLinker(p, d)
+	recorder, _ := p.(lang.Recorder)
 	evaluators := sync.Pool{New: func() any { return newEvaluator(l) }}
 	lang.Each(len(dirty), func(i int) {
 		ev := evaluators.Get().(*evaluator)
 		defer evaluators.Put(ev)
 		emit(dirty[i], ev.link(l.open(l.paths[dirty[i]])))
+		if recorder != nil {
+			recorder.RecordLookups(dirty[i], ev.asked)
+		}
 	})
+}
+
+func newLinker(p lang.Project, d Dialect) *linker {
+	l := &linker{Dialect: d, project: p, paths: p.Files(), common: map[string]bool{}}
+	for name := range strings.FieldsSeq(d.Common) {
+		l.common[name] = true
+	}
+	l.byName = sync.OnceValue(l.indexNames)
+	return l
 }
 
 // A linker holds what all files of one call to Link share. None of it depends
@@ -64,7 +74,7 @@ type linker struct {
 	project lang.Project
 	paths   []string
 	files   sync.Map // path → *file
-	imports sync.Map // *Expr → *file
+	imports sync.Map // *Expr → importResult
 	common  map[string]bool
 	byName  func() nameIndex
 }
@@ -92,29 +102,45 @@ func (l *linker) open(path string) *file {
 		} else if path == PreludePath {
 			facts = l.Prelude().Facts
 		}
-		f.rest = reader{Decoder: *cache.NewDecoder(facts), file: f, limit: len(facts)}
-		f.rest.table(&f.rest.public)
-		f.exports = &Expr{Op: Module, file: f}
-		f.globals = &Expr{Op: Object, file: f}
-		if public := f.rest.public; len(public) >= 2 {
-			f.exports = &public[0]
-			f.globals = &public[1]
-		}
+		f.decode(facts)
 	})
 	return f
 }
 
+func (f *file) decode(facts string) {
+	f.rest = reader{Decoder: *cache.NewDecoder(facts), file: f, limit: len(facts)}
+	f.rest.table(&f.rest.public)
+	f.exports = &Expr{Op: Module, file: f}
+	f.globals = &Expr{Op: Object, file: f}
+	if public := f.rest.public; len(public) >= 2 {
+		f.exports = &public[0]
+		f.globals = &public[1]
+	}
+}
+
+// An importResult is where an Import leads, and what was looked up on the way.
+type importResult struct {
+	file  *file
+	asked []lang.Lookup
+}
+
 // imported returns the file that an Import names, or nil if it is foreign.
-func (l *linker) imported(e *Expr) *file {
-	if f, ok := l.imports.Load(e); ok {
-		return f.(*file)
+func (ev *evaluator) imported(e *Expr) *file {
+	known, ok := ev.imports.Load(e)
+	if !ok {
+		var result importResult
+		asked := lang.Lookups{}
+		if path := ev.Resolve(e.file.path, e.Name, asked); path != "" {
+			result.file = ev.open(path)
+		}
+		result.asked = slices.Collect(maps.Keys(asked))
+		known, _ = ev.imports.LoadOrStore(e, result)
 	}
-	var f *file
-	if path := l.Resolve(e.file.path, e.Name); path != "" {
-		f = l.open(path)
+	result := known.(importResult)
+	for _, lookup := range result.asked {
+		ev.asked[lookup] = true
 	}
-	l.imports.Store(e, f)
-	return f
+	return result.file
 }
 
 // A nameIndex finds declarations by name alone. It takes every unit's Decls, so
@@ -202,7 +228,7 @@ func appendRefs(refs []lang.Ref, u use, targets []target) []lang.Ref {
 		if !t.expr.is(Decl) && !t.expr.is(Module) || t.expr.file.index < 0 {
 			continue
 		}
-		ref := lang.Ref{From: int(u.from), File: t.expr.file.index, To: int(t.expr.N), Relation: u.relation, Confidence: lang.Confirmed}
+		ref := lang.Ref{From: int(u.from), File: t.expr.file.index, To: int(t.expr.N), Relation: u.relation, Confidence: lang.Confirmed, Line: int(u.line)}
 		if t.expr.Op == Module {
 			ref.To = lang.WholeFile
 			if u.relation != lang.Imports {
@@ -219,12 +245,13 @@ func (ev *evaluator) appendGuesses(refs []lang.Ref, u use, doubt doubt) []lang.R
 	if doubt == settled || ev.common[u.expr.Name] {
 		return refs
 	}
+	ev.asked[guessLookup(u.expr.Name)] = true
 	candidates := ev.byName().members[u.expr.Name]
 	if len(candidates) > maxCandidates {
 		return refs
 	}
 	for _, c := range candidates {
-		ref := lang.Ref{From: int(u.from), File: c.file, To: c.decl, Relation: u.relation, Confidence: lang.Potential}
+		ref := lang.Ref{From: int(u.from), File: c.file, To: c.decl, Relation: u.relation, Confidence: lang.Potential, Line: int(u.line)}
 		if len(candidates) == 1 && doubt == open && c.method && u.relation == lang.Calls {
 			ref.Confidence = lang.Likely
 		}

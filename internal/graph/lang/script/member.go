@@ -86,8 +86,11 @@ func (ev *evaluator) global(e *Expr) (found lookup) {
 		}
 	}
 	if name := strings.TrimPrefix(e.Name, TypeName("")); ev.HasGlobals && !ev.common[name] {
+		ev.asked[globalLookup(name)] = true
 		for _, i := range ev.byName().topLevel[name] {
-			found.merge(ev.member(thing{expr: ev.open(ev.paths[i]).globals}, e.Name))
+			if globals := ev.open(ev.paths[i]).globals; len(globals.Args) > 0 {
+				found.merge(ev.member(thing{expr: globals}, e.Name))
+			}
 		}
 	}
 	if len(found.targets) == 0 {
@@ -130,7 +133,7 @@ func (ev *evaluator) submodule(parent *file, name string) lookup {
 		return foreignName
 	}
 	if ev.Submodule != nil {
-		if path := ev.Submodule(parent.path, name); path != "" {
+		if path := ev.Submodule(parent.path, name, ev.asked); path != "" {
 			return lookup{targets: []target{{expr: ev.open(path).exports}}}
 		}
 	}
@@ -149,10 +152,12 @@ func (ev *evaluator) entries(holder *Expr, op Op, name string, in *env) (found l
 }
 
 func (ev *evaluator) export(module thing, name string) lookup {
+	ev.asked[exportLookup(module.expr.file.path, name)] = true
 	found, ok := ev.entries(module.expr, Field, name, nil)
 	if ok || name == Whole || name == Starred {
 		return found
 	}
+	ev.asked[exportLookup(module.expr.file.path, starImports)] = true
 	for _, p := range module.expr.Args {
 		if !p.is(Base) {
 			continue

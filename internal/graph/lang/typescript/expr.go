@@ -126,7 +126,7 @@ func (t *translator) reference(n syntax.Node, relation lang.Relation) *expr {
 	default:
 		return t.walk(n, nil)
 	}
-	t.Use(e, relation, n.Start())
+	t.Use(e, relation, t.place(n))
 	return e
 }
 
@@ -139,7 +139,7 @@ func (t *translator) call(n, function syntax.Node) *expr {
 	case function.Text() == "require" && arguments.First().Kind() == "string":
 		return t.required(arguments.First())
 	case function.Kind() == "super":
-		callee = t.Match(t.super, script.Init, lang.Calls, n.Start())
+		callee = t.Match(t.super, script.Init, lang.Calls, t.place(n))
 	default:
 		callee = t.reference(function, lang.Calls)
 	}
@@ -179,7 +179,7 @@ func (t *translator) subscript(n syntax.Node) *expr {
 	index := n.Field("index")
 	switch index.Kind() {
 	case "string":
-		return t.Match(object, keyName(index), lang.Uses, index.Start())
+		return t.Match(object, keyName(index), lang.Uses, t.place(index))
 	case "number":
 		return t.Value(t.Member(object, index.Text()))
 	}
@@ -270,7 +270,7 @@ func (t *translator) object(n syntax.Node, want *expr, hold func(*expr) *expr) *
 		if t.declared[key] != nil {
 			relation = lang.Implements
 		}
-		wanted := t.Match(want, name, relation, key.Start())
+		wanted := t.Match(want, name, relation, t.place(key))
 		var value *expr
 		if init.Kind() == "method_definition" || init.Kind() == "function_expression" {
 			value = t.method(init, wanted, t.Either(want, object))
@@ -296,7 +296,7 @@ func (t *translator) element(n syntax.Node) {
 	for c := range n.Children() {
 		switch {
 		case c.Kind() == "jsx_attribute":
-			t.walk(c.First().Next(), t.Match(props, c.First().Text(), lang.Uses, c.Start()))
+			t.walk(c.First().Next(), t.Match(props, c.First().Text(), lang.Uses, t.place(c)))
 		case c.Role() != "name":
 			t.walk(c, nil)
 		}

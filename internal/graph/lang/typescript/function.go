@@ -190,7 +190,7 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 		t.this = t.Apply(script.ClassOf, t.this)
 		t.super = t.Apply(script.ClassOf, t.super)
 	case ident.Kind() != "private_property_identifier":
-		t.Match(supertypes, name, lang.Implements, ident.Start())
+		t.Match(supertypes, name, lang.Implements, t.place(ident))
 	}
 	var value *expr
 	if n.Field("parameters").Exists() {

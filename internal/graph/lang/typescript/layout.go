@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/script"
 )
 
 // A layout finds the source file that a module specifier names. Nothing has been
@@ -17,16 +18,24 @@ import (
 type layout struct {
 	project  lang.Project
 	packages func() []npmPackage
-	configs  sync.Map // folder → []aliases
+	configs  *sync.Map    // folder → []aliases
+	asked    lang.Lookups // by one call of resolve
 }
 
 func newLayout(p lang.Project) *layout {
-	l := &layout{project: p}
+	l := &layout{project: p, configs: &sync.Map{}}
 	l.packages = sync.OnceValue(l.readPackages)
 	return l
 }
 
-func (l *layout) resolve(from, spec string) string {
+// resolve implements [script.Dialect.Resolve].
+func (l *layout) resolve(from, spec string, asked lang.Lookups) string {
+	own := *l
+	own.asked = asked
+	return own.find(from, spec)
+}
+
+func (l *layout) find(from, spec string) string {
 	dir := path.Dir(from)
 	if spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../") {
 		if base := path.Base(spec); base == "." || base == ".." || strings.HasSuffix(spec, "/") {
@@ -82,6 +91,7 @@ func (l *layout) folder(dir string) string {
 }
 
 func (l *layout) first(stem string, extensions ...string) string {
+	l.asked[script.PathLookup(stem)] = true
 	for _, ext := range extensions {
 		if _, ok := slices.BinarySearch(l.project.Files(), stem+ext); ok {
 			return stem + ext

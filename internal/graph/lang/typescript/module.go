@@ -17,7 +17,7 @@ func (t *translator) module(source syntax.Node) *expr {
 		return nil
 	}
 	module := t.Import(keyName(source))
-	t.Use(module, lang.Imports, source.Start())
+	t.Use(module, lang.Imports, t.place(source))
 	return module
 }
 
@@ -30,7 +30,7 @@ func (t *translator) required(source syntax.Node) *expr {
 
 // importName returns the value and the type that a module exports under a name.
 func (t *translator) importName(module *expr, name string, at syntax.Node) (value, typ *expr) {
-	return t.Match(module, name, lang.Imports, at.Start()), t.Match(module, script.TypeName(name), lang.Imports, at.Start())
+	return t.Match(module, name, lang.Imports, t.place(at)), t.Match(module, script.TypeName(name), lang.Imports, t.place(at))
 }
 
 func (t *translator) bindImport(ident syntax.Node, value, typ *expr) {
@@ -216,7 +216,7 @@ func (t *translator) assignMember(left, right syntax.Node) *expr {
 		t.export(t.Exports, name, value, nil)
 		return value
 	}
-	want := t.Match(t.walk(owner, nil), name, lang.Uses, left.Start())
+	want := t.Match(t.walk(owner, nil), name, lang.Uses, t.place(left))
 	holder, this := t.holder(left)
 	if holder == nil {
 		return t.walk(right, want)

@@ -36,6 +36,10 @@ type context struct {
 
 func (t *translator) restore(c context) { t.context = c }
 
+func (*translator) place(n syntax.Node) script.Place {
+	return script.Place{Offset: n.Start(), Line: n.Line()}
+}
+
 func (t *translator) pushScope() {
 	t.values = &script.Scope{Parent: t.values}
 	t.types = &script.Scope{Parent: t.types}
@@ -213,7 +217,7 @@ func (t *translator) bind(pattern syntax.Node, value *expr, mode bindMode) {
 		binding := t.values.Lookup(pattern.Text())
 		if binding != nil && mode == imported {
 			t.Link(binding, value)
-			t.Use(value, lang.Imports, pattern.Start())
+			t.Use(value, lang.Imports, t.place(pattern))
 			return
 		}
 		t.define(pattern, valueSpace, value)
@@ -259,7 +263,7 @@ func (t *translator) bindProperty(n syntax.Node, object *expr, mode bindMode) {
 	case "object_assignment_pattern":
 		key = n.Field("left")
 	}
-	t.bind(pattern, t.Match(object, keyName(key), lang.Uses, key.Start()), mode)
+	t.bind(pattern, t.Match(object, keyName(key), lang.Uses, t.place(key)), mode)
 }
 
 // declareAndBind is bind for names that are new in the current scope.

@@ -78,7 +78,7 @@ func (t *translator) typeAs(n syntax.Node, relation lang.Relation) *expr {
 	if named != nil && named.Op == script.TypeVar {
 		return named
 	}
-	t.Use(named, relation, n.Start())
+	t.Use(named, relation, t.place(n))
 	return t.Apply(script.Instance, named, args...)
 }
 
@@ -94,7 +94,7 @@ func (t *translator) qualified(n syntax.Node, in space) *expr {
 	case "nested_type_identifier", "nested_identifier", "member_expression":
 		namespace := t.qualified(n.First(), in)
 		name := n.Last().Text()
-		t.Use(namespace, lang.Uses, n.Start())
+		t.Use(namespace, lang.Uses, t.place(n))
 		if in == typeSpace {
 			name = script.TypeName(name)
 		}
@@ -146,7 +146,7 @@ func (t *translator) lookupType(n syntax.Node) *expr {
 	object := t.typ(n.First())
 	key := n.Last()
 	if key.Kind() == "literal_type" {
-		return t.Value(t.Match(object, keyName(key.First()), lang.Uses, key.Start()))
+		return t.Value(t.Match(object, keyName(key.First()), lang.Uses, t.place(key)))
 	}
 	t.typ(key)
 	return t.Member(object, script.Index)
