@@ -118,8 +118,8 @@ var dialects = map[string]dialect{
 
 var placeholder = regexp.MustCompile(`\$[A-Za-z]m?`)
 
-// names is how many there are of each letter.
-const names = 6
+
+const namesPerLetter = 6
 
 // An author writes and edits a random repository.
 type author struct {
@@ -136,9 +136,9 @@ func (a author) expand(text, file string) string {
 		case letter == 'd':
 			return path.Dir(file)
 		case p == "$Xm": // one that is not exported
-			return fmt.Sprint("m", a.IntN(names))
+			return fmt.Sprint("m", a.IntN(namesPerLetter))
 		case letter < 'a':
-			return fmt.Sprint(string(letter), a.IntN(names))
+			return fmt.Sprint(string(letter), a.IntN(namesPerLetter))
 		case letter == 'm':
 			return a.choose('m', file) + "\n" + a.choose('m', file)
 		}
@@ -187,7 +187,7 @@ func (a author) edit() {
 		digits := regexp.MustCompile(`[0-9]`).FindAllStringIndex(parts[i], -1)
 		if digits != nil {
 			at := digits[a.IntN(len(digits))]
-			parts[i] = parts[i][:at[0]] + fmt.Sprint(a.IntN(names)) + parts[i][at[1]:]
+			parts[i] = parts[i][:at[0]] + fmt.Sprint(a.IntN(namesPerLetter)) + parts[i][at[1]:]
 		}
 	default:
 		parts = slices.Insert(parts, i, a.choose('t', file))
