@@ -118,7 +118,6 @@ var dialects = map[string]dialect{
 
 var placeholder = regexp.MustCompile(`\$[A-Za-z]m?`)
 
-
 const namesPerLetter = 6
 
 // An author writes and edits a random repository.
