@@ -19,8 +19,11 @@ import (
 
 // catalogue holds every text file of the work tree against the rules.
 func (r *Report) catalogue(c *checkout.Checkout) error {
-	p, err := c.SoundPolicy()
+	p, err := c.Policy()
 	if err != nil {
+		return err
+	}
+	if err := p.Err(); err != nil {
 		return err
 	}
 	paths, err := c.Repo.WorkFiles()

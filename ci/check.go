@@ -9,19 +9,11 @@
 package ci
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
-	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
-	"github.com/byleave/byleave/internal/judge"
-	"github.com/byleave/byleave/internal/landing"
-	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/text"
 )
 
 // Subject is what a check looks at.
@@ -35,7 +27,7 @@ const (
 	All                     // every file against the catalogue, old violations too
 )
 
-// Options says what to check. On GitHub and GitLab, what is left empty is taken
+// Options says what to check. On GitHub, GitLab and Gitea, what is left empty is taken
 // from the environment.
 type Options struct {
 	Dir     string // in the clone
@@ -84,62 +76,4 @@ func Check(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	return r, err
-}
-
-func (r *Report) merge(c *checkout.Checkout, o Options) error {
-	request, err := requestFor(o, c.Getenv)
-	if err != nil {
-		return err
-	}
-	l, err := landing.Open(c, request)
-	if err != nil {
-		return err
-	}
-	defer l.Close()
-	r.Target = l.Target
-	r.TargetTip = string(l.TargetTip)
-	r.Base = string(l.Base)
-	r.Head = string(l.Head)
-	if l.Remote == "" {
-		r.remark("offline: the target and the grants are this clone's copies, which may be stale or altered")
-	}
-	var log *grants.Log
-	if l.Policy == nil {
-		r.remark("this change introduces the policy, which holds from the next change on")
-	} else {
-		if log, err = l.Log(); err != nil {
-			return err
-		}
-		defer log.Close()
-		for _, skipped := range log.Skipped() {
-			r.remark("skipped a malformed record in the grant log: " + skipped)
-		}
-	}
-	verdict, err := l.Judge(log)
-	if err != nil {
-		return err
-	}
-	r.take(verdict)
-	if settles(verdict) && !l.Landed {
-		r.Next = fmt.Sprintf("byleave grant %s --target %s", cmp.Or(prFlag(request.PR), "--pin "+r.Head), text.Shell(l.Target))
-	}
-	if o.Picture {
-		r.draw(l)
-	}
-	if o.Receipt && r.OK {
-		return r.receipt(c, l)
-	}
-	return nil
-}
-
-func prFlag(number int) string {
-	if number == 0 {
-		return ""
-	}
-	return fmt.Sprint("--pr ", number)
-}
-
-// settles reports whether grants would settle all of a verdict's blocks.
-func settles(v judge.Verdict) bool {
-	return v.Blocked() && !slices.ContainsFunc(v.Findings, func(f judge.Finding) bool { return f.Level == policy.Block && len(f.Approvers) == 0 })
 }

@@ -32,7 +32,7 @@ func TestGrantThroughItsLife(t *testing.T) {
 	if g := r.Grants; len(g) != 1 || g[0].ID != grant || g[0].Approver != "ana" || g[0].Task != task || r.Next != "" {
 		t.Errorf("the report is %+v", r)
 	}
-	w.fails(w.dev, from("other"), "is for another task")
+	w.fails(w.dev, from("other"), "needs a grant from ana", "!"+grant[:8])
 
 	w.Now = w.Now.Add(7*text.Day - time.Second)
 	w.passes(w.dev, from("fix"))
@@ -84,7 +84,7 @@ func TestChangeNamesItsGrant(t *testing.T) {
 	w.passes(w.dev, from("fix"))
 
 	w.dev.Offer("renamed", "Edit", "infra/a.tf", "b\n")
-	w.fails(w.dev, head, "which this change does not name")
+	w.fails(w.dev, head, "needs a grant from ana", "!"+task[:8])
 	w.passes(w.dev, ci.Options{Target: "main", Tasks: []string{task[:6]}})
 	w.fails(w.dev, ci.Options{Target: "main", Tasks: []string{"0123456789abcdef"}})
 	w.dev.Change("Name it\n\nByleave-Task: " + task)
@@ -305,6 +305,7 @@ func TestInAMergeQueue(t *testing.T) {
 	w.grant("ana", "fix", "infra/")
 	w.Git(w.Remote, "update-ref", "refs/pull/7/head", w.dev.Offer("fix", "Edit", "infra/a.tf", "b\n"))
 	ahead := w.dev.Offer("ahead", "Open up", configPath, team.Header)
+	w.pin("ana")
 	w.dev.Git("merge", "-q", "-m", "Merge pull request #8 from acme/fix", "fix")
 	const group = `{"merge_group": {"base_ref": "refs/heads/main", "base_sha": %q, "head_sha": %q, "head_ref": "refs/heads/gh-readonly-queue/main/pr-%d-abc"}}`
 	queued := w.dev.Git("rev-parse", "HEAD")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -125,23 +126,11 @@ func writeTable(b *strings.Builder, header []string, rows [][]string) {
 // Annotations returns the report as workflow commands for GitHub Actions, which
 // shows each finding on its line.
 func (r *Report) Annotations() string {
-	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	severities := map[policy.Level]forge.Severity{policy.Block: forge.Error, policy.Nudge: forge.Warning}
 	var b strings.Builder
-	annotate := func(command, path string, line int, message string) {
-		fmt.Fprintf(&b, "::%s file=%s,line=%d,title=byleave::%s\n", command, property.Replace(text.Line(path)), max(line, 1), data.Replace(text.Lines(message, "")))
-	}
 	for _, f := range r.Findings {
-		switch policy.Level(f.Level) {
-		case policy.Block:
-			annotate("error", f.Path, f.Line, f.Message)
-		case policy.Nudge:
-			annotate("warning", f.Path, f.Line, f.Message)
-		default:
-			annotate("notice", f.Path, f.Line, f.Message)
-		}
+		b.WriteString(forge.Annotation(cmp.Or(severities[policy.Level(f.Level)], forge.Notice), f.Path, f.Line, f.Message))
 	}
-	// The runner finds commands of an older form anywhere in a line.
 	plain := (&Report{OK: r.OK, Target: r.Target, TargetTip: r.TargetTip, Base: r.Base, Head: r.Head, Grants: r.Grants, Next: r.Next}).Text(false)
-	return b.String() + strings.ReplaceAll(plain, "##[", "## [")
+	return b.String() + forge.Defuse(plain)
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/byleave/byleave/ci"
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/sandbox/team"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/signing"
 )
@@ -30,8 +32,9 @@ func (w world) force(approver string, s grants.Statement) {
 		signer.Env = c.Environ
 		e, err := grants.Sign(c.Context(), signer, s)
 		w.must(err)
-		w.must(grants.Store(c.Repo, "main", w.Now, e))
-		return c.Publish()
+		w.must(grants.Store(c.Repo.Repo, "main", w.Now, e))
+		_, err = remote.Publish(c, "")
+		return err
 	})
 }
 
@@ -94,7 +97,7 @@ func TestPins(t *testing.T) {
 	add := func(path, content string) func() {
 		return func() { w.dev.Write(path, content); w.dev.Git("add", path) }
 	}
-	vary(add("infra/a.tf", "c\n"), "is pinned to other content", "!block    infra/b.tf")
+	vary(add("infra/a.tf", "c\n"), "is pinned to other content of infra/a.tf", "block    infra/b.tf")
 	vary(add("infra/c.tf", "c\n"), "block    infra/c.tf", "!block    infra/a.tf")
 	vary(add("infra/a.tf", "a\n"), "is pinned to a change that also has infra/a.tf")
 	vary(func() { w.dev.Git("update-index", "--chmod=+x", "infra/a.tf") }, "is pinned to other content")
@@ -216,7 +219,7 @@ func TestMovingTheLogsOnAHostThatTakesOnlyBranches(t *testing.T) {
 	w.dev.Do(func(c *checkout.Checkout) error {
 		items, err := c.Scope([]string{"infra/"})
 		w.must(err)
-		if _, err = c.Request(items, "why", 0); !errors.As(err, new(*checkout.UnpublishedError)) {
+		if _, err = task.Declare(c, task.Declaration{Items: items, Reason: "why"}); !errors.As(err, new(*remote.UnpublishedError)) {
 			t.Fatalf("declaring gave %v", err)
 		}
 		w.holds(err.Error(), "remote_refs: refs/heads/byleave")

@@ -3,10 +3,12 @@ package ci
 import (
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/byleave/byleave/internal/audit"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/landing"
+	"github.com/byleave/byleave/internal/receipt"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -15,16 +17,33 @@ var errReceipts = errors.New("the check passed, but its receipts are not publish
 
 // receipt records the grants of a passing check in a note on the head.
 func (r *Report) receipt(c *checkout.Checkout, l *landing.Landing) (err error) {
+	if l.Landed {
+		defer r.closeTasks(c, l)
+	}
 	if len(r.Grants) == 0 {
 		r.remark("the change used no grant, so it gets no receipt")
 		return nil
 	}
-	var receipts []audit.Receipt
+	var stacked []string
+	if l.Landed && l.Policy.Once && slices.ContainsFunc(r.Grants, func(g Grant) bool { return !g.Pinned }) {
+		if stacked, err = l.Selection().Stacked(); err != nil {
+			return fmt.Errorf("%w: %w", errReceipts, err)
+		}
+	}
+	var receipts []receipt.Receipt
 	for _, g := range r.Grants {
-		receipts = append(receipts, audit.Receipt{Grant: g.ID, Approver: g.Approver, Reason: g.why(), Paths: g.Paths, Target: l.Target, Base: l.Base})
+		receipts = append(receipts, receipt.Receipt{
+			Grant:    g.ID,
+			Approver: g.Approver,
+			Reason:   g.why(),
+			Paths:    g.Paths,
+			Target:   l.Target,
+			Base:     l.Base,
+			Stacked:  stacked,
+		})
 	}
 	prefix := l.Next.RemoteRefs // a passing change leaves a policy
-	if r.Receipts, err = audit.Record(c, l.Remote, prefix, l.Head, receipts); err != nil {
+	if r.Receipts, err = receipt.Record(c, l.Remote, prefix, l.Head, receipts); err != nil {
 		return fmt.Errorf("%w: %w", errReceipts, err)
 	}
 	head := text.Short(r.Head)
@@ -37,4 +56,27 @@ func (r *Report) receipt(c *checkout.Checkout, l *landing.Landing) (err error) {
 		r.remark("the change has not landed, so the receipts are on its head, and a squash or rebase leaves them behind; check again with --base after the push")
 	}
 	return nil
+}
+
+// closeTasks takes the tasks of a change that has landed off the board. Each clone
+// also finds that out for itself, so a failure is only a remark.
+func (r *Report) closeTasks(c *checkout.Checkout, l *landing.Landing) {
+	if l.Selection() == nil {
+		return
+	}
+	names, err := l.Selection().AllNames()
+	for _, g := range r.Grants {
+		names.Tasks = append(names.Tasks, g.Task)
+	}
+	var closed []string
+	if err == nil {
+		closed, err = task.CloseNamed(c, task.Landing{Remote: l.Remote, Prefix: l.Next.RemoteRefs, Target: l.Target, Names: names})
+	}
+	if err != nil {
+		r.remark("cannot close the change's task: " + err.Error())
+		return
+	}
+	for _, id := range closed {
+		r.remark("closed task " + text.Short(id))
+	}
 }

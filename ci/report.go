@@ -70,7 +70,7 @@ func (r *Report) take(v judge.Verdict) {
 			Line:    f.Line,
 			Symbol:  f.Symbol,
 			Rule:    f.Rule,
-			Message: f.Message,
+			Message: f.Message(),
 		})
 	}
 	for _, use := range v.Uses {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/session"
 )
 
 // after looks at what a tool call really changed.
@@ -19,7 +21,7 @@ func (c *call) after() {
 	for _, e := range c.Edits {
 		for _, at := range c.locate(c.env.Dir, cmp.Or(e.MoveTo, e.Path), !e.Delete) {
 			changed[at.tree] = append(changed[at.tree], at.path)
-			c.attempt(at.tree, func() error { return c.journal(at.tree).adopt(at.path) })
+			c.attempt(at.tree, func() error { return at.tree.journal.Adopt(at.path) })
 		}
 	}
 	if c.Shell {
@@ -28,7 +30,7 @@ func (c *call) after() {
 		}
 		for _, t := range c.shellTrees() {
 			c.attempt(t, func() (err error) {
-				changed[t], err = c.journal(t).afterCommand(kindOf(effects), 0)
+				changed[t], err = t.journal.AfterCommand(kindOf(effects))
 				return err
 			})
 		}
@@ -39,56 +41,42 @@ func (c *call) after() {
 			c.runEditCommands(t, paths)
 		}
 		if t.policy != nil {
-			if advice, ok := c.journal(t).take("postponed"); ok {
+			if advice, ok := t.journal.TakePostponed(); ok {
 				c.advice = append(c.advice, advice)
 			}
 		}
 	}
 }
 
-// adopt counts an edited file as the session's, though the hook missed its start.
-func (j journal) adopt(path string) error {
-	if j.owns(path) {
-		return nil
-	}
-	head, err := j.Repo.Ref("HEAD")
-	if err != nil {
-		return err
-	}
-	last, _ := j.lastSnapshot()
-	_, err = j.claim(path, head, last)
-	return err
-}
-
 // report judges what the session has done to paths.
 func (c *call) report(t *tree, paths []string) error {
-	r := c.review(t, c.journal(t).changes(paths...))
+	r := c.review(t, judge.Editing, t.journal.Changes(paths...))
 	if !c.Shell {
 		r.findings = r.blocks() // the rest was said before the edit
 	}
-	c.unshown(r)
-	c.excuse(r)
+	c.dropShown(r)
+	c.dropHarmless(r)
 	rest := r.findings[len(r.blocks()):]
-	blocks, err := onBranch(t, r.files, r.blocks(), func(files []*change.File) []judge.Finding { return c.review(t, files).blocks() })
+	blocks, err := onBranch(t, r.files, r.blocks(), func(files []*change.File) []judge.Finding { return c.review(t, judge.Editing, files).blocks() })
 	if len(blocks) > 0 {
-		c.advice = append(c.advice, c.word(t, afterLead, blocks)+"\n"+afterClose)
+		c.advice = append(c.advice, c.message(t, afterLead, blocks)+"\n"+afterClose)
 		c.fetch(t)
 	}
 	if len(rest) == 0 {
 		return err
 	}
 	// It is too late to refuse, so a nudge becomes advice.
-	c.advice = append(c.advice, c.word(t, adviceLead, rest))
-	return cmp.Or(err, c.record(t, func(m *memory) {
+	c.advice = append(c.advice, c.message(t, adviceLead, rest))
+	return cmp.Or(err, c.session.Record(t.Checkout, func(m *session.Memory) {
 		for _, f := range rest {
-			m.show(f.Key)
+			m.Show(f.Key)
 		}
 	}))
 }
 
 func (c *call) runEditCommands(t *tree, paths []string) {
 	present := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !change.OnDisk(place{t, path}.abs()).Mode.IsFile() })
-	for _, said := range t.Advise(policy.AtEdit, nil, present...) {
+	for _, said := range advise.Run(t.Checkout, t.policy, policy.AtEdit, nil, present...) {
 		c.advice = append(c.advice, adviceLead+said)
 	}
 }

@@ -2,12 +2,11 @@ package hook
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/byleave/byleave/hook/internal/shell"
 	"github.com/byleave/byleave/internal/agent"
-	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/session"
 )
 
 // before judges a tool call that is about to run.
@@ -33,13 +32,13 @@ func (c *call) before() {
 	var reviews []*review
 	for _, t := range c.trees {
 		if files := p.changes(t); len(files) > 0 {
-			reviews = append(reviews, c.review(t, files))
+			reviews = append(reviews, c.review(t, judge.Editing, files))
 		}
 	}
 	for _, commit := range effects.Commits {
-		if t := c.tree(commit.Dir); t != nil && !strings.Contains(strings.ToLower(commit.Message), strings.ToLower(judge.TaskTrailer)+":") && commit.Known {
+		if t := c.tree(commit.Dir); t != nil && commit.Known {
 			c.attempt(t, func() error {
-				r, err := c.reviewCommit(t)
+				r, err := reviewCommit(t, commit)
 				reviews = append(reviews, r)
 				return err
 			})
@@ -57,21 +56,21 @@ func (c *call) before() {
 	}
 	for _, r := range reviews {
 		for _, f := range r.files {
-			c.journal(r.tree).expect(f.Path, f.Before)
+			r.tree.journal.Expect(f.Path, f.Before)
 		}
 	}
 }
 
 // watch gets a work tree's journal ready for a shell command.
-func (c *call) watch(t *tree, kind commandKind) error {
-	j := c.journal(t)
-	err := j.beforeCommand(kind)
-	if kind != moving || err != nil {
+func (c *call) watch(t *tree, kind session.CommandKind) error {
+	j := t.journal
+	err := j.BeforeCommand(kind)
+	if kind != session.Moving || err != nil {
 		return err
 	}
 	// A file that shows no change may have one in the stash, so it is not listed.
-	if files := j.changes(); len(files) > 0 && len(c.unfinished(t, files)) == 0 {
-		j.settle(files)
+	if files := j.Changes(); len(files) > 0 && !slices.ContainsFunc(c.unfinished(t, files), mustSettle) {
+		j.Settle(files)
 	}
 	return nil
 }
@@ -94,44 +93,4 @@ func (c *call) effects() shell.Effects {
 func (c *call) shellTrees() []*tree {
 	c.here()
 	return slices.DeleteFunc(slices.Clone(c.trees), func(t *tree) bool { return t.policy == nil })
-}
-
-// reviewCommit asks whether the work about to be committed relies on a grant
-// that CI can find only through a trailer.
-func (c *call) reviewCommit(t *tree) (*review, error) {
-	r := &review{tree: t}
-	bearer, err := t.Bearer()
-	if err != nil {
-		return r, err
-	}
-	if named, err := bearer.Named(); err != nil || len(named) == 0 {
-		return r, err
-	}
-	head, err := t.Repo.Ref("HEAD")
-	if err != nil {
-		return r, err
-	}
-	dirty, err := t.Repo.Dirty()
-	if err != nil {
-		return r, err
-	}
-	k := t.Case(t.policy)
-	k.Declared = nil
-	for _, path := range dirty {
-		before, err := t.Stored(head, path)
-		if err != nil {
-			return r, err
-		}
-		k.Files = append(k.Files, &change.File{Path: path, Before: before, After: change.OnDisk(place{t, path}.abs())})
-	}
-	f, needed := judge.NeedsTrailer(judge.Judge(k).Uses, bearer.Branches)
-	if !needed {
-		return r, nil
-	}
-	target, _ := t.Target() // the bearer took it
-	named, err := t.Trailers(target.Tip, head)
-	if !slices.ContainsFunc(named, func(id string) bool { return strings.HasPrefix(t.TaskID(), id) }) {
-		r.findings = []judge.Finding{f}
-	}
-	return r, err
 }

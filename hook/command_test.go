@@ -19,13 +19,13 @@ func TestCommandIsJudgedByItsSyntax(t *testing.T) {
 		"git mv infra/a.tf src/a.tf", "git rm -r .", "cp NOTES.md infra/a.tf", "chmod +x infra/a.tf", "cat >> infra/a.tf <<EOF\nx\nEOF",
 		"ln -sf ../NOTES.md infra/a.tf", "cp -r ../loose/. infra",
 	} {
-		s.run(command, func(s *session) { s.tryBash(command).refuses(blocked, "infra/a.tf is protected") })
+		s.run(command, func(s *chat) { s.tryBash(command).refuses(blocked, "infra/a.tf is protected") })
 	}
 	for _, command := range []string{
 		"git commit -F - <<'EOF'\nrm infra/a.tf\nEOF", "cat infra/a.tf", "grep -r 'as unknown as' src > scratch.txt", "cp infra/a.tf copy.tf",
 		"echo 'byleave grant'", "byleave declare infra/a.tf --reason grant", "if then (", "rm -rf " + s.team.Main.Dir,
 	} {
-		s.run(command, func(s *session) { s.tryBash(command).silent() })
+		s.run(command, func(s *chat) { s.tryBash(command).silent() })
 	}
 	for _, command := range []string{"byleave grant --yes", "cd src && env -u CLAUDECODE /usr/bin/byleave grant", "sh -c 'byleave revoke 4be1'"} {
 		s.tryBash(command).refuses(blocked, "Only a person")
@@ -63,7 +63,7 @@ func TestWhatACommandReallyChanged(t *testing.T) {
 		"after a git": "git switch -qc next && " + write,
 		"one file":    "git checkout -q old -- infra/a.tf",
 	} {
-		s.run(name, func(s *session) {
+		s.run(name, func(s *chat) {
 			s.bash(command).advises(rejected, "infra/a.tf")
 			s.stop().refuses("infra/a.tf")
 			s.Git("reset", "-q", "--hard", "main")
@@ -180,7 +180,7 @@ func TestBriefing(t *testing.T) {
 
 // background gives the session a byleave that only notes how it is called. The
 // function returned waits for a call, and forgets it.
-func (s *session) background() (called func(command string)) {
+func (s *chat) background() (called func(command string)) {
 	dir := filepath.Join(s.team.Dir, "background")
 	s.team.Write(dir, "byleave", "#!/bin/sh\n: >>\"$0.$1\"\n")
 	s.options.Executable = filepath.Join(dir, "byleave")

@@ -3,17 +3,17 @@ package hook
 import (
 	"slices"
 
-	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/session"
 )
 
 // decide turns the findings on a call that has not run yet into the answer.
 func (c *call) decide(reviews []*review) {
 	blocked := false
 	for _, r := range reviews {
-		c.unshown(r)
-		c.excuse(r)
+		c.dropShown(r)
+		c.dropHarmless(r)
 		blocked = blocked || len(r.blocks()) > 0
 	}
 	for _, r := range reviews {
@@ -21,16 +21,16 @@ func (c *call) decide(reviews []*review) {
 			c.nudge(r)
 		} else if len(r.findings) > 0 {
 			// Nothing is recorded, so the nudges come again with the edit that can land.
-			c.denials = append(c.denials, c.word(r.tree, blockedLead, r.findings))
+			c.denials = append(c.denials, c.message(r.tree, blockedLead, r.findings))
 			c.fetch(r.tree)
 		}
 	}
 }
 
-// unshown drops the findings that this agent has been shown already.
-func (c *call) unshown(r *review) {
+// dropShown drops the findings that this agent has been shown already.
+func (c *call) dropShown(r *review) {
 	if slices.ContainsFunc(r.findings, func(f judge.Finding) bool { return f.Level != policy.Block }) {
-		r.findings = c.recall(r.tree).unshown(r.findings)
+		r.findings = c.session.Recall(r.tree.Checkout).Unshown(r.findings)
 	}
 }
 
@@ -39,8 +39,8 @@ func (c *call) unshown(r *review) {
 func (c *call) nudge(r *review) {
 	t := r.tree
 	now := c.env.Now()
-	known := c.recall(t)
-	if len(r.findings) == 0 && !known.holding(r, now) {
+	known := c.session.Recall(t.Checkout)
+	if len(r.findings) == 0 && !known.Holding(r.files, now) {
 		return
 	}
 	var symbols []string
@@ -49,36 +49,36 @@ func (c *call) nudge(r *review) {
 			symbols = append(symbols, f.Symbol)
 		}
 	}
-	asked := t.TakeAsked(known.Armed, symbols)
+	asked := session.TakeAsked(t.Checkout, known.Armed, symbols)
 	var news []judge.Finding
 	var held bool
-	err := c.record(t, func(m *memory) {
+	err := c.session.Record(t.Checkout, func(m *session.Memory) {
 		for _, symbol := range asked {
-			m.show(judge.SymbolKey(symbol))
+			m.Show(judge.SymbolKey(symbol))
 		}
-		news = m.unshown(r.findings)
+		news = m.Unshown(r.findings)
 		held = false
 		for _, f := range news {
-			m.show(f.Key)
+			m.Show(f.Key)
 		}
 		if c.CanNudge() {
-			held = m.hold(r, now, interrupts(news))
+			held = m.Hold(r.files, now, interrupts(news))
 		}
 	})
 	if err != nil {
-		c.lapse(t, err)
+		c.failOpen(t, err)
 		news = r.findings
 		held = false
 	}
 	if interrupts(news) && err == nil && c.CanNudge() {
-		c.denials = append(c.denials, c.word(t, nudgedLead, news)+"\n"+nudgedClose)
+		c.denials = append(c.denials, c.message(t, nudgedLead, news)+"\n"+nudgedClose)
 		return
 	}
 	if held {
 		c.denials = append(c.denials, heldText)
 	}
 	if len(news) > 0 {
-		c.advise(t, c.word(t, adviceLead, news))
+		c.tell(t, c.message(t, adviceLead, news))
 	}
 }
 
@@ -86,22 +86,12 @@ func interrupts(findings []judge.Finding) bool {
 	return slices.ContainsFunc(findings, func(f judge.Finding) bool { return f.Level == policy.Nudge })
 }
 
-// advise passes text to the model now, or after the tool if this agent takes
+// tell passes text to the model now, or after the tool if this agent takes
 // none before.
-func (c *call) advise(t *tree, text string) {
+func (c *call) tell(t *tree, text string) {
 	if c.CanAdvise() {
 		c.advice = append(c.advice, text)
 	} else {
-		c.journal(t).postpone(text)
+		t.journal.Postpone(text)
 	}
-}
-
-// fingerprint tells one tool call's effect from another's.
-func (r *review) fingerprint() string {
-	var parts []string
-	for _, f := range r.files {
-		content, _ := f.After.Content() // unreadable content is told apart by its path alone
-		parts = append(parts, f.Path, string(content))
-	}
-	return cache.Name(parts...)
 }

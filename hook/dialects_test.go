@@ -32,7 +32,7 @@ func TestEveryAgentInItsDialect(t *testing.T) {
 		{name: "windsurf", before: "pre_write_code", after: "post_write_code", lateAdvice: true,
 			payload: `{"agent_action_name":"EVENT","trajectory_id":"WHO","tool_info":{"file_path":"DIR/PATH","edits":[{"old_string":"","new_string":"TEXT"}]}}`},
 	} {
-		s.run(agent.name, func(s *session) {
+		s.run(agent.name, func(s *chat) {
 			send := func(event, path, text string) output {
 				return s.send(strings.NewReplacer("EVENT", event, "WHO", agent.name, "DIR", s.Dir, "PATH", path, "TEXT", text).Replace(agent.payload))
 			}

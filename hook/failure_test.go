@@ -13,16 +13,16 @@ import (
 
 func TestEachGuardFailsOpenAlone(t *testing.T) {
 	t.Parallel()
-	lose := func(log string) func(*session) {
-		return func(s *session) { s.Write(".git/refs/byleave/"+log, strings.Repeat("1", 40)+"\n") }
+	lose := func(log string) func(*chat) {
+		return func(s *chat) { s.Write(".git/refs/byleave/"+log, strings.Repeat("1", 40)+"\n") }
 	}
 	for name, test := range map[string]struct {
-		damage func(*session)
+		damage func(*chat)
 		told   string
 		lost   string
 	}{
-		"rule":      {func(s *session) { s.Write(".byleave/rules/no-todos.md", "---\nlevel: loud\n---\n") }, "no-todos.md:2", "no-todos"},
-		"index":     {func(s *session) { s.Write(".git/byleave/main/index", "junk") }, "gate", "high-impact"},
+		"rule":      {func(s *chat) { s.Write(".byleave/rules/no-todos.md", "---\nlevel: loud\n---\n") }, "no-todos.md:2", "no-todos"},
+		"index":     {func(s *chat) { s.Write(".git/byleave/main/index", "junk") }, "gate", "high-impact"},
 		"board":     {lose("board"), "overlap", "Another task"},
 		"grant log": {lose("grants/main"), "protection", "is protected"},
 	} {
@@ -32,7 +32,7 @@ func TestEachGuardFailsOpenAlone(t *testing.T) {
 			s.team.Main.Declare("Theirs", "shop/")
 			s.Sync()
 			test.damage(s)
-			try := func(s *session) answer {
+			try := func(s *chat) answer {
 				return s.tryWrite(goShop.path, strings.ReplaceAll(goShop.source(), "250", "275")+"// TODO\n")
 			}
 			a := try(s).tellsUser("failing open", test.told)
@@ -114,7 +114,7 @@ func TestGitProcesses(t *testing.T) {
 	s.Git("switch", "-qc", "work")
 	s.Commit("Begin")
 	s.Obtain([]string{"infra/", "src/", "shop/"}, "ana")
-	quiet := func(s *session) {
+	quiet := func(s *chat) {
 		s.write("src/a.ts", "const a = '"+s.id+"'\n").silent()
 		s.write("infra/a.tf", s.id).silent()
 		s.tryEdit(goShop.path, "/ 10", "/ 20").silent()

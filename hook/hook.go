@@ -15,13 +15,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/session"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -53,13 +53,14 @@ func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, o Optio
 	}
 	env.ReadOnly = event.Session == agent.ProbeSession
 
-	patience := cmp.Or(o.Patience, 4*time.Second)
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	timeout := cmp.Or(o.Patience, 4*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	c := &call{ctx: ctx, Event: event, env: env, exe: o.Executable}
+	c.session = session.Session{ID: event.Session, Subagent: event.Subagent, Probe: env.ReadOnly}
 	answered := make(chan agent.Answer, 1)
 	go func() { answered <- c.answer(err) }()
-	limit := patience + 2*time.Second
+	limit := timeout + 2*time.Second
 	if event.Moment == agent.Start || event.Moment == agent.After {
 		limit += policy.MaxAdviceTime
 	}
@@ -74,10 +75,11 @@ func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, o Optio
 // A call is one run of the hook.
 type call struct {
 	agent.Event
-	ctx   context.Context
-	env   checkout.Env
-	exe   string
-	trees []*tree // every work tree that the call has looked at
+	ctx     context.Context
+	env     checkout.Env
+	exe     string
+	session session.Session
+	trees   []*tree // every work tree that the call has looked at
 
 	denials, advice, notices []string
 }
@@ -111,16 +113,16 @@ func (c *call) answer(unreadable error) agent.Answer {
 func (c *call) attempt(t *tree, part func() error) {
 	defer func() {
 		if p := recover(); p != nil {
-			c.lapse(t, fmt.Errorf("internal error: %v", p))
+			c.failOpen(t, fmt.Errorf("internal error: %v", p))
 		}
 	}()
 	if err := part(); err != nil {
-		c.lapse(t, err)
+		c.failOpen(t, err)
 	}
 }
 
-// lapse logs a failure, and tells the user unless this session already has.
-func (c *call) lapse(t *tree, failure error) {
+// failOpen logs a failure, and tells the user unless this session already has.
+func (c *call) failOpen(t *tree, failure error) {
 	root := ""
 	if t != nil {
 		root = t.root
@@ -132,9 +134,9 @@ func (c *call) lapse(t *tree, failure error) {
 		return
 	}
 	if !c.env.ReadOnly {
-		checkout.LogLapse(dir, checkout.Lapse{At: c.env.Now().UTC(), Agent: c.Agent, Error: failure.Error()})
+		session.LogFailure(dir, session.Failure{At: c.env.Now().UTC(), Agent: c.Agent, Error: failure.Error()})
 	}
-	if c.CanNotify() && c.firstTime(dir, cause(failure)) {
+	if c.CanNotify() && c.session.FirstTime(dir, cause(failure)) {
 		c.notices = append(c.notices, "byleave: failing open: "+text.Line(text.Cut(failure.Error(), 600))+". CI still checks the change. Run byleave doctor.")
 	}
 }
@@ -146,66 +148,4 @@ func cause(failure error) string {
 		failure = errors.Unwrap(failure)
 	}
 	return failure.Error()
-}
-
-// A tree is a work tree that the call touches.
-type tree struct {
-	root string
-	*checkout.Checkout
-	policy *policy.Policy // nil where byleave is not set up, or failed to start
-}
-
-// tree returns the work tree that holds dir, or nil if it has no policy.
-func (c *call) tree(dir string) *tree {
-	root, err := refs.Root(dir)
-	if err != nil {
-		return nil
-	}
-	var t *tree
-	for _, known := range c.trees {
-		if known.root == root {
-			t = known
-		}
-	}
-	if t == nil {
-		t = &tree{root: root}
-		c.trees = append(c.trees, t)
-		c.attempt(t, func() error { return c.open(t) })
-	}
-	if t.policy == nil {
-		return nil
-	}
-	return t
-}
-
-func (c *call) open(t *tree) (err error) {
-	if c.Doubled(os.DirFS(t.root)) {
-		return nil
-	}
-	env := c.env
-	env.Dir = t.root
-	if t.Checkout, err = checkout.Open(c.ctx, env); err != nil {
-		return err
-	}
-	t.policy, err = t.Policy()
-	if errors.Is(err, checkout.ErrNoPolicy) {
-		return nil
-	}
-	t.NoteCall(c.Agent)
-	if err != nil {
-		// A partial clone may lack the target's copy. Guard by the work tree's, and
-		// have the other fetched.
-		if c.firstTime(t.Repo.CacheDir(), "fetch the policy") {
-			c.fetch(t)
-		}
-		t.policy = t.FallBack()
-		return err
-	}
-	for _, problem := range t.policy.Problems {
-		c.lapse(t, problem)
-	}
-	if c.Startless() {
-		return c.upkeepIfDue(t)
-	}
-	return nil
 }

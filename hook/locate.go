@@ -47,7 +47,7 @@ func (c *call) placeOf(abs string) (place, bool) {
 		if t := c.tree(root); t != nil {
 			rel, err := filepath.Rel(root, abs)
 			rel = filepath.ToSlash(rel)
-			if t.Fold() {
+			if t.Repo.Settings().IgnoreCase {
 				rel = trueCase(root, rel)
 			}
 			first, _, _ := strings.Cut(rel, "/")

@@ -61,7 +61,7 @@ func TestPathIsFoundHoweverItIsSpelled(t *testing.T) {
 	s.must(os.Symlink(s.Dir, alias))
 	s.must(os.Symlink("../infra", s.Path("src/dir")))
 	s.must(os.Symlink("../infra/new.tf", s.Path("src/dangling")))
-	write := func(s *session, path string) answer {
+	write := func(s *chat, path string) answer {
 		return s.before(tool{"Write", object{"file_path": path, "content": "x"}})
 	}
 	for _, dir := range []string{s.Path("src/deep"), s.team.Home, alias} {
@@ -92,9 +92,9 @@ func TestGrantOpensTheHookWhileItCounts(t *testing.T) {
 	ana := s.team.Approver("ana")
 	try := func() answer { t.Helper(); return s.tryEdit("infra/a.tf", "1", "2") }
 	try().refuses(blocked)
-	task := s.Declare("raise the size", "infra/a.tf")
+	id := s.Declare("raise the size", "infra/a.tf")
 	try().refuses(blocked)
-	grant := ana.Grant(team.Grant{Task: task, TTL: time.Hour})
+	grant := ana.Grant(team.Grant{Task: id, TTL: time.Hour})
 	s.Sync()
 	s.Git("remote", "set-url", "origin", filepath.Join(s.team.Dir, "gone")) // verifying takes no remote
 	try().silent()
@@ -106,15 +106,15 @@ func TestGrantOpensTheHookWhileItCounts(t *testing.T) {
 	s.wait(2*time.Hour + time.Second)
 	try().refuses(blocked, "grant "+text.Short(grant)+" expired 2 hours ago")
 
-	grant = ana.Grant(team.Grant{Task: task})
+	grant = ana.Grant(team.Grant{Task: id})
 	s.Sync()
 	try().silent()
 	s.Do(func(c *checkout.Checkout) error {
-		_, err := c.NewTask("something else", "")
+		_, err := task.New(c, "something else", "")
 		return err
 	})
-	try().refuses(blocked, "is for another task, "+text.Short(task))
-	s.Extra = []string{"BYLEAVE_TASK=" + task}
+	try().refuses(blocked, "needs a grant from ana")
+	s.Extra = []string{"BYLEAVE_TASK=" + id}
 	try().silent()
 
 	ana.Revoke(grant)
@@ -179,7 +179,7 @@ func TestWhoseCopyOfThePolicyCounts(t *testing.T) {
 func TestBeforeTheTargetHasAPolicy(t *testing.T) {
 	t.Parallel()
 	tm := team.New(t, team.Spec{})
-	s := (&session{t: t, team: tm}).in(tm.At(tm.Init("new")))
+	s := (&chat{t: t, team: tm}).in(tm.At(tm.Init("new")))
 	s.Commit("Begin")
 	s.start("startup").silent()
 	s.write("infra/a.tf", "x").silent()
@@ -239,7 +239,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 // runPrinted has a real shell read the declare command in a refusal, and declares
 // what it passes on, from where it then stands.
-func (s *session) runPrinted(a answer) (task string) {
+func (s *chat) runPrinted(a answer) (task string) {
 	s.t.Helper()
 	_, command, _ := strings.Cut(a.denial[strings.LastIndexByte(a.denial, '\n')+1:], ":  ")
 	words := strings.Split(s.team.Run(s.cwd, "sh", "-c", `byleave() { pwd; printf '%s\n' "$@"; }; `+command), "\n")

@@ -5,7 +5,6 @@ import (
 
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/judge"
-	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -16,23 +15,21 @@ type review struct {
 	findings []judge.Finding
 }
 
-func (c *call) review(t *tree, files []*change.File) *review {
-	k := t.Case(t.policy)
-	k.Files = files
-	verdict := judge.Judge(k)
+func (c *call) review(t *tree, stage judge.Stage, files []*change.File) *review {
+	verdict := judge.Judge(t.work.Case(stage, files))
 	for _, failure := range verdict.Failures {
-		c.lapse(t, failure)
-		if failure.Guard == judge.Gate && c.firstTime(t.Repo.CacheDir(), "build the index") {
-			t.Background(c.exe, "index") // a damaged one is built anew
+		c.failOpen(t, failure)
+		if failure.Guard == judge.Gate && c.session.FirstTime(t.Repo.CacheDir(), "build the index") {
+			c.background(t, "index") // a damaged one is built anew
 		}
 	}
 	return &review{tree: t, files: files, findings: verdict.Findings}
 }
 
-// excuse drops the findings on a file that only gets back the content that the
+// dropHarmless drops the findings on a file that only gets back the content that the
 // target or the merge base has, or that the session found there. On a file that
 // git ignores, it drops those of the guards that care only for what can be committed.
-func (c *call) excuse(r *review) {
+func (c *call) dropHarmless(r *review) {
 	if len(r.findings) == 0 || len(r.files) == 0 {
 		return
 	}
@@ -55,13 +52,15 @@ func (c *call) excuse(r *review) {
 				continue
 			}
 			restored, known := restores(t, f, target.Tip, base)
-			if restored || c.journal(t).undoes(f) {
+			if restored || t.journal.Undoes(f) {
 				r.findings = slices.DeleteFunc(r.findings, func(finding judge.Finding) bool { return finding.Path == f.Path })
 			} else if !known {
 				untracked = append(untracked, f.Path)
 			}
 		}
-		ignorable := func(f judge.Finding) bool { return f.Guard != judge.Protection && slices.Contains(untracked, f.Path) }
+		ignorable := func(f judge.Finding) bool {
+			return !f.Guard.Traits().IgnoredFiles && slices.Contains(untracked, f.Path)
+		}
 		if !slices.ContainsFunc(r.findings, ignorable) {
 			return nil
 		}
@@ -88,9 +87,7 @@ func restores(t *tree, f *change.File, commits ...refs.ID) (restored, known bool
 }
 
 // blocks returns the findings that refuse every time.
-func (r *review) blocks() []judge.Finding {
-	return slices.DeleteFunc(slices.Clone(r.findings), func(f judge.Finding) bool { return f.Level != policy.Block })
-}
+func (r *review) blocks() []judge.Finding { return judge.Verdict{Findings: r.findings}.Blocks() }
 
 // onBranch returns those of findings, which are about what the session did to
 // files, that find makes again about how the files differ from the merge base.
@@ -119,7 +116,7 @@ func onBranch(t *tree, files []*change.File, findings []judge.Finding, find func
 	}
 	return slices.DeleteFunc(find(landing), func(f judge.Finding) bool {
 		return !slices.ContainsFunc(findings, func(own judge.Finding) bool {
-			return subjectOf(own) == subjectOf(f) && (f.Guard != judge.Content || own.Line == f.Line)
+			return subjectOf(own) == subjectOf(f) && (!f.Guard.Traits().EachLine || own.Line == f.Line)
 		})
 	}), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/sandbox/team"
+	"github.com/byleave/byleave/internal/task"
 )
 
 func TestRulesAtEachLevel(t *testing.T) {
@@ -60,7 +61,7 @@ func TestViolationMovedIntoAGovernedPath(t *testing.T) {
 		"git apply <<'EOF'\n--- /dev/null\n+++ b/src/bad.ts\n@@ -0,0 +1 @@\n+" + cast + "EOF",
 		"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: lib/bad.ts\n*** Move to: src/bad.ts\n@@\n+// moved\n*** End Patch\nEOF",
 	} {
-		s.run(command, func(s *session) { s.tryBash(command).refuses(blocked, "src/bad.ts", "no-casts") })
+		s.run(command, func(s *chat) { s.tryBash(command).refuses(blocked, "src/bad.ts", "no-casts") })
 	}
 	s.bash("git mv lib/good.ts src/ && mv lib/bad.ts lib/worse.ts").silent()
 	s.bash(s.script("mv lib/worse.ts src/")).advises("CI will reject", "src/worse.ts:1")
@@ -96,7 +97,7 @@ func TestBlockedEditUsesUpNoNudge(t *testing.T) {
 
 func TestNudgeIsRememberedPerAgentUntilCompaction(t *testing.T) {
 	s := begin(t, team.Spec{Rules: files{"no-todos": noTodos}})
-	nudgedOnce := func(s *session) {
+	nudgedOnce := func(s *chat) {
 		t.Helper()
 		s.tryWrite("NOTES.md", "TODO").refuses(nudged)
 		s.tryWrite("NOTES.md", "TODO").silent()
@@ -150,11 +151,11 @@ func TestOverlapNamesTheTaskAndItsOwner(t *testing.T) {
 	s.tryWrite("src/deep/c.ts", "x").silent()
 
 	other.Do(func(c *checkout.Checkout) error {
-		task, err := c.FindTask("")
+		current, err := task.Find(c, "")
 		if err != nil {
 			return err
 		}
-		return c.FinishTask(task)
+		return task.Finish(c, current)
 	})
 	other.Sync()
 	s.Sync()

@@ -18,6 +18,7 @@ import (
 	"github.com/byleave/byleave/hook"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/sandbox/team"
+	"github.com/byleave/byleave/internal/session"
 )
 
 // The hook finds git on the process's own PATH, so that is where this wrapper
@@ -87,8 +88,8 @@ func usual(s team.Spec) team.Spec {
 	return s
 }
 
-// A session is Claude Code at work in a clone.
-type session struct {
+// A chat is Claude Code at work in a clone.
+type chat struct {
 	*team.Clone
 	t            *testing.T
 	team         *team.Team
@@ -98,36 +99,36 @@ type session struct {
 }
 
 // begin starts a test that runs beside the others, in a fresh clone of a usual team.
-func begin(t *testing.T, spec team.Spec) *session {
+func begin(t *testing.T, spec team.Spec) *chat {
 	t.Helper()
 	t.Parallel()
 	tm := team.New(t, usual(spec))
 	tm.Env = append(tm.Env, "TZ=Pacific/Kiritimati")
-	return (&session{t: t, team: tm, id: "one"}).in(tm.Clone("dev"))
+	return (&chat{t: t, team: tm, id: "one"}).in(tm.Clone("dev"))
 }
 
 // in returns the same session, at work in another work tree.
-func (s session) in(c *team.Clone) *session {
+func (s chat) in(c *team.Clone) *chat {
 	s.Clone = c
 	s.cwd = c.Dir
 	return &s
 }
 
 // from returns the same session, standing in another folder.
-func (s session) from(dir string) *session {
+func (s chat) from(dir string) *chat {
 	s.cwd = dir
 	return &s
 }
 
 // fresh returns a session that has been shown nothing.
-func (s session) fresh() *session {
+func (s chat) fresh() *chat {
 	s.team.Now = s.team.Now.Add(time.Second)
 	s.id = s.team.Now.String()
 	return &s
 }
 
 // run runs a subtest in a fresh session.
-func (s *session) run(name string, test func(*session)) {
+func (s *chat) run(name string, test func(*chat)) {
 	s.t.Run(name, func(t *testing.T) {
 		sub := s.fresh()
 		sub.t = t
@@ -135,9 +136,9 @@ func (s *session) run(name string, test func(*session)) {
 	})
 }
 
-func (s *session) wait(d time.Duration) { s.team.Now = s.team.Now.Add(d) }
+func (s *chat) wait(d time.Duration) { s.team.Now = s.team.Now.Add(d) }
 
-func (s *session) must(err error) {
+func (s *chat) must(err error) {
 	s.t.Helper()
 	if err != nil {
 		s.t.Fatal(err)
@@ -150,7 +151,7 @@ type output struct {
 	exit           int
 }
 
-func (s *session) send(payload string) output {
+func (s *chat) send(payload string) output {
 	var stdout, stderr strings.Builder
 	env := s.Env()
 	o := s.options
@@ -169,7 +170,7 @@ func encode(v any) string {
 	return string(data)
 }
 
-func (s *session) event(name string, fields object) answer {
+func (s *chat) event(name string, fields object) answer {
 	s.t.Helper()
 	payload := object{"hook_event_name": name, "session_id": s.id, "cwd": s.cwd, "transcript_path": "/dev/null", "permission_mode": "default"}
 	maps.Copy(payload, fields)
@@ -195,12 +196,12 @@ func (s *session) event(name string, fields object) answer {
 	return a
 }
 
-func (s *session) start(source string) answer {
+func (s *chat) start(source string) answer {
 	s.t.Helper()
 	return s.event("SessionStart", object{"source": source})
 }
 
-func (s *session) stop() answer {
+func (s *chat) stop() answer {
 	s.t.Helper()
 	return s.event("Stop", object{"stop_hook_active": false})
 }
@@ -211,40 +212,40 @@ type tool struct {
 	input object
 }
 
-func (s *session) before(t tool) answer {
+func (s *chat) before(t tool) answer {
 	s.t.Helper()
 	return s.event("PreToolUse", object{"tool_name": t.name, "tool_input": t.input})
 }
 
-func (s *session) after(t tool) answer {
+func (s *chat) after(t tool) answer {
 	s.t.Helper()
 	return s.event("PostToolUse", object{"tool_name": t.name, "tool_input": t.input, "tool_response": object{}})
 }
 
-func (s *session) writeTool(path, content string) tool {
+func (s *chat) writeTool(path, content string) tool {
 	return tool{"Write", object{"file_path": s.Path(path), "content": content}}
 }
 
 func bashTool(command string) tool { return tool{"Bash", object{"command": command}} }
 
 // tryWrite, tryEdit and tryBash ask the hook, and change nothing.
-func (s *session) tryWrite(path, content string) answer {
+func (s *chat) tryWrite(path, content string) answer {
 	s.t.Helper()
 	return s.before(s.writeTool(path, content))
 }
 
-func (s *session) tryEdit(path, from, to string) answer {
+func (s *chat) tryEdit(path, from, to string) answer {
 	s.t.Helper()
 	return s.before(tool{"Edit", object{"file_path": s.Path(path), "old_string": from, "new_string": to}})
 }
 
-func (s *session) tryBash(command string) answer {
+func (s *chat) tryBash(command string) answer {
 	s.t.Helper()
 	return s.before(bashTool(command))
 }
 
 // write makes an edit that the hook must let through, and returns what it says afterwards.
-func (s *session) write(path, content string) answer {
+func (s *chat) write(path, content string) answer {
 	s.t.Helper()
 	s.tryWrite(path, content).passes()
 	s.Write(path, content)
@@ -252,7 +253,7 @@ func (s *session) write(path, content string) answer {
 }
 
 // bash runs a command that the hook must let through, and returns what it says afterwards.
-func (s *session) bash(command string) answer {
+func (s *chat) bash(command string) answer {
 	s.t.Helper()
 	s.tryBash(command).passes()
 	if r := s.team.Try(s.cwd, "", "sh", "-c", command); r.Exit != 0 {
@@ -263,7 +264,7 @@ func (s *session) bash(command string) answer {
 }
 
 // script returns a command whose syntax does not show what it does.
-func (s *session) script(body string) string {
+func (s *chat) script(body string) string {
 	f, err := os.CreateTemp(s.team.Dir, "script")
 	s.must(err)
 	_, err = f.WriteString(body)
@@ -271,9 +272,9 @@ func (s *session) script(body string) string {
 	return "sh " + f.Name()
 }
 
-func (s *session) lapses() (errors []string) {
+func (s *chat) lapses() (errors []string) {
 	s.Do(func(c *checkout.Checkout) error {
-		for _, l := range c.Lapses() {
+		for _, l := range session.Failures(c) {
 			errors = append(errors, l.Error)
 		}
 		return nil

@@ -11,22 +11,22 @@ import (
 
 func TestRepositoryShapes(t *testing.T) {
 	t.Parallel()
-	clone := func(flags ...string) func(*session) *team.Clone {
-		return func(s *session) *team.Clone { return s.team.Clone("shaped", flags...) }
+	clone := func(flags ...string) func(*chat) *team.Clone {
+		return func(s *chat) *team.Clone { return s.team.Clone("shaped", flags...) }
 	}
-	shapes := map[string]func(*session) *team.Clone{
+	shapes := map[string]func(*chat) *team.Clone{
 		"shallow":    clone("--depth=1"),
 		"partial":    clone("--filter=blob:none"),
-		"alternates": func(s *session) *team.Clone { return clone("--reference", s.Dir)(s) },
-		"sparse": func(s *session) *team.Clone {
+		"alternates": func(s *chat) *team.Clone { return clone("--reference", s.Dir)(s) },
+		"sparse": func(s *chat) *team.Clone {
 			s.Git("sparse-checkout", "set", "src", "infra")
 			return s.Clone
 		},
-		"linked": func(s *session) *team.Clone {
+		"linked": func(s *chat) *team.Clone {
 			s.Git("worktree", "add", "-qb", "side", "../side")
 			return s.team.At(filepath.Join(s.team.Dir, "side"))
 		},
-		"submodule": func(s *session) *team.Clone {
+		"submodule": func(s *chat) *team.Clone {
 			s.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", s.team.Remote, "inner")
 			return s.team.At(s.Path("inner"))
 		},
@@ -37,7 +37,7 @@ func TestRepositoryShapes(t *testing.T) {
 		newer = []string{"GIT_PROGRAM=" + filepath.Join(dir, "git")}
 	}
 	if newer != nil || sandbox.New(t).Try("", "", "git", "init", "--ref-format=reftable").Exit == 0 {
-		shapes["reftable"] = func(s *session) *team.Clone {
+		shapes["reftable"] = func(s *chat) *team.Clone {
 			s.team.Env = append(s.team.Env, newer...)
 			return clone("--ref-format=reftable")(s)
 		}

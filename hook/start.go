@@ -5,9 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/board"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/session"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -19,20 +22,18 @@ func (c *call) start() {
 	}
 	t := at.tree
 	c.attempt(t, func() error {
-		return c.record(t, func(m *memory) { *m = memory{Armed: c.env.Now(), Stopped: m.Stopped} })
+		return c.session.Record(t.Checkout, func(m *session.Memory) { *m = session.Memory{Armed: c.env.Now(), Stopped: m.Stopped} })
 	})
-	if j := c.journal(t); !j.has("running") {
-		c.attempt(t, j.baseline)
-	}
+	c.attempt(t, t.journal.Begin)
 	var b strings.Builder
 	briefPolicy(&b, t)
 	c.attempt(t, func() error { return briefTask(&b, t) })
 	c.attempt(t, func() error { return briefNeighbours(&b, t) })
 	c.attempt(t, func() error { return c.upkeep(t) })
-	for _, said := range t.Advise(policy.AtStart, nil) {
+	for _, said := range advise.Run(t.Checkout, t.policy, policy.AtStart, nil) {
 		b.WriteString(said + "\n")
 	}
-	c.advise(t, strings.TrimSpace(b.String()))
+	c.tell(t, strings.TrimSpace(b.String()))
 }
 
 // maxBriefed bounds each list in the briefing.
@@ -54,12 +55,12 @@ func briefPolicy(b *strings.Builder, t *tree) {
 }
 
 func briefTask(b *strings.Builder, t *tree) error {
-	task, err := t.Task()
-	if task == nil {
+	current, err := t.work.Current()
+	if current.Task == nil {
 		b.WriteString("You have no task yet; declaring makes one.\n")
 		return err
 	}
-	view, err := t.View(task)
+	view, err := task.ViewOf(t.Checkout, current.Task)
 	b.WriteString(text.Cut(strings.TrimSpace(view.Describe(t.Now())), 3000) + "\n")
 	return err
 }
@@ -67,16 +68,17 @@ func briefTask(b *strings.Builder, t *tree) error {
 // briefNeighbours lists the other open tasks: first those that overlap with this
 // one's declaration, then the most recent.
 func briefNeighbours(b *strings.Builder, t *tree) error {
+	current, _ := t.work.Current() // briefTask reports the error
 	all, err := t.Board()
 	if err != nil {
 		return err
 	}
 	tasks, err := all.Tasks()
 	var own []scope.Item
-	if task, _ := t.Task(); task != nil { // briefTask reports the error
-		own = task.Scope()
+	if current.Task != nil {
+		own = current.Task.Scope()
 	}
-	tasks = slices.DeleteFunc(tasks, func(o *board.Task) bool { return o.ID == t.TaskID() || !o.Open(t.Now()) })
+	tasks = slices.DeleteFunc(tasks, func(o *board.Task) bool { return o.ID == current.ID || !o.Open(t.Now()) })
 	slices.SortStableFunc(tasks, func(a, b *board.Task) int { return b.Updated.Compare(a.Updated) })
 	var near, far []*board.Task
 	for _, o := range tasks {

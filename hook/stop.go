@@ -1,13 +1,12 @@
 package hook
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/session"
 )
 
 // stop sends the agent back, once, if its own changes would fail CI or have left
@@ -18,12 +17,8 @@ func (c *call) stop() {
 		return
 	}
 	// The session may have worked in the repository's other work trees too.
-	dir := c.sessionDir(at.tree.Repo.CacheDir())
-	entries, _ := os.ReadDir(dir) // no folder, no work
-	for _, e := range entries {
-		if root, ok := cache.Load(filepath.Join(dir, e.Name(), "root"), journalStamp); ok {
-			c.tree(root)
-		}
+	for _, root := range c.session.WorkTrees(at.tree.Checkout) {
+		c.tree(root)
 	}
 	for _, t := range c.shellTrees() {
 		c.attempt(t, func() error { return c.stopIn(t) })
@@ -31,29 +26,29 @@ func (c *call) stop() {
 }
 
 func (c *call) stopIn(t *tree) error {
-	j := c.journal(t)
-	if _, err := j.catchUp(); err != nil {
+	j := t.journal
+	if _, err := j.CatchUp(); err != nil {
 		return err
 	}
-	files := j.changes()
+	files := j.Changes()
 	if len(files) == 0 {
 		return nil
 	}
 	unfinished := func(files []*change.File) []judge.Finding { return c.unfinished(t, files) }
 	findings, err := onBranch(t, files, unfinished(files), unfinished)
-	said := c.recall(t).Stopped
+	said := c.session.Recall(t.Checkout).Stopped
 	findings = slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(said, stopKey(f)) })
 	if len(findings) == 0 {
 		return err
 	}
 	// A refusal that cannot be recorded could come again and again, so none is made.
-	err = c.record(t, func(m *memory) {
+	err = c.session.Record(t.Checkout, func(m *session.Memory) {
 		for _, f := range findings {
 			m.Stopped = append(m.Stopped, stopKey(f))
 		}
 	})
 	if err == nil {
-		c.denials = append(c.denials, c.word(t, stopLead, findings)+"\n"+stopClose)
+		c.denials = append(c.denials, c.message(t, stopLead, findings)+"\n"+stopClose)
 	}
 	return err
 }
@@ -63,21 +58,24 @@ func stopKey(f judge.Finding) string {
 	return cache.Name(s.guard, s.path, s.rule, s.symbol)
 }
 
-// unfinished returns the blocks on files, and the callers that they strand.
+// unfinished returns the blocks on files, the pins that they lack, and the callers that they break.
 func (c *call) unfinished(t *tree, files []*change.File) []judge.Finding {
-	r := c.review(t, files)
-	r.findings = r.blocks()
-	c.excuse(r)
+	r := c.review(t, judge.Finishing, files)
+	r.findings = slices.DeleteFunc(r.findings, func(f judge.Finding) bool { return !f.Blocks() && f.Guard != judge.Pins })
+	c.dropHarmless(r)
 	c.attempt(t, func() error {
-		g, err := t.LastGraph()
+		g, err := t.CachedGraph()
 		if g == nil || err != nil {
 			return err
 		}
-		stranded, err := judge.Strands(g, files)
-		for _, s := range stranded {
+		broken, err := judge.FindBrokenCallers(g, files)
+		for _, s := range broken {
 			r.findings = append(r.findings, s.Finding())
 		}
 		return err
 	})
 	return r.findings
 }
+
+// mustSettle reports whether a finding is the agent's to mend in the code.
+func mustSettle(f judge.Finding) bool { return f.Guard != judge.Pins }

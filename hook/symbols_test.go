@@ -9,6 +9,7 @@ import (
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/sandbox/team"
+	"github.com/byleave/byleave/internal/session"
 )
 
 // A shop is a file in which Price has four callers, and Tax none.
@@ -41,13 +42,13 @@ func (sh shop) files() files {
 	return all
 }
 
-func beginShop(t *testing.T, sh shop, config string) *session {
+func beginShop(t *testing.T, sh shop, config string) *chat {
 	s := begin(t, team.Spec{Config: config, Files: sh.files()})
 	s.Index()
 	return s
 }
 
-func (s *session) tryPrice() answer {
+func (s *chat) tryPrice() answer {
 	s.t.Helper()
 	return s.tryEdit(goShop.path, "count * 250", "count * 275")
 }
@@ -105,7 +106,7 @@ func TestAskingBeforehandCounts(t *testing.T) {
 	ask := func() {
 		s.wait(time.Second)
 		s.Do(func(c *checkout.Checkout) error {
-			c.NoteAsked(goShop.path + "::Price")
+			session.NoteAsked(c, goShop.path+"::Price")
 			return nil
 		})
 		s.wait(time.Second)

@@ -8,6 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -16,10 +18,10 @@ func (a *app) boardCommand() *cli.Command {
 		Name: "board", Category: everyday, Usage: "list the team's open tasks and what each has declared",
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "list closed tasks too"}},
 		Action: a.inCheckout(func(cmd *cli.Context, c *checkout.Checkout) error {
-			if err := c.Pull(); err != nil {
+			if _, err := remote.Fetch(c); err != nil {
 				return err
 			}
-			tasks, err := c.Overview(cmd.Bool("all"))
+			tasks, err := task.Overview(c, cmd.Bool("all"))
 			if err != nil {
 				return err
 			}
@@ -29,10 +31,10 @@ func (a *app) boardCommand() *cli.Command {
 }
 
 type taskList struct {
-	Tasks []checkout.Summary `json:"tasks"`
+	Tasks []task.Summary `json:"tasks"`
 }
 
-func showTasks(w io.Writer, tasks []checkout.Summary) {
+func showTasks(w io.Writer, tasks []task.Summary) {
 	if len(tasks) == 0 {
 		fmt.Fprintln(w, "No open tasks. Make one with: byleave task new TITLE")
 		return

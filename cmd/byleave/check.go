@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/byleave/byleave/ci"
+	"github.com/byleave/byleave/internal/forge"
 )
 
 func (a *app) checkCommand() *cli.Command {
@@ -75,8 +75,8 @@ func (a *app) check(cmd *cli.Context) error {
 			fmt.Fprint(w, r.Text(bool(a.palette(a.stdout))))
 		}
 	})
-	if path := a.env.Getenv("GITHUB_STEP_SUMMARY"); format == "github" && path != "" {
-		err = cmp.Or(err, appendFile(path, r.Markdown()))
+	if format == "github" {
+		err = cmp.Or(err, forge.AppendSummary(a.env.Getenv, r.Markdown()))
 	}
 	if unrecorded != nil {
 		a.env.Notify(unrecorded.Error())
@@ -90,18 +90,9 @@ func (a *app) checkFormat(cmd *cli.Context) (string, error) {
 		return "", fmt.Errorf("--format %q is not one of text, json, markdown or github", format)
 	case format == "json" || cmd.Bool("json"):
 		return "json", cmd.Set("json", "true")
-	case format == "" && a.env.Getenv("GITHUB_ACTIONS") == "true":
+	case format == "" && forge.Annotates(a.env.Getenv):
 		return "github", nil
 	default:
 		return format, nil
 	}
-}
-
-func appendFile(path, content string) error {
-	f, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(content)
-	return errors.Join(err, f.Close())
 }

@@ -6,7 +6,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/task"
 )
 
 func (a *app) declareCommand() *cli.Command {
@@ -22,6 +24,7 @@ byleave declare --drop infra/db.tf`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "reason", Usage: "`TEXT` that tells the approver why"},
 			&cli.StringFlag{Name: "wait", Usage: "wait up to `DURATION` for the answer; exit 1 unless granted"},
+			&cli.StringFlag{Name: "target", Usage: "the `BRANCH` that the work will be merged into (default: the one that it was cut from)"},
 			&cli.BoolFlag{Name: "drop", Usage: "take the items out of the declaration"},
 		},
 		Before: arguments(1, -1),
@@ -41,17 +44,17 @@ func (a *app) declare(cmd *cli.Context, c *checkout.Checkout) error {
 	if cmd.Bool("drop") {
 		return a.drop(cmd, c, items)
 	}
-	o, unpublished := c.Request(items, cmd.String("reason"), wait)
-	if !checkout.Kept(unpublished) {
+	o, unpublished := task.Declare(c, task.Declaration{Items: items, Reason: cmd.String("reason"), Target: cmd.String("target"), Wait: wait})
+	if !remote.Kept(unpublished) {
 		return unpublished
 	}
-	denied := o.State == checkout.Refused || o.State == checkout.Pending && cmd.IsSet("wait")
+	denied := o.State == task.Refused || o.State == task.Pending && cmd.IsSet("wait")
 	return cmp.Or(a.say(cmd, o, "%s", o.Message), unpublished, unless(!denied))
 }
 
 func (a *app) drop(cmd *cli.Context, c *checkout.Checkout, items []scope.Item) error {
-	o, unpublished := c.Withdraw(items)
-	if !checkout.Kept(unpublished) {
+	o, unpublished := task.Drop(c, items)
+	if !remote.Kept(unpublished) {
 		return unpublished
 	}
 	return cmp.Or(a.say(cmd, o, "%s", o.Message), unpublished)

@@ -13,6 +13,7 @@ import (
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/query"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -29,12 +30,15 @@ type guardList struct {
 }
 
 func (a *app) explain(cmd *cli.Context, c *checkout.Checkout) error {
-	p, err := c.SoundPolicy()
+	p, err := c.Policy()
 	if errors.Is(err, checkout.ErrNoPolicy) && cmd.NArg() == 0 {
 		p = policy.Default()
 		err = nil
 	}
 	if err != nil {
+		return err
+	}
+	if err := p.Err(); err != nil {
 		return err
 	}
 	if cmd.NArg() == 0 {
@@ -45,7 +49,7 @@ func (a *app) explain(cmd *cli.Context, c *checkout.Checkout) error {
 	if err != nil {
 		return err
 	}
-	x, err := c.Explain(strings.TrimSuffix(items[0].Path, "/"))
+	x, err := query.Explain(c, strings.TrimSuffix(items[0].Path, "/"))
 	if err != nil {
 		return err
 	}
@@ -67,7 +71,7 @@ func showGuards(w io.Writer, guards []judge.Description) {
 	}
 }
 
-func showExplanation(w io.Writer, x checkout.Explanation, now time.Time) {
+func showExplanation(w io.Writer, x query.Explanation, now time.Time) {
 	fmt.Fprintln(w, text.Line(x.Path))
 	if len(x.Protection)+len(x.Rules) == 0 {
 		fmt.Fprintln(w, "  is not protected, and no rule governs it")

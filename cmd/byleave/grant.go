@@ -12,6 +12,8 @@ import (
 
 	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -94,7 +96,7 @@ func (a *app) grant(cmd *cli.Context, c *checkout.Checkout) error {
 
 // proposalsFor returns what the command line asks to be signed.
 func proposalsFor(cmd *cli.Context, c *checkout.Checkout, approver *approve.Approver) (approve.Proposals, error) {
-	task := cmd.Args().First()
+	id := cmd.Args().First()
 	target := cmd.String("target")
 	branch := cmd.String("branch")
 	pin := cmd.IsSet("pin") || cmd.IsSet("pr")
@@ -110,14 +112,14 @@ func proposalsFor(cmd *cli.Context, c *checkout.Checkout, approver *approve.Appr
 	unreachable := approver.Refresh(target)
 	switch {
 	case pin:
-		return approve.One(approver.Pin(cmd.String("pin"), cmd.Int("pr"), target, task)), nil
+		return approve.One(approver.Pin(cmd.String("pin"), cmd.Int("pr"), target, id)), nil
 	case len(items) > 0:
-		return approve.One(approver.Scope(task, target, branch, items)), nil
-	case task != "":
-		if _, err := c.FindTask(task); err != nil {
+		return approve.One(approver.Scope(id, target, branch, items)), nil
+	case id != "":
+		if _, err := task.Find(c, id); err != nil {
 			return nil, errors.Join(err, unreachable)
 		}
-		return approve.One(approver.Task(task, target, branch)), nil
+		return approve.One(approver.Task(id, target, branch)), nil
 	case branch != "":
 		return nil, errors.New("--branch needs a task or --scope")
 	}
@@ -140,7 +142,7 @@ func (a *app) answer(p *approve.Proposal, ask prompt, yes bool) (*approve.Signed
 			return nil, approve.Refusal{Message: "nothing was signed"}
 		case choice == "no":
 			reason, _ := ask.ask("Why not? The agent is shown this:") // silence is an answer too
-			if err = p.Refuse(cmp.Or(reason, "no reason given")); checkout.Kept(err) {
+			if err = p.Refuse(cmp.Or(reason, "no reason given")); remote.Kept(err) {
 				fmt.Fprintln(a.stderr, paint.Red("Refused."))
 			}
 			return nil, err

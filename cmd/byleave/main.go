@@ -10,13 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/forge"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -73,9 +74,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 		return a.hook(ctx, args[1:])
 	}
 	// Every line has the prefix, so that none can pass for a command to a CI runner.
-	// GitHub's finds those of an older form anywhere in a line.
 	a.env.Notify = func(message string) {
-		fmt.Fprintln(a.stderr, "byleave:", strings.ReplaceAll(text.Lines(message, "byleave: "), "##[", "## ["))
+		fmt.Fprintln(a.stderr, "byleave:", forge.Defuse(text.Lines(message, "byleave: ")))
 	}
 	root := a.root()
 	args, err := arrange(root, args)
@@ -95,7 +95,7 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errReported), errors.As(err, new(approve.Refusal)), errors.As(err, new(*checkout.UnpublishedError)):
+	case errors.Is(err, errReported), errors.As(err, new(approve.Refusal)), errors.As(err, new(*remote.UnpublishedError)):
 		return 1
 	}
 	return 2

@@ -7,6 +7,8 @@ import (
 
 	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -21,18 +23,18 @@ func (a *app) refuseCommand() *cli.Command {
 }
 
 type refuseResult struct {
-	Task   string         `json:"task"`
-	State  checkout.State `json:"state"`
-	Reason string         `json:"reason"`
+	Task   string     `json:"task"`
+	State  task.State `json:"state"`
+	Reason string     `json:"reason"`
 }
 
 func (a *app) refuse(cmd *cli.Context, c *checkout.Checkout) error {
-	t, err := c.FetchTask(cmd.Args().First())
+	t, err := task.Fetch(c, cmd.Args().First())
 	if err != nil {
 		return err
 	}
-	if err = approve.Refuse(c, t, cmd.String("reason")); !checkout.Kept(err) {
+	if err = approve.Refuse(c, t, cmd.String("reason")); !remote.Kept(err) {
 		return err
 	}
-	return cmp.Or(a.say(cmd, refuseResult{Task: t.ID, State: checkout.Refused, Reason: t.Refusal.Reason}, "Refused task %s: %s", text.Short(t.ID), text.Line(t.Title)), err)
+	return cmp.Or(a.say(cmd, refuseResult{Task: t.ID, State: task.Refused, Reason: t.Refusal.Reason}, "Refused task %s: %s", text.Short(t.ID), text.Line(t.Title)), err)
 }

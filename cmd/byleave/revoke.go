@@ -8,6 +8,7 @@ import (
 
 	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
 )
 
 func (a *app) revokeCommand() *cli.Command {
@@ -35,7 +36,7 @@ func (a *app) revoke(cmd *cli.Context, c *checkout.Checkout) error {
 		return err
 	}
 	approver.Reason = cmd.String("reason")
-	unreachable := c.Pull()
+	_, unreachable := remote.Fetch(c)
 	held, err := approver.Find(cmd.Args().First())
 	if err != nil {
 		return errors.Join(err, unreachable)
@@ -45,7 +46,7 @@ func (a *app) revoke(cmd *cli.Context, c *checkout.Checkout) error {
 			return cmp.Or[error](err, approve.Refusal{Message: "nothing was revoked"})
 		}
 	}
-	if err = approver.Revoke(held); !checkout.Kept(err) {
+	if err = approver.Revoke(held); !remote.Kept(err) {
 		return err
 	}
 	return cmp.Or(a.say(cmd, revokeResult{ID: held.ID, Target: held.Target, Revoked: true}, "Revoked %s.", held.Describe()), err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/query"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -25,17 +26,17 @@ func (a *app) rulesCommand() *cli.Command {
 }
 
 type ruleList struct {
-	Rules []checkout.RuleView `json:"rules"`
+	Rules []query.RuleView `json:"rules"`
 }
 
 func (a *app) rulesList(cmd *cli.Context, c *checkout.Checkout) error {
-	p, err := c.WorkPolicy()
+	p, err := draftPolicy(c)
 	if err != nil {
 		return err
 	}
-	list := ruleList{[]checkout.RuleView{}}
+	list := ruleList{[]query.RuleView{}}
 	for _, r := range p.Rules {
-		list.Rules = append(list.Rules, checkout.ViewRule(r))
+		list.Rules = append(list.Rules, query.ViewRule(r))
 	}
 	return cmp.Or(a.report(cmd, list, func(w io.Writer) {
 		if len(list.Rules) == 0 {
@@ -52,7 +53,7 @@ func (a *app) rulesList(cmd *cli.Context, c *checkout.Checkout) error {
 }
 
 func (a *app) rulesTest(cmd *cli.Context, c *checkout.Checkout) error {
-	p, err := c.WorkPolicy()
+	p, err := draftPolicy(c)
 	if err != nil {
 		return err
 	}
@@ -63,4 +64,13 @@ func (a *app) rulesTest(cmd *cli.Context, c *checkout.Checkout) error {
 		}
 		fmt.Fprintf(w, "%s, %s, %d wrong\n", text.Count(result.Rules, "rule"), text.Count(result.Examples, "example"), len(result.Failures))
 	}), p.Err(), unless(result.OK))
+}
+
+// draftPolicy returns the work tree's own copy of the policy, as its author would
+// see it, or the target's if it has none.
+func draftPolicy(c *checkout.Checkout) (*policy.Policy, error) {
+	if p := policy.OnDisk(c.Repo.Root()); p != nil {
+		return p, nil
+	}
+	return c.Policy()
 }

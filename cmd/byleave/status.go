@@ -7,6 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -18,10 +20,10 @@ func (a *app) statusCommand() *cli.Command {
 }
 
 func (a *app) status(cmd *cli.Context, c *checkout.Checkout) error {
-	if err := c.Pull(); err != nil {
+	if _, err := remote.Fetch(c); err != nil {
 		return err
 	}
-	s, err := c.Status()
+	s, err := task.HomeOf(c)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -33,12 +34,12 @@ func (a *app) sync(cmd *cli.Context, c *checkout.Checkout) error {
 	var done refs.Synced
 	var err error
 	if cmd.Bool("fetch") {
-		done, err = c.Fetch()
-		c.Warm()
+		done, err = remote.Fetch(c)
+		remote.Warm(c)
 	} else {
-		done, err = c.Sync("")
+		done, err = remote.Publish(c, "")
 	}
-	if unpublished := new(checkout.UnpublishedError); errors.Is(err, refs.ErrFetch) && errors.As(err, &unpublished) {
+	if unpublished := new(remote.UnpublishedError); errors.Is(err, refs.ErrFetch) && errors.As(err, &unpublished) {
 		return fmt.Errorf("%w\nThis clone's records are kept. Check the remote and your credentials, then run byleave sync again", unpublished.Cause)
 	} else if err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 
 	"github.com/byleave/byleave/internal/board"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -30,7 +32,7 @@ func (a *app) taskCommand() *cli.Command {
 }
 
 func (a *app) taskNew(cmd *cli.Context, c *checkout.Checkout) error {
-	t, err := c.NewTask(strings.Join(cmd.Args().Slice(), " "), cmd.String("target"))
+	t, err := task.New(c, strings.Join(cmd.Args().Slice(), " "), cmd.String("target"))
 	if err != nil {
 		return err
 	}
@@ -38,30 +40,30 @@ func (a *app) taskNew(cmd *cli.Context, c *checkout.Checkout) error {
 }
 
 func (a *app) taskStart(cmd *cli.Context, c *checkout.Checkout) error {
-	t, err := c.FetchTask(cmd.Args().First())
+	t, err := task.Fetch(c, cmd.Args().First())
 	if err != nil {
 		return err
 	}
-	if err := c.StartTask(t, cmd.String("target")); err != nil {
+	if err := task.Start(c, t, cmd.String("target")); err != nil {
 		return err
 	}
 	return a.taskChanged(cmd, c, t, "Started")
 }
 
 func (a *app) taskDone(cmd *cli.Context, c *checkout.Checkout) error {
-	t, err := c.FetchTask(cmd.Args().First())
+	t, err := task.Fetch(c, cmd.Args().First())
 	if err != nil {
 		return err
 	}
-	if err := c.FinishTask(t); err != nil {
+	if err := task.Finish(c, t); err != nil {
 		return err
 	}
 	return a.taskChanged(cmd, c, t, "Closed")
 }
 
 func (a *app) taskChanged(cmd *cli.Context, c *checkout.Checkout, t *board.Task, verb string) error {
-	unpublished := c.Publish()
-	view, err := c.View(t)
+	_, unpublished := remote.Publish(c, "")
+	view, err := task.ViewOf(c, t)
 	if err != nil {
 		return cmp.Or(unpublished, err)
 	}
@@ -69,14 +71,14 @@ func (a *app) taskChanged(cmd *cli.Context, c *checkout.Checkout, t *board.Task,
 }
 
 func (a *app) taskShow(cmd *cli.Context, c *checkout.Checkout) error {
-	if err := c.Pull(); err != nil {
+	if _, err := remote.Fetch(c); err != nil {
 		return err
 	}
-	t, err := c.FindTask(cmd.Args().First())
+	t, err := task.Find(c, cmd.Args().First())
 	if err != nil {
 		return err
 	}
-	view, err := c.View(t)
+	view, err := task.ViewOf(c, t)
 	if err != nil {
 		return err
 	}

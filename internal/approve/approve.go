@@ -11,9 +11,12 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/signing"
 )
@@ -60,7 +63,7 @@ func (a *Approver) names(p *policy.Policy, target string) (names []string, err e
 			return nil, err
 		}
 	}
-	names = checkout.Trust(p, target, a.c.Now()).Holders(a.key)
+	names = permit.Trust(p, target, a.c.Now()).Holders(a.key)
 	if len(names) == 0 {
 		return nil, Refusal{fmt.Sprintf("your key %s is an unknown key to the policy on %s, so a grant from it would not count; add it with byleave key add NAME, and get that merged",
 			a.key.Fingerprint(), target)}
@@ -98,7 +101,7 @@ type Signed struct {
 }
 
 // Sign signs the proposal, stores it and publishes it. With an
-// [*checkout.UnpublishedError] the grant has still been made.
+// [*remote.UnpublishedError] the grant has still been made.
 func (p *Proposal) Sign() (*Signed, error) {
 	c := p.approver.c
 	s := p.statement
@@ -113,11 +116,11 @@ func (p *Proposal) Sign() (*Signed, error) {
 	if !at.Before(entry.Statement.Expires) {
 		at = entry.Statement.Expires.Add(-time.Nanosecond)
 	}
-	g, err := checkout.Trust(p.policy, s.Target, at).Verify(entry)
+	g, err := permit.Trust(p.policy, s.Target, at).Verify(entry)
 	if err != nil {
 		return nil, Refusal{fmt.Sprintf("nothing was stored, because the new %v; byleave doctor checks your key", err)}
 	}
-	if err := grants.Store(c.Repo, s.Target, c.Now(), entry); err != nil {
+	if err := grants.Store(c.Repo.Repo, s.Target, c.Now(), entry); err != nil {
 		return nil, err
 	}
 	signed := &Signed{
@@ -129,10 +132,10 @@ func (p *Proposal) Sign() (*Signed, error) {
 		Pinned:   s.Pin != nil,
 		Expires:  entry.Statement.Expires,
 	}
-	if err := c.PublishTo(p.fallback); err != nil {
+	if _, err := remote.Publish(c, p.fallback); err != nil {
 		return signed, err
 	}
-	c.Announce(checkout.Announcement{Event: policy.AtDecision, Decision: "granted", Grant: g.ID(), Task: s.Task, Title: s.Title, By: g.Approver(),
+	advise.Announce(c, advise.Announcement{Event: policy.AtDecision, Decision: "granted", Grant: g.ID(), Task: s.Task, Title: s.Title, By: g.Approver(),
 		Reason: s.Reason, Target: s.Target, Branch: s.Branch, Scope: signed.Scope, Head: string(p.head), PR: p.pr})
 	return signed, nil
 }

@@ -10,10 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/sandbox/team"
 	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -120,7 +122,7 @@ func TestRequestForABrokenTargetDoesNotCloseTheInbox(t *testing.T) {
 	o.dev.Offer("broken", "Break", ".byleave/rules/bad.md", "---\nlevel: loud\n---\n# Bad\n")
 	o.dev.Git("checkout", "-qb", "first", "main")
 	o.dev.Do(func(c *checkout.Checkout) error {
-		_, err := c.NewTask("Elsewhere", "broken")
+		_, err := task.New(c, "Elsewhere", "broken")
 		return err
 	})
 	o.dev.Declare("elsewhere", "infra/")
@@ -247,7 +249,7 @@ func TestRequestsAndDecisionsAreAnnounced(t *testing.T) {
 	o.must(err)
 	var heard []string
 	for line := range strings.Lines(string(data)) {
-		var a checkout.Announcement
+		var a advise.Announcement
 		o.must(json.Unmarshal([]byte(line), &a))
 		if a.Task != task || a.Target != "main" || !slices.Equal(a.Scope, []string{"infra/"}) {
 			t.Errorf("announced %+v", a)

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/landing"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -23,12 +25,12 @@ func (p *Proposal) branchDiff(items []scope.Item, paint text.Palette) (string, e
 	if s.Branch == "" {
 		return nothing, nil
 	}
-	c.FetchTarget(s.Branch)
+	remote.FetchBranch(c, s.Branch)
 	branch, err := c.TargetNamed(s.Branch)
 	if err != nil || branch.Tip == "" {
 		return nothing, err
 	}
-	l, err := landing.Open(c, landing.Request{Target: s.Target, Head: string(branch.Tip)})
+	l, err := landing.Open(c, landing.Request{Forge: forge.Any, Target: s.Target, Head: string(branch.Tip)})
 	if err != nil {
 		return "", err
 	}

@@ -7,10 +7,13 @@ import (
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/change"
-	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/landing"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/remote"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -19,11 +22,11 @@ import (
 // number of its pull request. It pins each file that would be blocked without a
 // grant. The task is optional, and only lends its title.
 func (a *Approver) Pin(rev string, pr int, target, taskID string) (*Proposal, error) {
-	t, err := a.c.TargetOr(target)
+	t, err := remote.FindTarget(a.c, target)
 	if err != nil {
 		return nil, err
 	}
-	l, err := landing.Open(a.c, landing.Request{Target: t.Name, Head: rev, PR: pr})
+	l, err := landing.Open(a.c, landing.Request{Forge: forge.Any, Target: t.Name, Head: rev, PR: pr})
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +36,7 @@ func (a *Approver) Pin(rev string, pr int, target, taskID string) (*Proposal, er
 		return nil, err
 	}
 	if i := slices.IndexFunc(verdict.Findings, func(f judge.Finding) bool { return f.Level == policy.Block && f.Guard == judge.Validity }); i >= 0 {
-		a.c.Notifyf("no grant will settle this: %s", verdict.Findings[i].Message)
+		a.c.Notifyf("no grant will settle this: %s", verdict.Findings[i].Message())
 	}
 	if !slices.ContainsFunc(verdict.Findings, func(f judge.Finding) bool { return len(f.Approvers) > 0 }) {
 		return nil, Refusal{fmt.Sprintf("nothing in %s needs a grant to land on %s, so there is nothing to pin", text.Short(string(l.Head)), l.Target)}
@@ -80,7 +83,7 @@ func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*chang
 	for _, f := range l.Files {
 		if p.notes[f.Path] != "" {
 			files = append(files, f)
-			p.statement.Pin.Files = append(p.statement.Pin.Files, judge.Pinned(f))
+			p.statement.Pin.Files = append(p.statement.Pin.Files, permit.Pinned(f))
 		}
 	}
 	if len(files) == 0 {
@@ -94,10 +97,7 @@ func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*chang
 // pinNote says why a file takes leave, and whose it still lacks, given a finding
 // without any grant and the verdict with those signed so far.
 func pinNote(f judge.Finding, now judge.Verdict) string {
-	why, _, _ := strings.Cut(strings.TrimPrefix(f.Message, text.Line(f.Path)+" "), "\n")
-	if end := strings.LastIndex(why, ", and needs "); end >= 0 {
-		why = why[:end]
-	}
+	why := f.Why()
 	i := slices.IndexFunc(now.Findings, func(open judge.Finding) bool { return open.Path == f.Path && len(open.Approvers) > 0 })
 	if i < 0 {
 		return why + "; granted already"
@@ -108,12 +108,12 @@ func pinNote(f judge.Finding, now judge.Verdict) string {
 func (p *Proposal) entitle(taskID string) error {
 	c := p.approver.c
 	if taskID != "" {
-		task, err := c.FindTask(taskID)
+		t, err := task.Find(c, taskID)
 		if err != nil {
 			return err
 		}
-		p.statement.Task = task.ID
-		p.statement.Title = task.Title
+		p.statement.Task = t.ID
+		p.statement.Title = t.Title
 		return nil
 	}
 	commits, err := c.Repo.Commits(refs.Walk{From: p.head, Limit: 1})
@@ -134,11 +134,11 @@ func (p *Proposal) pinDiff(files []*change.File, paint text.Palette) (string, er
 		}
 		before := f.Before
 		remark := ""
-		if id != "" && earlier.After == judge.Pinned(f).After {
+		if id != "" && earlier.After == permit.Pinned(f).After {
 			b.WriteString(paint.Dim(fmt.Sprintf("=== %s  unchanged since your pin %s", text.Line(f.Path), text.Short(id))) + "\n")
 			continue
 		}
-		if seen := change.Stored(p.approver.c.Repo, refs.Entry(earlier.After)); id != "" {
+		if seen := change.Stored(p.approver.c.Repo.Repo, refs.Entry(earlier.After)); id != "" {
 			if _, err := seen.Content(); err == nil { // a forced push may have taken it away
 				before = seen
 				remark = "since your pin " + text.Short(id)
@@ -160,11 +160,11 @@ func (p *Proposal) lastPin(f *change.File) (id string, pinned grants.PinnedFile,
 		return "", pinned, err
 	}
 	entries, err := log.Pinning(f.Path)
-	trust := checkout.Trust(p.policy, p.statement.Target, c.Now())
+	trust := permit.Trust(p.policy, p.statement.Target, c.Now())
 	for _, e := range slices.Backward(entries) {
 		earlier, _ := e.Statement.Pin.File(f.Path)
-		if g, err := trust.Verify(e); err == nil && g.SignedBy(p.names) && earlier.Before == judge.Pinned(f).Before {
-			if earlier == judge.Pinned(f) || id == "" {
+		if g, err := trust.Verify(e); err == nil && g.SignedBy(p.names) && earlier.Before == permit.Pinned(f).Before {
+			if earlier == permit.Pinned(f) || id == "" {
 				id = e.ID
 				pinned = earlier
 			}

@@ -54,7 +54,7 @@ func radius(c *checkout.Checkout, err error, anyCode bool, roots func(*graph.Gra
 	}
 	var g *graph.Graph
 	if err == nil {
-		g, _, err = c.Graph()
+		g, _, err = c.WorkGraph()
 	}
 	if err != nil {
 		return "blast radius unknown: " + text.Line(err.Error())

@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/board"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -20,10 +23,9 @@ import (
 // Refresh fetches the logs and a target, so that she decides on what is current.
 // A dead remote does not stop her signing: publishing will say so.
 func (a *Approver) Refresh(target string) (unreachable error) {
-	if t, err := a.c.Target(); err == nil {
-		a.c.FetchTarget(cmp.Or(target, t.Name))
-	}
-	return a.c.Pull()
+	remote.FetchTarget(a.c, target)
+	_, unreachable = remote.Fetch(a.c)
+	return unreachable
 }
 
 // Proposals come one at a time, each drawn up when the last has been answered.
@@ -38,23 +40,26 @@ func One(p *Proposal, err error) Proposals {
 // target or for all.
 func (a *Approver) Inbox(target string) Proposals {
 	return func(yield func(*Proposal, error) bool) {
-		_, err := a.c.SoundPolicy()
-		var tasks []checkout.Summary
+		own, err := a.c.Policy()
 		if err == nil {
-			tasks, err = a.c.Overview(false)
+			err = own.Err()
+		}
+		var tasks []task.Summary
+		if err == nil {
+			tasks, err = task.Overview(a.c, false)
 		}
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		own, _ := a.c.Target() // reading the policy took it
-		tasks = slices.DeleteFunc(tasks, func(t checkout.Summary) bool {
-			return t.State != checkout.Pending || target != "" && t.Target != target
+		home, _ := a.c.Target() // reading the policy took it
+		tasks = slices.DeleteFunc(tasks, func(t task.Summary) bool {
+			return t.State != task.Pending || target != "" && t.Target != target
 		})
 		for i, t := range tasks {
 			p, err := a.request(t.ID)
 			// Anyone can name any target on the board, and must not close her inbox that way.
-			if err != nil && t.Target != cmp.Or(target, own.Name) {
+			if err != nil && t.Target != cmp.Or(target, home.Name) {
 				if !errors.As(err, new(Refusal)) { // else she is merely no approver there
 					a.c.Notifyf("passed over request %s, for %s: %v", text.Short(t.ID), t.Target, err)
 				}
@@ -77,7 +82,7 @@ func (a *Approver) request(id string) (*Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	items := slices.DeleteFunc(s.Items, func(it checkout.Item) bool { return it.State != checkout.Pending || !p.isAmong(it.Approvers) })
+	items := slices.DeleteFunc(s.Items, func(it task.Item) bool { return it.State != task.Pending || !p.isAmong(it.Approvers) })
 	if len(items) == 0 {
 		return nil, nil
 	}
@@ -92,15 +97,15 @@ func (a *Approver) Task(id, target, branch string) (*Proposal, error) {
 		return nil, err
 	}
 	p.statement.Branch = cmp.Or(branch, p.statement.Branch)
-	items := slices.DeleteFunc(s.Items, func(it checkout.Item) bool { return !it.Protected })
+	items := slices.DeleteFunc(s.Items, func(it task.Item) bool { return !it.Protected })
 	if len(items) == 0 {
 		return nil, Refusal{fmt.Sprintf("task %s has declared nothing that needs a grant; to give one all the same, name it with --scope", text.Short(s.Task.ID))}
 	}
-	items = slices.DeleteFunc(items, func(it checkout.Item) bool { return !p.isAmong(it.Eligible) })
+	items = slices.DeleteFunc(items, func(it task.Item) bool { return !p.isAmong(it.Eligible) })
 	if len(items) == 0 {
 		return nil, Refusal{fmt.Sprintf("%s is not an approver of what task %s has declared; byleave task show %[2]s says who is", p.names[0], text.Short(s.Task.ID))}
 	}
-	if lacking := slices.DeleteFunc(slices.Clone(items), func(it checkout.Item) bool { return it.State == checkout.Granted }); len(lacking) > 0 {
+	if lacking := slices.DeleteFunc(slices.Clone(items), func(it task.Item) bool { return it.State == task.Granted }); len(lacking) > 0 {
 		items = lacking
 	}
 	return p.withScope(items), nil
@@ -109,7 +114,7 @@ func (a *Approver) Task(id, target, branch string) (*Proposal, error) {
 // Scope returns the proposal for a scope of the approver's choosing, for a task,
 // a branch or both.
 func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Proposal, err error) {
-	var s checkout.Standing
+	var s task.Status
 	switch {
 	case id != "":
 		p, s, err = a.forTask(id, target)
@@ -134,20 +139,20 @@ func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Pro
 	if err != nil {
 		return nil, err
 	}
-	petition, err := a.c.Petition(t)
+	forecast, err := task.ForecastFor(a.c, t)
 	if err != nil {
 		return nil, err
 	}
 	if err := p.policy.CheckWaivers(chosen); err != nil {
 		return nil, err
 	}
-	items := make([]checkout.Item, len(chosen))
+	items := make([]task.Item, len(chosen))
 	for i, it := range chosen {
 		items[i].Item = it
-		if j := slices.IndexFunc(s.Items, func(d checkout.Item) bool { return d.Item.Overlaps(it) }); j >= 0 {
+		if j := slices.IndexFunc(s.Items, func(d task.Item) bool { return d.Item.Overlaps(it) }); j >= 0 {
 			items[i].Reason = s.Items[j].Reason
 		}
-		if items[i].Request, err = petition.Request(it, nil); err != nil {
+		if items[i].Request, err = forecast.Request(it, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -155,38 +160,38 @@ func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Pro
 }
 
 func (a *Approver) forTarget(name string) (*Proposal, error) {
-	target, err := a.c.TargetOr(name)
+	target, err := remote.FindTarget(a.c, name)
 	if err != nil {
 		return nil, err
 	}
-	p, err := a.c.PolicyOf(target)
+	p, err := a.c.TargetPolicy(target)
 	if err != nil {
 		return nil, err
 	}
 	return a.propose(p, target.Name)
 }
 
-func (a *Approver) forTask(id, target string) (p *Proposal, s checkout.Standing, err error) {
-	task, err := a.c.FindTask(id)
+func (a *Approver) forTask(id, target string) (p *Proposal, s task.Status, err error) {
+	t, err := task.Find(a.c, id)
 	if err != nil {
 		return nil, s, err
 	}
 	if target != "" {
-		task.Target = target
+		t.Target = target
 	}
-	if own, err := a.c.Target(); err == nil && own.Name != task.Target {
-		a.c.FetchTarget(task.Target)
+	if own, err := a.c.Target(); err == nil && own.Name != t.Target {
+		remote.FetchBranch(a.c, t.Target)
 	}
-	if p, err = a.forTarget(task.Target); err != nil {
+	if p, err = a.forTarget(t.Target); err != nil {
 		return nil, s, err
 	}
-	p.task = task
-	p.statement.Task = task.ID
-	p.statement.Title = task.Title
-	if task.Branch != task.Target {
-		p.statement.Branch = task.Branch
+	p.task = t
+	p.statement.Task = t.ID
+	p.statement.Title = t.Title
+	if t.Branch != t.Target {
+		p.statement.Branch = t.Branch
 	}
-	s, err = a.c.Standing(task)
+	s, err = task.StatusOf(a.c, t)
 	return p, s, err
 }
 
@@ -194,7 +199,7 @@ func (p *Proposal) isAmong(approvers []string) bool {
 	return slices.ContainsFunc(p.names, func(name string) bool { return slices.Contains(approvers, name) })
 }
 
-func (p *Proposal) withScope(items []checkout.Item) *Proposal {
+func (p *Proposal) withScope(items []task.Item) *Proposal {
 	var chosen []scope.Item
 	var reasons []string
 	p.notes = map[string]string{}
@@ -230,15 +235,15 @@ func note(r judge.Request) string {
 }
 
 // Refuse answers no to a task's request, publishes that, and announces it.
-func Refuse(c *checkout.Checkout, task *board.Task, reason string) error {
-	if err := c.Refuse(task, reason); err != nil {
+func Refuse(c *checkout.Checkout, t *board.Task, reason string) error {
+	if err := task.Refuse(c, t, reason); err != nil {
 		return err
 	}
-	if err := c.Publish(); err != nil {
+	if _, err := remote.Publish(c, ""); err != nil {
 		return err
 	}
-	c.Announce(checkout.Announcement{Event: policy.AtDecision, Decision: "refused", Task: task.ID, Title: task.Title, By: task.Refusal.By,
-		Reason: task.Refusal.Reason, Target: task.Target, Branch: task.Branch, Scope: scope.Strings(task.Scope())})
+	advise.Announce(c, advise.Announcement{Event: policy.AtDecision, Decision: "refused", Task: t.ID, Title: t.Title, By: t.Refusal.By,
+		Reason: t.Refusal.Reason, Target: t.Target, Branch: t.Branch, Scope: scope.Strings(t.Scope())})
 	return nil
 }
 

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/byleave/byleave/grants"
-	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/ledger"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -74,16 +75,17 @@ func (a *Approver) Revoke(h Held) error {
 	c := a.c
 	s := h.Statement
 	if h.Revoked {
-		return c.Publish()
+		_, err := remote.Publish(c, "")
+		return err
 	}
 	r := grants.Revocation{Policy: s.Policy, Target: h.Target, Grant: h.ID, Reason: a.Reason, Issued: c.Now()}
-	if err := grants.Revoke(c.Context(), c.Repo, a.signer, r); err != nil {
+	if err := grants.Revoke(c.Context(), c.Repo.Repo, a.signer, r); err != nil {
 		return err
 	}
-	if err := c.Publish(); err != nil {
+	if _, err := remote.Publish(c, ""); err != nil {
 		return err
 	}
-	c.Announce(checkout.Announcement{Event: policy.AtDecision, Decision: "revoked", Grant: h.ID, Task: s.Task, Title: s.Title, By: c.Author(),
+	advise.Announce(c, advise.Announcement{Event: policy.AtDecision, Decision: "revoked", Grant: h.ID, Task: s.Task, Title: s.Title, By: c.Author(),
 		Reason: a.Reason, Target: h.Target, Branch: s.Branch, Scope: covered(s)})
 	return nil
 }

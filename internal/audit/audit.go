@@ -1,6 +1,6 @@
 // Package audit answers who let each protected change into a target.
 //
-// The check writes a [Receipt] for each grant that a change used. [Log] does not
+// The check writes a receipt for each grant that a change used. [Log] does not
 // believe them. It walks the target's first-parent history and puts each commit
 // before the judge again, with the policy and the keys that its parent had and
 // the clock set to the commit's date. So the answer outlives the grant and the
@@ -18,7 +18,10 @@ import (
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/ledger"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/receipt"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -80,13 +83,14 @@ type Report struct {
 // An auditor holds all that bears on a target's history.
 type auditor struct {
 	*history
-	target   string
-	url      string // of the remote, in lower case
-	log      *grants.Log
-	revoked  map[string]time.Time // by grant: the date of its first revocation
-	current  *policy.Policy
-	receipts map[int][]string // by step: the grants that receipts point to
-	pins     map[string]span  // by grant: see landed
+	target     string
+	url        string // of the remote, in lower case
+	log        *grants.Log
+	revoked    map[string]time.Time // by grant: the date of its first revocation
+	current    *policy.Policy
+	receipts   map[int][]string // by step: the grants that receipts point to
+	selections map[[2]span]*permit.Selection
+	pins       map[string]span // by grant: see landed
 }
 
 // Log returns the protected changes that have landed on a target.
@@ -95,7 +99,7 @@ func Log(c *checkout.Checkout, q Query) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &auditor{target: t.Name, pins: map[string]span{}}
+	a := &auditor{target: t.Name, pins: map[string]span{}, selections: map[[2]span]*permit.Selection{}}
 	if a.history, err = readHistory(c.Repo, t.Tip); err != nil {
 		return nil, err
 	}
@@ -135,14 +139,14 @@ func Log(c *checkout.Checkout, q Query) (*Report, error) {
 
 // fetchTarget brings the target, its whole history and the logs up to date.
 func fetchTarget(c *checkout.Checkout, name string) (t checkout.Target, err error) {
-	if t, err = c.TargetOr(name); err != nil {
+	if t, err = remote.FindTarget(c, name); err != nil {
 		return t, err
 	}
-	c.FetchTarget(t.Name)
-	if err := c.Pull(); err != nil {
+	remote.FetchBranch(c, t.Name)
+	if _, err := remote.Fetch(c); err != nil {
 		return t, err
 	}
-	if t, err = c.TargetOr(t.Name); err != nil {
+	if t, err = remote.FindTarget(c, t.Name); err != nil {
 		return t, err
 	}
 	if c.Remote() != "" {
@@ -175,7 +179,7 @@ func (a *auditor) readGrants(c *checkout.Checkout) error {
 			}
 		}
 	}
-	a.log, err = grants.At(c.Repo, a.target, tip)
+	a.log, err = grants.At(c.Repo.Repo, a.target, tip)
 	return err
 }
 
@@ -199,7 +203,7 @@ func (a *auditor) readReceipts(c *checkout.Checkout) error {
 	a.receipts = map[int][]string{}
 	for last, s := range a.steps {
 		for _, commit := range s.brings {
-			for _, r := range parseReceipts(notes[commit.ID]) {
+			for _, r := range receipt.Parse(notes[commit.ID]) {
 				first := last
 				if base, onLine := a.place[r.Base]; onLine && commit.ID == s.ID {
 					first = min(base+1, last)

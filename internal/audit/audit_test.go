@@ -15,6 +15,7 @@ import (
 	"github.com/byleave/byleave/ci"
 	"github.com/byleave/byleave/internal/audit"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/receipt"
 	"github.com/byleave/byleave/internal/sandbox/team"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -106,11 +107,11 @@ func TestAnswerOutlivesGrantAndKey(t *testing.T) {
 	if r := s.mustReceipt(ci.Options{Base: base, Source: "fix"}); r.Receipts != 1 {
 		t.Fatalf("wrote %d receipts, want 1", r.Receipts)
 	}
-	var got audit.Receipt
+	var got receipt.Receipt
 	if err := json.Unmarshal([]byte(s.Git(s.Remote, "notes", "--ref=byleave", "show", tip)), &got); err != nil {
 		t.Fatal(err)
 	}
-	want := audit.Receipt{Version: 1, Grant: grant, Approver: "ana", Reason: "change infra/", Paths: []string{"infra/a.tf"}, Target: "main", Base: refs.ID(base), Time: s.Now.UTC()}
+	want := receipt.Receipt{Version: 1, Grant: grant, Approver: "ana", Reason: "change infra/", Paths: []string{"infra/a.tf"}, Target: "main", Base: refs.ID(base), Time: s.Now.UTC()}
 	if fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("the receipt is %+v, want %+v", got, want)
 	}
@@ -282,9 +283,9 @@ func TestConcurrentWritersLoseNoReceipt(t *testing.T) {
 				return
 			}
 			defer c.Close()
-			receipts := []audit.Receipt{{Grant: fmt.Sprintf("%064d", i), Target: "main"}}
-			_, onFirst := audit.Record(c, "origin", refs.LogPrefix, refs.ID(first), receipts)
-			_, onSecond := audit.Record(c, "origin", refs.LogPrefix, refs.ID(second), receipts)
+			receipts := []receipt.Receipt{{Grant: fmt.Sprintf("%064d", i), Target: "main"}}
+			_, onFirst := receipt.Record(c, "origin", refs.LogPrefix, refs.ID(first), receipts)
+			_, onSecond := receipt.Record(c, "origin", refs.LogPrefix, refs.ID(second), receipts)
 			if err := cmp.Or(onFirst, onSecond); err != nil {
 				t.Error(err)
 			}

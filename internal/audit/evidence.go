@@ -7,57 +7,40 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/grants"
-	"github.com/byleave/byleave/internal/checkout"
-	"github.com/byleave/byleave/internal/landing"
+	"github.com/byleave/byleave/internal/forge"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/refs"
 )
 
-// A lead is a grant that may have let a step in.
-type lead struct {
-	*grants.Entry
-	link Link
+// stepNames is what a step calls its scope grants by, for each kind of link.
+type stepNames struct{ trailer, merge, receipt permit.Names }
+
+func (a *auditor) namesOf(i int) (n stepNames, err error) {
+	if n.trailer.Tasks, err = permit.FullTaskIDs(a.log, permit.TrailersOf(a.steps[i].brings)); err != nil {
+		return n, err
+	}
+	if owner, branch := permit.MergedBranch(forge.Any, a.steps[i].Commit); branch != "" && a.owns(owner) {
+		n.merge.Branches = []string{branch}
+	}
+	n.receipt.Grants = a.receipts[i]
+	return n, nil
 }
 
-// leads returns the scope grants that step i names, or that its receipts do.
-func (a *auditor) leads(i int) (leads []lead, err error) {
-	add := func(link Link, entries ...*grants.Entry) {
-		for _, e := range entries {
-			if e != nil && e.Statement.Pin == nil && !slices.ContainsFunc(leads, func(l lead) bool { return l.ID == e.ID }) {
-				leads = append(leads, lead{e, link})
-			}
-		}
+func (n stepNames) all() permit.Names { return n.trailer.Join(n.merge).Join(n.receipt) }
+
+// link returns the strongest tie between the step and one of its grants.
+func (n stepNames) link(s grants.Statement, id string, late bool) Link {
+	switch {
+	case s.Pin != nil:
+		return ByPin
+	case slices.Contains(n.trailer.Tasks, s.Task):
+		return ByTrailer
+	case slices.Contains(n.merge.Branches, s.Branch) && !late: // branch names come round again
+		return ByMerge
+	case slices.Contains(n.receipt.Grants, id):
+		return ByReceipt
 	}
-	var trailers []string
-	for _, c := range a.steps[i].brings {
-		trailers = append(trailers, checkout.TrailersIn(c.Message)...)
-	}
-	tasks, err := landing.FullTaskIDs(a.log, trailers)
-	if err != nil {
-		return nil, err
-	}
-	for _, task := range tasks {
-		entries, err := a.log.ForTask(task)
-		if err != nil {
-			return nil, err
-		}
-		add(ByTrailer, entries...)
-	}
-	if owner, branch := landing.MergedBranch(a.steps[i].Commit); branch != "" && a.owns(owner) {
-		entries, err := a.log.ForBranch(branch)
-		if err != nil {
-			return nil, err
-		}
-		// Branch names come round again, so a later grant is for other work.
-		add(ByMerge, slices.DeleteFunc(entries, func(e *grants.Entry) bool { return a.lateness(e, i) > 0 })...)
-	}
-	for _, id := range a.receipts[i] {
-		e, err := a.log.Entry(id)
-		if err != nil {
-			return nil, err
-		}
-		add(ByReceipt, e)
-	}
-	return leads, nil
+	return ""
 }
 
 // owns reports whether a merge message's owner is the base repository's, and no fork's.
@@ -73,9 +56,9 @@ func (a *auditor) earliest(i int) time.Time {
 
 // lateness returns how long after step i a grant was issued, or 0 if two clocks
 // could differ by as much.
-func (a *auditor) lateness(e *grants.Entry, i int) time.Duration {
+func (a *auditor) lateness(s grants.Statement, i int) time.Duration {
 	const skew = 5 * time.Minute
-	if d := e.Statement.Issued.Sub(a.earliest(i)); d > skew {
+	if d := s.Issued.Sub(a.earliest(i)); d > skew {
 		return d
 	}
 	return 0

@@ -3,7 +3,7 @@ package audit
 import (
 	"slices"
 
-	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/git"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/refs"
 )
@@ -20,14 +20,14 @@ type step struct {
 // A history is the target's first-parent line, oldest first, from the commit that
 // introduced the policy. Nothing was protected before that.
 type history struct {
-	repo     *refs.Repo
+	repo     *git.Repo
 	steps    []step
 	place    map[refs.ID]int // of each commit on the line
 	policies map[int]*policy.Policy
 }
 
 // readHistory returns a history without steps if tip has never had a policy.
-func readHistory(repo *refs.Repo, tip refs.ID) (*history, error) {
+func readHistory(repo *git.Repo, tip refs.ID) (*history, error) {
 	h := &history{repo: repo, place: map[refs.ID]int{}, policies: map[int]*policy.Policy{}}
 	amendments, err := repo.Commits(refs.Walk{From: tip, Path: policy.Dir, FirstParent: true})
 	if err != nil || len(amendments) == 0 {
@@ -74,7 +74,7 @@ func (h *history) policyAfter(i int) (*policy.Policy, error) {
 	p, known := h.policies[epoch]
 	if !known {
 		var err error
-		if p, err = policy.At(h.repo, h.steps[epoch].ID); err != nil {
+		if p, err = policy.At(h.repo.Repo, h.steps[epoch].ID); err != nil {
 			return nil, err
 		}
 		h.policies[epoch] = p
@@ -124,9 +124,3 @@ func (h *history) changes(i int) ([]refs.Delta, error) {
 
 // A span is the steps from first to last, taken as one change.
 type span struct{ first, last int }
-
-// stateAfter returns a path as step i left it.
-func (h *history) stateAfter(i int, path string) (change.State, error) {
-	e, err := h.repo.Entry(h.steps[i].ID, path)
-	return change.Stored(h.repo, e), err
-}

@@ -32,7 +32,10 @@ const (
 const maxClaims = 64
 
 // A Board is this clone's copy of the board, as it was when opened.
-type Board struct{ *ledger.Index }
+type Board struct {
+	*ledger.Index
+	empty bool
+}
 
 // Open returns the board.
 func Open(repo *refs.Repo) (*Board, error) {
@@ -40,7 +43,8 @@ func Open(repo *refs.Repo) (*Board, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Board{x}, nil
+	tip, err := repo.Tip(Log)
+	return &Board{Index: x, empty: tip == ""}, err
 }
 
 // Task returns the task with this full id, or nil.
@@ -199,3 +203,6 @@ func fold(old []cache.Row, files []ledger.Record) (rows []cache.Row, skipped []s
 	}
 	return rows, skipped, nil
 }
+
+// Empty reports whether nobody has ever written to the board.
+func (b *Board) Empty() bool { return b.empty }

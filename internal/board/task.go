@@ -168,3 +168,11 @@ func decodeTask(value string) *Task {
 		}),
 	}
 }
+
+// Reopened returns when the task was last opened again after it was done, or the zero time.
+func (t *Task) Reopened() time.Time {
+	if t.finished.IsZero() || t.Done() {
+		return time.Time{}
+	}
+	return t.started
+}

@@ -83,7 +83,7 @@ func cutLine(s string) (first, rest string) {
 func Diff(before, after []byte) string {
 	was := text.EncodingOf(before)
 	is := text.EncodingOf(after)
-	diff := hunks(diffLines(was.Decode(before), is.Decode(after)))
+	diff := hunks(diffLines(was.Decode(before), is.Decode(after), 2*time.Second))
 	switch {
 	case was != is && len(before) > 0 && len(after) > 0:
 		return fmt.Sprintf("\\ Encoded as %s, was %s\n%s", is, was, diff)
@@ -95,9 +95,9 @@ func Diff(before, after []byte) string {
 	return diff
 }
 
-func diffLines(before, after string) []line {
+func diffLines(before, after string, limit time.Duration) []line {
 	numbers := numbering{}
-	ops := align(numbers.of(before), numbers.of(after), 2*time.Second)
+	ops := align(numbers.of(before), numbers.of(after), limit)
 	lines := make([]line, len(ops))
 	for i, op := range ops {
 		lines[i].op = op

@@ -1,26 +1,26 @@
-// Package checkout is one work tree as byleave sees it: its target, its policy,
-// its task, its grants and its graph.
+// Package checkout reads one repository as byleave sees it: its target, its
+// policy, its logs and its graph. It uses no network, moves no ref, and writes
+// nothing but caches.
 //
 // Everything is read on first use and then kept, so the hook pays only for what
 // an edit makes it ask. A Checkout is not safe for concurrent use.
 package checkout
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/binding"
 	"github.com/byleave/byleave/internal/board"
 	"github.com/byleave/byleave/internal/environ"
+	"github.com/byleave/byleave/internal/git"
+	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 	"github.com/byleave/byleave/signing"
 )
@@ -42,22 +42,27 @@ type Env struct {
 // Getenv returns the value of an environment variable.
 func (e Env) Getenv(name string) string { return environ.Get(e.Environ, name) }
 
-// A Checkout is an open work tree.
+// A Checkout is an open repository.
 type Checkout struct {
 	Env
-	Repo *refs.Repo
+	Repo *git.Repo
 	ctx  context.Context
 
-	local    lazy[*local]
-	target   lazy[Target]
-	current  lazy[current]
-	board    lazy[*board.Board]
-	graph    lazy[*graph.Graph]
-	last     lazy[*graph.Graph]
-	report   graph.Report
-	policies map[string]*policy.Policy
-	logs     map[string]*grants.Log
-	paths    map[string][]string
+	fromRefs
+	paths       map[refs.ID][]string
+	workGraph   lazy[*graph.Graph]
+	cachedGraph lazy[*graph.Graph]
+	report      graph.Report
+}
+
+// fromRefs is what goes stale when a ref moves.
+type fromRefs struct {
+	bindings      lazy[*binding.Table]
+	defaultTarget lazy[Target]
+	target        lazy[Target]
+	board         lazy[*board.Board]
+	policies      map[policyKey]*policy.Policy
+	logs          map[string]*grants.Log
 }
 
 // lazy holds a value from its first use on.
@@ -77,19 +82,22 @@ func (l *lazy[T]) get(load func() (T, error)) (T, error) {
 
 // Open returns the work tree that holds env.Dir.
 func Open(ctx context.Context, env Env) (*Checkout, error) {
-	repo, err := refs.Open(ctx, env.Dir, refs.Options{Env: env.Environ, NoLazyFetch: env.Offline, NoCache: env.ReadOnly})
+	if env.Notify != nil {
+		ctx = gitcmd.WithNotify(ctx, env.Notify)
+	}
+	repo, err := git.Open(ctx, env.Dir, refs.Options{Env: env.Environ, NoLazyFetch: env.Offline, NoCache: env.ReadOnly})
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Env: env, Repo: repo, ctx: ctx}
-	c.forget()
+	c := &Checkout{Env: env, Repo: repo, ctx: ctx, paths: map[refs.ID][]string{}}
+	c.Reload()
 	return c, nil
 }
 
 // Close releases the processes and files that c holds.
 func (c *Checkout) Close() {
-	c.forget()
-	for _, g := range []*graph.Graph{c.graph.value, c.last.value} {
+	c.Reload()
+	for _, g := range []*graph.Graph{c.workGraph.value, c.cachedGraph.value} {
 		if g != nil {
 			g.Close()
 		}
@@ -97,28 +105,19 @@ func (c *Checkout) Close() {
 	c.Repo.Close()
 }
 
-// forget drops all that was read from refs, after they have moved.
-func (c *Checkout) forget() {
+// Reload drops all that was read from refs. Whoever moves one calls it.
+func (c *Checkout) Reload() {
 	if c.board.value != nil {
 		c.board.value.Close()
 	}
 	for _, log := range c.logs {
 		log.Close()
 	}
-	c.local = lazy[*local]{}
-	c.target = lazy[Target]{}
-	c.current = lazy[current]{}
-	c.board = lazy[*board.Board]{}
-	c.policies = map[string]*policy.Policy{}
-	c.logs = map[string]*grants.Log{}
-	c.paths = map[string][]string{}
+	c.fromRefs = fromRefs{policies: map[policyKey]*policy.Policy{}, logs: map[string]*grants.Log{}}
 }
 
 // Context returns the context that the checkout was opened with.
 func (c *Checkout) Context() context.Context { return c.ctx }
-
-// Fold reports whether paths that differ in letter case are one file here.
-func (c *Checkout) Fold() bool { return c.Repo.Settings().IgnoreCase }
 
 // Signer returns the settings with which git would sign here.
 func (c *Checkout) Signer() (signing.Settings, error) {
@@ -130,60 +129,22 @@ func (c *Checkout) Signer() (signing.Settings, error) {
 }
 
 // Notifyf passes a remark to the user.
-func (c *Checkout) Notifyf(format string, args ...any) {
-	if c.Notify != nil {
-		c.Notify(fmt.Sprintf(format, args...))
+func (e Env) Notifyf(format string, args ...any) {
+	if e.Notify != nil {
+		e.Notify(fmt.Sprintf(format, args...))
 	}
 }
 
-// Path turns a path as the user typed it, relative to where she stands, into one
-// from the root. As in git, a leading ":/" means the root.
-func (c *Checkout) Path(typed string) (string, error) {
-	if rest, ok := strings.CutPrefix(typed, ":/"); ok {
-		return "./" + rest, nil
-	}
-	// A symlink that leads to the repository is followed, and one inside it is not.
-	dir, err := filepath.EvalSymlinks(c.Dir)
-	if err != nil {
-		return "", err
-	}
-	abs := filepath.Join(dir, typed)
-	if filepath.IsAbs(typed) {
-		abs = filepath.Clean(typed)
-	}
-	for base := abs; ; base = filepath.Dir(base) {
-		if resolved, err := filepath.EvalSymlinks(base); err == nil && resolved == c.Repo.Root() {
-			rel, err := filepath.Rel(base, abs)
-			return filepath.ToSlash(rel), err
-		}
-		if base == filepath.Dir(base) {
-			return "", errors.New("lies outside the repository; name a path inside it")
-		}
-	}
+// Author returns how the user appears on the board.
+func (c *Checkout) Author() string {
+	get, _ := c.Repo.Config() // without it, the environment still has a name
+	return text.Cut(cmp.Or(c.Getenv("GIT_AUTHOR_NAME"), get("user.name"), get("user.email"), c.Getenv("USER"), "someone"), 200)
 }
 
-// Scope reads scope items as the user typed them. A directory gets its slash.
-func (c *Checkout) Scope(typed []string) ([]scope.Item, error) {
-	var items []scope.Item
-	for _, s := range typed {
-		it, err := scope.ParseWith(s, func(p string) (string, error) {
-			path, err := c.Path(p)
-			if info, statErr := os.Lstat(filepath.Join(c.Repo.Root(), path)); statErr == nil && info.IsDir() || strings.HasSuffix(p, "/") {
-				path += "/"
-			}
-			return path, err
-		})
-		if err != nil {
-			return nil, err
-		}
-		if it.Symbol != "" {
-			if language, _ := graph.LanguageOf(it.Path); language == "" {
-				return nil, fmt.Errorf("scope %q: byleave reads no symbols in files like %s; name the file instead", s, it.Path)
-			}
-		}
-		if !slices.Contains(items, it) {
-			items = append(items, it)
-		}
+// Remote returns the remote to talk to, or "" if all stays local.
+func (c *Checkout) Remote() string {
+	if c.Offline {
+		return ""
 	}
-	return items, nil
+	return c.Repo.Settings().Remote
 }

@@ -10,14 +10,18 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
+// indexFile differs from the name that the first release uses, which would take
+// this index for a damaged one of its own.
+const indexFile = "graph"
+
 // IndexPath returns the file of this work tree's index.
 func (c *Checkout) IndexPath() string {
-	return filepath.Join(c.Repo.CacheDir(), c.Repo.Name(), "index")
+	return filepath.Join(c.Repo.CacheDir(), c.Repo.Name(), indexFile)
 }
 
-// Graph brings the work tree's index up to date and returns it.
-func (c *Checkout) Graph() (*graph.Graph, graph.Report, error) {
-	g, err := c.graph.get(func() (g *graph.Graph, err error) {
+// WorkGraph brings the work tree's index up to date and returns it.
+func (c *Checkout) WorkGraph() (*graph.Graph, graph.Report, error) {
+	g, err := c.workGraph.get(func() (g *graph.Graph, err error) {
 		paths, err := c.Repo.WorkFiles()
 		if err != nil {
 			return nil, err
@@ -33,19 +37,19 @@ func (c *Checkout) Graph() (*graph.Graph, graph.Report, error) {
 
 // siblingIndexes returns the indexes of the clone's work trees, the main one's first.
 func (c *Checkout) siblingIndexes() []string {
-	paths := []string{filepath.Join(c.Repo.CacheDir(), refs.MainWorkTree, "index")}
+	paths := []string{filepath.Join(c.Repo.CacheDir(), refs.MainWorkTree, indexFile)}
 	entries, _ := os.ReadDir(c.Repo.CacheDir()) // without them, the index is built from the sources
 	for _, entry := range entries {
-		paths = append(paths, filepath.Join(c.Repo.CacheDir(), entry.Name(), "index"))
+		paths = append(paths, filepath.Join(c.Repo.CacheDir(), entry.Name(), indexFile))
 	}
 	return paths
 }
 
-// LastGraph returns the index as it was last built, or nil if it never was. A
+// CachedGraph returns the index as it was last built, or nil if it never was. A
 // new work tree borrows the main one's.
-func (c *Checkout) LastGraph() (*graph.Graph, error) {
-	return c.last.get(func() (*graph.Graph, error) {
-		for _, path := range []string{c.IndexPath(), filepath.Join(c.Repo.CacheDir(), refs.MainWorkTree, "index")} {
+func (c *Checkout) CachedGraph() (*graph.Graph, error) {
+	return c.cachedGraph.get(func() (*graph.Graph, error) {
+		for _, path := range []string{c.IndexPath(), filepath.Join(c.Repo.CacheDir(), refs.MainWorkTree, indexFile)} {
 			if g, err := graph.Open(path); !errors.Is(err, fs.ErrNotExist) {
 				return g, err
 			}
@@ -54,18 +58,9 @@ func (c *Checkout) LastGraph() (*graph.Graph, error) {
 	})
 }
 
-// Ranks returns the index that the hook would use, and builds one if there is none.
-func (c *Checkout) Ranks() (*graph.Graph, error) {
-	g, err := c.LastGraph()
-	if (g == nil || err != nil) && !c.ReadOnly {
-		g, _, err = c.Graph()
-	}
-	return g, err
-}
-
-// GraphAt builds the graph of a commit or tree from git's objects, trusting no
+// CommitGraph builds the graph of a commit or tree from git's objects, trusting no
 // cache. The caller closes it.
-func (c *Checkout) GraphAt(treeish refs.ID) (*graph.Graph, graph.Report, error) {
+func (c *Checkout) CommitGraph(treeish refs.ID) (*graph.Graph, graph.Report, error) {
 	files, err := c.Repo.Files(treeish)
 	if err != nil {
 		return nil, graph.Report{}, err

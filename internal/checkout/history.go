@@ -18,14 +18,14 @@ func (c *Checkout) OnDisk(path string) (change.State, error) {
 // Stored returns what a commit or tree has at a path.
 func (c *Checkout) Stored(treeish refs.ID, path string) (change.State, error) {
 	e, err := c.Repo.Entry(treeish, path)
-	return change.Stored(c.Repo, e), err
+	return change.Stored(c.Repo.Repo, e), err
 }
 
 // EntryAt is [refs.Repo.Entry] for the hook. Agents edit the same few files over
 // and over, so the answers are remembered, in a small set of slots.
 func (c *Checkout) EntryAt(commit refs.ID, path string) (refs.Entry, error) {
 	question := string(commit) + path
-	answer, err := c.remember(c.Repo.CachePath("entries", cache.Name(question)[:2]), question, func() (string, error) {
+	answer, err := cache.Remember(c.Repo.CachePath("entries", cache.Name(question)[:2]), question, func() (string, error) {
 		e, err := c.Repo.Entry(commit, path)
 		return string(e.Mode) + " " + string(e.ID), err
 	})
@@ -40,21 +40,26 @@ func (c *Checkout) Base(t Target) (refs.ID, error) {
 	if err != nil || head == "" || t.Tip == "" || head == t.Tip {
 		return head, err
 	}
-	base, err := c.remember(c.Repo.CachePath(c.Repo.Name(), "base"), string(t.Tip+head), func() (string, error) {
+	base, err := cache.Remember(c.Repo.CachePath(c.Repo.Name(), "base"), string(t.Tip+head), func() (string, error) {
 		base, err := c.Repo.MergeBase(t.Tip, head)
 		return string(base), err
 	})
 	return cmp.Or(refs.ID(base), head), err
 }
 
-// remember saves a process on a question whose answer never changes.
-func (c *Checkout) remember(path, question string, ask func() (string, error)) (string, error) {
-	if answer, ok := cache.Load(path, question); ok {
-		return answer, nil
+// Paths returns the sorted paths of a commit's files.
+func (c *Checkout) Paths(commit refs.ID) ([]string, error) {
+	if paths, known := c.paths[commit]; known || commit == "" {
+		return paths, nil
 	}
-	answer, err := ask()
-	if err == nil {
-		_ = cache.Store(path, question, answer) // git can be asked again
+	files, err := c.Repo.Files(commit)
+	if err != nil {
+		return nil, err
 	}
-	return answer, err
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	c.paths[commit] = paths
+	return paths, nil
 }

@@ -11,6 +11,11 @@ import (
 // ErrNoPolicy reports a repository in which byleave is not set up.
 var ErrNoPolicy = errors.New("this repository has no " + policy.ConfigPath + "; run byleave init")
 
+type policyKey struct {
+	target   string
+	combined bool // with the work tree's copy
+}
+
 // Policy returns the policy that holds in the work tree: see [policy.Combine].
 // Its problems are in it, not in the error.
 func (c *Checkout) Policy() (*policy.Policy, error) {
@@ -18,85 +23,83 @@ func (c *Checkout) Policy() (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.PolicyOf(t)
+	return c.TargetPolicy(t)
 }
 
-// SoundPolicy is [Checkout.Policy] for commands that refuse a policy with problems.
-func (c *Checkout) SoundPolicy() (*policy.Policy, error) {
-	p, err := c.Policy()
+// TargetPolicy returns the policy for work on any target. The work tree's copy
+// takes part only for the work tree's own target.
+func (c *Checkout) TargetPolicy(t Target) (*policy.Policy, error) {
+	own, err := c.Target()
 	if err != nil {
 		return nil, err
 	}
-	return p, p.Err()
+	p, err := c.loadPolicy(t, t == own && !c.Repo.Bare())
+	if p == nil && err == nil {
+		err = ErrNoPolicy
+	}
+	return p, err
 }
 
-// WorkPolicy returns the work tree's own copy of the policy, as its author would
-// see it, or the target's if it has none.
-func (c *Checkout) WorkPolicy() (*policy.Policy, error) {
-	if p := policy.OnDisk(c.Repo.Root()); p != nil {
+// defaultPolicy says which branches are targets. Whoever judges by it meets any error again.
+func (c *Checkout) defaultPolicy() *policy.Policy {
+	if main, err := c.DefaultTarget(); err == nil {
+		if p, _ := c.loadPolicy(main, !c.Repo.Bare()); p != nil {
+			return p
+		}
+	}
+	return policy.Default()
+}
+
+func (c *Checkout) loadPolicy(t Target, combined bool) (*policy.Policy, error) {
+	key := policyKey{target: t.Name, combined: combined}
+	if p, known := c.policies[key]; known {
 		return p, nil
 	}
-	return c.Policy()
-}
-
-// FallBack makes the work tree's copy serve as the policy, keys and all, because
-// the target's cannot be read. It returns nil if there is no such copy.
-func (c *Checkout) FallBack() *policy.Policy {
-	p := policy.OnDisk(c.Repo.Root())
-	if t, err := c.Target(); p != nil && err == nil {
-		p.Advise, c.policies[t.Name] = nil, p
-		return p
+	main, err := c.DefaultTarget()
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-// PolicyOf returns the policy for work on any target. The work tree's copy takes
-// part only for the work tree's own target.
-func (c *Checkout) PolicyOf(t Target) (*policy.Policy, error) {
-	p, ok := c.policies[t.Name]
-	if !ok {
-		own, err := c.Target()
-		if err != nil {
-			return nil, err
-		}
-		if t == own {
-			p, err = c.combined(t)
-		} else {
-			p, err = policy.At(c.Repo, t.Tip)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the policy of %s: %w", t.Name, err)
-		}
-		c.policies[t.Name] = p
+	var p *policy.Policy
+	if combined {
+		p, err = c.combinedPolicy(main, t)
+	} else {
+		p, err = c.storedPolicy(main, t)
 	}
-	if p == nil {
-		return nil, ErrNoPolicy
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the policy of %s: %w", t.Name, err)
 	}
+	c.policies[key] = p
 	return p, nil
 }
 
-func (c *Checkout) policyStamp(t Target) string {
-	return "policy 1 " + string(t.Tip) + policy.DiskStamp(c.Repo.Root())
+func (c *Checkout) storedPolicy(main, t Target) (*policy.Policy, error) {
+	own, err := policy.At(c.Repo.Repo, t.Tip)
+	if err != nil || t.Name == main.Name {
+		return own, err
+	}
+	governing, err := policy.At(c.Repo.Repo, main.Tip)
+	return policy.Govern(governing, t.Name, own), err
 }
 
-func (c *Checkout) combined(t Target) (p *policy.Policy, err error) {
-	path := c.Repo.CachePath(c.Repo.Name(), "policy")
-	stamp := c.policyStamp(t)
+// combinedPolicy is cached, since the hook needs it on every edit.
+func (c *Checkout) combinedPolicy(main, t Target) (*policy.Policy, error) {
+	path := c.Repo.CachePath(c.Repo.Name(), "policy-"+cache.Name(t.Name))
+	stamp := string(main.Tip) + " " + string(t.Tip) + policy.DiskStamp(c.Repo.Root())
 	if value, ok := cache.Load(path, stamp); ok {
-		d := cache.NewDecoder(value)
-		if d.Bool() {
-			p = policy.Get(d)
+		if value == "" {
+			return nil, nil
 		}
-		if d.Err() == nil {
+		d := cache.NewDecoder(value)
+		if p := policy.Get(d); d.Err() == nil {
 			return p, nil
 		}
 	}
-	if p, err = policy.At(c.Repo, t.Tip); err != nil {
+	stored, err := c.storedPolicy(main, t)
+	if err != nil {
 		return nil, err
 	}
-	p = policy.Combine(p, policy.OnDisk(c.Repo.Root()))
+	p := policy.Combine(stored, policy.OnDisk(c.Repo.Root()))
 	var e cache.Encoder
-	e.Bool(p != nil)
 	if p != nil {
 		policy.Put(&e, p)
 	}

@@ -1,9 +1,14 @@
 package checkout
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
 
+	"github.com/byleave/byleave/internal/binding"
+	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -13,51 +18,124 @@ type Target struct {
 	Tip  refs.ID // of the remote-tracking ref if there is one; empty before the first commit
 }
 
-// Target returns the work tree's target: what task new --target set, else git
-// config byleave.target, else the remote's default branch, else main or master.
-// The board has no say in it.
+// Target returns the work tree's target: the one chosen with --target, else git
+// config byleave.target, else the policy's branch that HEAD was cut from. The
+// board has no say in it.
 func (c *Checkout) Target() (Target, error) {
 	return c.target.get(func() (Target, error) {
-		name, err := c.defaultTarget()
-		if err != nil {
-			return Target{}, err
+		// Without the bindings, the default is still the right thing to guard.
+		if b, _, err := c.Binding(); err == nil && b.Target != "" {
+			return c.TargetNamed(b.Target)
 		}
-		// Without the local state, the default is still the right thing to guard.
-		if b, _, err := c.binding(); err == nil {
-			name = cmp.Or(b.Target, name)
+		if name := c.Repo.Settings().Target; name != "" {
+			if err := refs.CheckBranch(name); err != nil {
+				return Target{}, fmt.Errorf("git config byleave.target: %w", err)
+			}
+			return c.TargetNamed(name)
 		}
-		return c.TargetNamed(name)
+		return c.cutFrom()
 	})
 }
 
-func (c *Checkout) defaultTarget() (string, error) {
-	settings := c.Repo.Settings()
-	if settings.Target != "" {
-		if err := refs.CheckBranch(settings.Target); err != nil {
-			return "", fmt.Errorf("git config byleave.target: %w", err)
+// DefaultTarget returns the remote's default branch as last seen, else main or master.
+func (c *Checkout) DefaultTarget() (Target, error) {
+	return c.defaultTarget.get(func() (Target, error) {
+		remoteHead, err := c.Repo.DefaultBranch(c.Repo.Settings().Remote)
+		if err != nil {
+			return Target{}, err
 		}
-		return settings.Target, nil
+		for _, name := range []string{remoteHead, "main", "master"} {
+			if name == "" {
+				continue
+			}
+			if t, err := c.TargetNamed(name); err != nil || t.Tip != "" {
+				return t, err
+			}
+		}
+		// Before the first commit, or in a clone of one other branch.
+		if branch, err := c.Repo.Branch(); err != nil || branch == "master" {
+			return Target{Name: branch}, err
+		}
+		return Target{Name: "main"}, nil
+	})
+}
+
+// Targets returns the default target, and then the branches that its policy governs.
+func (c *Checkout) Targets() ([]Target, error) {
+	main, err := c.DefaultTarget()
+	if err != nil {
+		return nil, err
 	}
-	name, err := c.Repo.DefaultBranch(settings.Remote)
+	targets := []Target{main}
+	p := c.defaultPolicy()
+	if len(p.Targets) == 0 {
+		return targets, nil
+	}
+	prefix := "refs/heads/"
+	if remote := c.Repo.Settings().Remote; remote != "" {
+		prefix = "refs/remotes/" + remote + "/"
+	}
+	tips, err := c.Repo.List(prefix)
+	for _, name := range slices.Sorted(maps.Keys(tips)) {
+		if name != main.Name && name != "HEAD" && p.Governs(name) {
+			targets = append(targets, Target{Name: name, Tip: tips[name]})
+		}
+	}
+	return targets, err
+}
+
+// cutFrom returns the target that lacks the fewest of HEAD's commits.
+func (c *Checkout) cutFrom() (Target, error) {
+	main, err := c.DefaultTarget()
+	p := c.defaultPolicy()
+	if err != nil || len(p.Targets) == 0 {
+		return main, err
+	}
+	branch, err := c.Repo.Branch()
+	if err != nil || branch == main.Name {
+		return main, err
+	}
+	if branch != "" && p.Governs(branch) {
+		return c.TargetNamed(branch)
+	}
+	head, err := c.Repo.Ref("HEAD")
+	if err != nil || head == "" {
+		return main, err
+	}
+	name, err := cache.Remember(c.Repo.CachePath(c.Repo.Name(), "cut"), branch+" "+string(head+main.Tip), func() (string, error) {
+		return c.nearestTarget(branch, head)
+	})
+	if err != nil {
+		return main, err
+	}
+	return c.TargetNamed(name)
+}
+
+// nearestTarget settles a tie by where git says that the branch was made, and
+// else in favour of the default branch.
+func (c *Checkout) nearestTarget(branch string, head refs.ID) (string, error) {
+	targets, err := c.Targets()
 	if err != nil {
 		return "", err
 	}
-	for _, name := range []string{name, "main", "master"} {
-		if name == "" {
-			continue
+	startPoint := c.Repo.StartPoint(branch)
+	nearest := targets[0].Name
+	least := math.MaxInt
+	for _, t := range targets {
+		ahead, err := c.Repo.CountAhead(head, t.Tip)
+		if err != nil {
+			return "", err
 		}
-		if t, err := c.TargetNamed(name); err != nil || t.Tip != "" {
-			return name, err
+		if ahead < least || ahead == least && strings.HasSuffix("/"+startPoint, "/"+t.Name) {
+			nearest = t.Name
+			least = ahead
 		}
 	}
-	// Before the first commit, or in a clone of one other branch.
-	if branch, err := c.Repo.Branch(); err != nil || branch == "master" {
-		return branch, err
-	}
-	return "main", nil
+	return nearest, nil
 }
 
-// TargetNamed returns the target with this branch name.
+// TargetNamed returns the target with this branch name. Its tip is empty if this
+// clone has no such branch.
 func (c *Checkout) TargetNamed(name string) (t Target, err error) {
 	t.Name = name
 	if err := refs.CheckBranch(name); err != nil {
@@ -72,35 +150,31 @@ func (c *Checkout) TargetNamed(name string) (t Target, err error) {
 	return t, err
 }
 
-// TargetOr returns the target with this name, or the work tree's if it is empty.
-// A named one must exist.
-func (c *Checkout) TargetOr(name string) (Target, error) {
-	if name == "" {
-		return c.Target()
+// WorkBranch returns the checked-out branch, or "" if that is a target or the
+// given one. A target is never a task's branch.
+func (c *Checkout) WorkBranch(target string) (string, error) {
+	branch, err := c.Repo.Branch()
+	if err != nil || branch == "" || branch == target || branch == c.Repo.Settings().Target {
+		return "", err
 	}
-	t, err := c.TargetNamed(name)
-	if err == nil && t.Tip == "" {
-		c.FetchTarget(name)
-		if t, err = c.TargetNamed(name); err == nil && t.Tip == "" {
-			err = fmt.Errorf("there is no branch %q; check the name, or fetch it", name)
-		}
+	main, err := c.DefaultTarget()
+	if err != nil || branch == main.Name || c.defaultPolicy().Governs(branch) {
+		return "", err
 	}
-	return t, err
+	return branch, nil
 }
 
-// targetPaths returns the sorted paths of a target's files.
-func (c *Checkout) targetPaths(t Target) ([]string, error) {
-	if paths, ok := c.paths[t.Name]; ok || t.Tip == "" {
-		return paths, nil
-	}
-	files, err := c.Repo.Files(t.Tip)
+// Binding returns the task and the target that were chosen for where HEAD is,
+// and whether they were chosen for this very branch.
+func (c *Checkout) Binding() (b binding.Binding, own bool, err error) {
+	table, err := c.bindings.get(func() (*binding.Table, error) { return binding.Load(c.Repo.Repo) })
 	if err != nil {
-		return nil, err
+		return b, false, fmt.Errorf("cannot read this work tree's task: %w; byleave task start sets it anew", err)
 	}
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.Path
+	if table.Tree == (binding.Binding{}) && len(table.Branches) == 0 {
+		return b, false, nil
 	}
-	c.paths[t.Name] = paths
-	return paths, nil
+	branch, err := c.WorkBranch(table.Tree.Target)
+	b, own = table.For(branch)
+	return b, own, err
 }

@@ -57,20 +57,20 @@ func refreshed(f *change.File) bool {
 // validity blocks a change that would leave the target unable to judge the next
 // one. No grant settles that.
 func (t *trial) validity() {
-	if !t.Landing {
+	if t.Stage != Landing {
 		return
 	}
-	block := func(path string, line int, message string) {
-		t.find(Finding{Level: policy.Block, Guard: Validity, Path: path, Line: line, Message: message})
+	block := func(path string, line int, detail Detail) {
+		t.find(Finding{Level: policy.Block, Guard: Validity, Path: path, Line: line, Detail: detail})
 	}
 	if t.Next == nil {
-		block(policy.ConfigPath, 0, "The change would remove the policy, and every later check would fail. Keep "+policy.ConfigPath+".")
+		block(policy.ConfigPath, 0, PolicyRemoved{})
 		return
 	}
 	for _, problem := range t.Next.Problems {
-		block(problem.Path, problem.Line, "The change would leave the policy invalid: "+problem.Error()+".")
+		block(problem.Path, problem.Line, PolicyInvalid{Problem: problem})
 	}
 	if len(t.Policy.KeyFiles) > 0 && len(t.Next.KeyFiles) == 0 {
-		block(t.Policy.KeyFiles[0].Path, 0, "The change would remove the policy's last key, and nobody could grant again. Add the new key in the same change.")
+		block(t.Policy.KeyFiles[0].Path, 0, LastKeyRemoved{})
 	}
 }

@@ -1,14 +1,12 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/byleave/byleave/internal/board"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
-	"github.com/byleave/byleave/internal/text"
 )
 
 // maxNeighbours is how many other tasks are named for one file.
@@ -38,12 +36,7 @@ func (t *trial) overlap(f *change.File) error {
 			}
 		}
 		named = append(named, c)
-		// The board is anyone's to write, so its text is quoted and kept short.
-		t.find(Finding{
-			Level: policy.Nudge, Guard: Overlap, Path: f.Path, Key: "task " + c.Task + " " + c.Item.String(),
-			Message: fmt.Sprintf("Another task is working on %s: %s has declared %s for task %s, %q. Your changes may collide.",
-				text.Line(f.Path), text.Line(text.Cut(c.Owner, 80)), c.Item, text.Short(c.Task), text.Cut(c.Title, 120)),
-		})
+		t.find(Finding{Level: policy.Nudge, Guard: Overlap, Path: f.Path, Detail: Claimed{Claim: c}, Key: "task " + c.Task + " " + c.Item.String()})
 	}
 	return nil
 }
@@ -66,7 +59,7 @@ func (t *trial) scope(f *change.File) error {
 		return nil
 	}
 	// A block has its own way forward, and a second command would only blur it.
-	if slices.ContainsFunc(t.Findings[t.first:], func(o Finding) bool { return o.Level == policy.Block }) {
+	if slices.ContainsFunc(t.Findings[t.first:], Finding.Blocks) {
 		return nil
 	}
 	outside := scope.ForPath(f.Path)
@@ -82,25 +75,7 @@ func (t *trial) scope(f *change.File) error {
 	}
 	t.find(Finding{
 		Level: t.Policy.ScopeLevel, Guard: Scope, Path: f.Path, Key: "scope " + outside.String(), Needs: []scope.Item{outside},
-		Message: outside.String() + " is outside your task's declaration.",
+		Detail: Undeclared{Item: outside},
 	})
 	return nil
 }
-
-// NeedsTrailer returns the nudge for a commit that relies on the grants in uses,
-// if the check would not know to look for them. branches holds the commit's.
-func NeedsTrailer(uses []Use, branches []string) (Finding, bool) {
-	for _, use := range uses {
-		if s := use.Grant.Statement(); s.Task != "" && !slices.Contains(branches, s.Branch) {
-			return Finding{
-				Level: policy.Nudge, Guard: Trailer, Path: use.Path, Key: "trailer " + s.Task,
-				Message: fmt.Sprintf("The change to %s relies on grant %s, which does not name this branch, so CI will not find it. "+
-					"Add this to git commit: --trailer %s", text.Line(use.Path), text.Short(use.Grant.ID()), text.Shell(TaskTrailer+": "+s.Task)),
-			}, true
-		}
-	}
-	return Finding{}, false
-}
-
-// TaskTrailer is the key of the commit trailer that names a task.
-const TaskTrailer = "Byleave-Task"

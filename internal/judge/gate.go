@@ -1,15 +1,11 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/graph"
-	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/text"
 )
 
 // SymbolKey returns the key of the nudge for a symbol, written path::Name.
@@ -46,28 +42,23 @@ func (t *trial) gate(f *change.File) error {
 		if level == policy.Nudge && touch.Remote {
 			continue
 		}
-		finding := symbolFinding(Gate, f, touch)
-		finding.Message += ", a high-impact symbol"
-		var radius string
-		told++
-		if told <= maxGated {
-			radius = "\n" + describe(g.Summarize(high[i], 6))
+		detail := HighImpact{How: touch.How}
+		if told < maxGated {
+			detail.Radius = new(g.Summarize(high[i], 6))
 		}
+		told++
 		if err := g.Err(); err != nil {
 			return err
 		}
-		before := len(t.Findings)
+		finding := symbolFinding(Gate, f, touch)
+		finding.Detail = detail
 		if level == policy.Nudge {
 			finding.Level = level
 			finding.Key = SymbolKey(finding.Symbol)
 			finding.Needs = nil
-			finding.Message += "."
 			t.find(finding)
 		} else if err := t.require(f, symbolDemand(anyone(), f, touch), finding); err != nil {
 			return err
-		}
-		if len(t.Findings) > before {
-			t.Findings[before].Message += radius
 		}
 	}
 	return nil
@@ -82,87 +73,4 @@ func gateLevel(p *policy.Policy, g *graph.Graph, s graph.Symbol) policy.Level {
 		}
 	}
 	return level
-}
-
-// describe puts a blast radius in a few lines.
-func describe(s graph.Summary) string {
-	var b strings.Builder
-	if s.LowerBound != "" {
-		b.WriteString("At least ")
-	}
-	fmt.Fprintf(&b, "%s, %d direct, %s risk:", text.Count(s.Total, "dependent"), s.Direct, s.Risk)
-	for _, d := range s.Top {
-		b.WriteString("\n  " + text.Line(d.String()))
-		if d.Confidence != lang.Confirmed {
-			fmt.Fprintf(&b, " (%s)", d.Confidence)
-		}
-	}
-	if rest := s.Total - len(s.Top); rest > 0 {
-		fmt.Fprintf(&b, "\n  and %d more", rest)
-	}
-	if len(s.TestFiles) > 0 {
-		b.WriteString("\nTests to run: " + text.Line(strings.Join(s.TestFiles, ", ")))
-	}
-	if s.LowerBound != "" {
-		b.WriteString("\nThis is a lower bound: " + text.Line(s.LowerBound))
-	}
-	return b.String()
-}
-
-// A Stranded is a symbol whose signature changed or which was deleted, with the
-// confirmed direct dependents that did not change along with it.
-type Stranded struct {
-	Symbol  graph.Symbol
-	How     change.How
-	Callers []graph.Symbol
-}
-
-// Strands returns what a change leaves behind. The graph must know the symbols
-// as they were before it.
-func Strands(g *graph.Graph, files []*change.File) ([]Stranded, error) {
-	touched := map[string]bool{}
-	var all []Stranded
-	for _, f := range files {
-		touches, err := f.Touched()
-		if err != nil {
-			return nil, err
-		}
-		touched[f.Path] = true // stands for the code outside any symbol
-		for _, touch := range touches {
-			touched[f.Path+"::"+touch.Name] = true
-			for _, s := range g.Lookup(f.Path, touch.Name) {
-				if s.Kind == touch.Kind && (touch.How == change.Signature || touch.How == change.Deletion) {
-					all = append(all, Stranded{Symbol: s, How: touch.How})
-				}
-			}
-		}
-	}
-	for i, s := range all {
-		for _, d := range g.Blast(s.Symbol).Dependents {
-			relies := s.How == change.Deletion || d.Relation == lang.Calls || d.Relation == lang.Implements
-			if d.Depth == 1 && d.Confidence == lang.Confirmed && relies && !touched[d.String()] {
-				all[i].Callers = append(all[i].Callers, d.Symbol)
-			}
-		}
-	}
-	return slices.DeleteFunc(all, func(s Stranded) bool { return len(s.Callers) == 0 }), g.Err()
-}
-
-// Finding words what was left behind.
-func (s Stranded) Finding() Finding {
-	var names []string
-	for _, caller := range s.Callers[:min(len(s.Callers), 8)] {
-		names = append(names, text.Line(caller.String()))
-	}
-	if rest := len(s.Callers) - len(names); rest > 0 {
-		names = append(names, fmt.Sprintf("%d more", rest))
-	}
-	what := "The signature of %s changed"
-	if s.How == change.Deletion {
-		what = "%s was deleted"
-	}
-	return Finding{
-		Level: policy.Nudge, Guard: Callers, Path: s.Symbol.Path, Line: s.Symbol.Line, Symbol: s.Symbol.String(),
-		Message: fmt.Sprintf(what+", and these callers are untouched: %s.", text.Line(s.Symbol.String()), text.List(names, "and")),
-	}
 }

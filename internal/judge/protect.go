@@ -2,19 +2,17 @@ package judge
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
-	"github.com/byleave/byleave/internal/text"
 )
 
-// protectPath demands leave for each entry that protects the file as a whole.
+// protectPath demands a grant for each entry that protects the file as a whole.
 func (t *trial) protectPath(f *change.File) error {
 	entries := slices.DeleteFunc(slices.Clone(t.entries), func(e policy.Entry) bool { return !e.Paths.Match(f.Path) })
-	if t.Landing && policy.Holds(f.Path) {
+	if t.Stage == Landing && policy.Holds(f.Path) {
 		if refreshed(f) {
 			return nil
 		}
@@ -28,38 +26,17 @@ func (t *trial) protectPath(f *change.File) error {
 		return f.Confined(func(s change.Symbol) bool { return slices.ContainsFunc(own, coversSymbols(f.Path, s)) })
 	}
 	for _, e := range strictest(t.Policy, entries) {
-		finding := Finding{Guard: Protection, Message: text.Line(f.Path) + " is protected" + because(e), Needs: []scope.Item{scope.ForPath(f.Path)}}
+		finding := Finding{Guard: Protection, Detail: ProtectedPath{Reason: e.Reason}, Needs: []scope.Item{scope.ForPath(f.Path)}}
 		before := len(t.Findings)
-		if err := t.require(f, demand{e, covers}, finding); err != nil {
+		if err := t.require(f, demand{Entry: e, covers: covers}, finding); err != nil {
 			return err
 		}
-		if len(t.Findings) == before {
-			continue
-		}
-		found := &t.Findings[before]
-		if t.Landing {
-			found.Line = f.FirstLine()
-		}
-		if found.Level == policy.Block && !found.Pin {
-			found.Message += t.outgrown(f, found.Approvers)
+		// Finding the line takes a diff, which only the check's annotations are worth.
+		if t.Stage == Landing && len(t.Findings) > before {
+			t.Findings[before].Line = f.FirstLine()
 		}
 	}
 	return nil
-}
-
-// outgrown explains a block to whoever holds, from one of the approvers who are
-// still wanted, a grant for symbols in the file.
-func (t *trial) outgrown(f *change.File, approvers []string) string {
-	if t.Permits == nil {
-		return ""
-	}
-	permits, _ := t.Permits(f.Path) // the block has just been made from them
-	for _, g := range permits.Valid {
-		if g.SignedBy(approvers) && slices.ContainsFunc(g.Statement().Scope, func(item string) bool { return strings.HasPrefix(item, f.Path+"::") }) {
-			return " Grant " + text.Short(g.ID()) + " covers only some of its symbols, and this change is not seen to stay within them."
-		}
-	}
-	return ""
 }
 
 // strictest drops each entry that is met whenever another is, so that one file
@@ -77,7 +54,7 @@ func strictest(p *policy.Policy, entries []policy.Entry) (kept []policy.Entry) {
 	return kept
 }
 
-// protectSymbols demands leave for each protected symbol that the change touches.
+// protectSymbols demands a grant for each protected symbol that the change touches.
 func (t *trial) protectSymbols(f *change.File) error {
 	for _, e := range t.entries {
 		for _, protected := range e.Symbols {
@@ -98,7 +75,7 @@ func (t *trial) protectSymbols(f *change.File) error {
 					continue
 				}
 				finding := symbolFinding(Protection, f, touch)
-				finding.Message += ". It is protected" + because(e)
+				finding.Detail = ProtectedSymbol{How: touch.How, Reason: e.Reason}
 				if err := t.require(f, symbolDemand(e, f, touch), finding); err != nil {
 					return err
 				}
@@ -111,10 +88,18 @@ func (t *trial) protectSymbols(f *change.File) error {
 // symbolDemand is met by a grant for the symbol, for one that encloses it, or
 // for the file. Only the last will do once the file does not parse.
 func symbolDemand(e policy.Entry, f *change.File, touch change.Touch) demand {
+	covers := coversSymbols(f.Path, touch.Within...)
 	if touch.Remote {
-		return demand{e, coveredByOne(func(g *grants.Grant) bool { return g.CoversPath(f.Path) })}
+		covers = func(g *grants.Grant) bool { return g.CoversPath(f.Path) }
 	}
-	return demand{e, coveredByOne(coversSymbols(f.Path, touch.Within...))}
+	// Beside later changes to the file, the symbol must still land as it was pinned.
+	seenIn := func(shown *change.File) (bool, error) {
+		drift := change.File{Path: f.Path, Before: shown.After, After: f.After}
+		touches, err := drift.Touched()
+		same := !slices.ContainsFunc(touches, func(t change.Touch) bool { return t.Name == touch.Name })
+		return same && drift.Hidden(touch.Name) == "", err
+	}
+	return demand{Entry: e, covers: coveredByOne(covers), seenIn: seenIn}
 }
 
 func coversSymbols(path string, symbols ...change.Symbol) func(*grants.Grant) bool {
@@ -123,31 +108,14 @@ func coversSymbols(path string, symbols ...change.Symbol) func(*grants.Grant) bo
 	}
 }
 
-// symbolFinding begins a finding with what the change does to a symbol.
+// symbolFinding begins a finding about a symbol that a change touches.
 func symbolFinding(guard Guard, f *change.File, touch change.Touch) Finding {
 	item := scope.Item{Path: f.Path, Symbol: touch.Name}
 	finding := Finding{Guard: guard, Path: f.Path, Line: touch.Line, Symbol: item.String(), Needs: []scope.Item{item}}
-	switch touch.How {
-	case change.Deletion:
-		finding.Message = "This is a deletion of " + finding.Symbol
-	case change.Addition:
-		finding.Message = "This adds " + finding.Symbol
-	case change.Unparsed:
-		finding.Message = "This leaves the file with a syntax error, which counts as a change to " + finding.Symbol
-	default:
-		finding.Message = "This changes the " + string(touch.How) + " of " + finding.Symbol
-	}
 	if touch.Remote {
 		finding.Needs = []scope.Item{scope.ForPath(f.Path)}
 	}
 	return finding
-}
-
-func because(e policy.Entry) string {
-	if e.Reason == "" {
-		return ""
-	}
-	return " (" + e.Reason + ")"
 }
 
 // Missing reports each protected symbol that does not exist, and so protects
@@ -167,7 +135,7 @@ func Missing(p *policy.Policy, state func(path string) (change.State, error)) ([
 			if !slices.ContainsFunc(symbols, func(t change.Touch) bool { return within(t, protected.Path, protected) }) {
 				findings = append(findings, Finding{
 					Level: policy.Advisory, Guard: Validity, Path: policy.ConfigPath, Line: e.Line, Symbol: protected.String(),
-					Message: "The protected symbol " + protected.String() + " does not exist. Correct its name in " + policy.ConfigPath + ", or remove it.",
+					Detail: MissingSymbol{},
 				})
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/byleave/byleave/internal/scope"
 )
 
-// A Petition asks what leave a declared scope would take, before any work.
-type Petition struct {
+// A Forecast works out which grants a declared scope would take, before any work.
+type Forecast struct {
 	Policy *policy.Policy
 	// Paths returns the sorted paths of the target's files.
 	Paths func() ([]string, error)
@@ -22,6 +22,7 @@ type Petition struct {
 // A Request is the answer for one scope item.
 type Request struct {
 	Protected bool
+	NoKeys    bool            // it would be, if the target had an approver
 	Reasons   []string        // why it is protected
 	Missing   int             // how many more people must sign
 	Approvers []string        // who can
@@ -32,10 +33,13 @@ type Request struct {
 
 // Request says whether an item reaches protected code, and how far the valid
 // grants go toward opening the hook for all of it. valid may be nil.
-func (p Petition) Request(it scope.Item, valid func() ([]*grants.Grant, error)) (r Request, err error) {
+func (p Forecast) Request(it scope.Item, valid func() ([]*grants.Grant, error)) (r Request, err error) {
 	entries, err := p.reached(it)
-	if err != nil || len(entries) == 0 || len(p.Policy.KeyFiles) == 0 {
+	if err != nil || len(entries) == 0 {
 		return r, err
+	}
+	if len(p.Policy.KeyFiles) == 0 {
+		return Request{NoKeys: true}, nil
 	}
 	var held []*grants.Grant
 	if valid != nil {
@@ -50,7 +54,7 @@ func (p Petition) Request(it scope.Item, valid func() ([]*grants.Grant, error)) 
 		for _, own := range byPerson(p.Policy, e, held) {
 			signed = append(signed, own[len(own)-1])
 		}
-		if missing := threshold(e, false) - len(signed); missing > 0 {
+		if missing := threshold(e, Editing) - len(signed); missing > 0 {
 			r.Missing = max(r.Missing, missing)
 			r.Approvers = merge(r.Approvers, unsigned(p.Policy, e, signed)...)
 		}
@@ -74,7 +78,7 @@ func merge[T comparable](list []T, more ...T) []T {
 }
 
 // reached returns the entries that changing what an item names could meet.
-func (p Petition) reached(it scope.Item) (entries []policy.Entry, err error) {
+func (p Forecast) reached(it scope.Item) (entries []policy.Entry, err error) {
 	if it.Rule != "" {
 		e := anyone()
 		e.Reason = "a waiver of the rule " + it.Rule
@@ -103,7 +107,7 @@ func (p Petition) reached(it scope.Item) (entries []policy.Entry, err error) {
 }
 
 // paths returns the files that an item reaches, and one that it might.
-func (p Petition) paths(it scope.Item) ([]string, error) {
+func (p Forecast) paths(it scope.Item) ([]string, error) {
 	if it.Symbol != "" {
 		return []string{it.Path}, nil
 	}
@@ -117,7 +121,7 @@ func (p Petition) paths(it scope.Item) ([]string, error) {
 }
 
 // gated reports whether an item holds a symbol that the gate blocks.
-func (p Petition) gated(it scope.Item, paths []string) (bool, error) {
+func (p Forecast) gated(it scope.Item, paths []string) (bool, error) {
 	if !p.Policy.GateBlocks() {
 		return false, nil
 	}

@@ -1,9 +1,7 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/change"
@@ -38,8 +36,7 @@ func (t *trial) content(f *change.File) error {
 		if len(findings) == 0 {
 			continue
 		}
-		waiver := demand{anyone(), coveredByOne(func(g *grants.Grant) bool { return g.Waives(rule.ID, f.Path) })}
-		permits, signed, err := t.gather(f, waiver)
+		s, err := t.gather(f, waiverDemand(rule, f.Path, findings))
 		if err != nil {
 			// There may be a waiver, so the rule cannot block. It can still be told.
 			failed = err
@@ -49,11 +46,24 @@ func (t *trial) content(f *change.File) error {
 				}
 			}
 		}
-		if len(signed) == 0 {
-			t.unwaived(findings, permits)
+		if !s.enough {
+			t.unwaived(findings, s.Permits)
 		}
 	}
 	return failed
+}
+
+// waiverDemand is met by a waiver of the rule, or by a pin that showed each breach.
+func waiverDemand(rule *policy.Rule, path string, breaches []Finding) demand {
+	seenIn := func(shown *change.File) (bool, error) {
+		added, err := shown.Added()
+		if err != nil {
+			return false, err
+		}
+		seen := violations(rule, path, added.Text, func(int) int { return 0 })
+		return slices.EqualFunc(seen, breaches, func(a, b Finding) bool { return a.Detail == b.Detail }), nil
+	}
+	return demand{Entry: anyone(), covers: coveredByOne(func(g *grants.Grant) bool { return g.Waives(rule.ID, path) }), seenIn: seenIn}
 }
 
 // unwaived records a rule's findings with the way round them.
@@ -65,12 +75,7 @@ func (t *trial) unwaived(findings []Finding, permits Permits) {
 			f.Needs = []scope.Item{waiver}
 			f.Approvers = t.Policy.Names()
 		}
-		for _, r := range slices.Backward(permits.Rejected) {
-			if _, pins := r.Entry.Statement.Pin.File(f.Path); pins || wouldHelp(r.Entry, f.Needs) {
-				f.Message += "\nIts waiver does not count: " + r.Error() + "."
-				break
-			}
-		}
+		f.Shortfall.Rejected = permits.rejectedFor(f)
 		t.find(f)
 	}
 }
@@ -78,29 +83,20 @@ func (t *trial) unwaived(findings []Finding, permits Permits) {
 // violations returns a finding for each line of lines that breaks a rule.
 func violations(rule *policy.Rule, path, lines string, number func(index int) int) (findings []Finding) {
 	for index, line := range rule.Detect.Find(lines) {
-		f := Finding{Level: rule.Level, Guard: Content, Path: path, Line: number(index), Rule: rule.ID, Key: "rule " + rule.ID + " " + path}
-		place := path
-		if f.Line > 0 {
-			place = fmt.Sprintf("%s:%d", path, f.Line)
-		}
-		f.Message = fmt.Sprintf("%s breaks the rule %s: %s", text.Line(place), titled(rule), text.Cut(strings.TrimSpace(line), 120))
-		if rule.Text != "" {
-			f.Message += "\n" + text.Cut(rule.Text, 1500)
-		}
-		findings = append(findings, f)
+		findings = append(findings, Finding{
+			Level:  rule.Level,
+			Guard:  Content,
+			Path:   path,
+			Line:   number(index),
+			Rule:   rule.ID,
+			Detail: Breach{Rule: rule, Text: line},
+			Key:    "rule " + rule.ID + " " + path,
+		})
 		if len(findings) == maxMatches {
 			break
 		}
 	}
 	return findings
-}
-
-// titled names a rule by its id, and by its title if it has one.
-func titled(r *policy.Rule) string {
-	if r.Title == r.ID {
-		return r.ID
-	}
-	return r.ID + " (" + r.Title + ")"
 }
 
 // Catalogue returns a function that holds a whole file against the rules, old
@@ -120,42 +116,4 @@ func Catalogue(p *policy.Policy) func(path string, content []byte) []Finding {
 		}
 		return findings
 	}
-}
-
-// checkpoint greets a new file with the conventions of the place.
-func (t *trial) checkpoint(f *change.File) error {
-	if !f.Created() {
-		return nil
-	}
-	for _, rule := range t.rules {
-		if !rule.Checkpoint {
-			continue
-		}
-		var b strings.Builder
-		fmt.Fprintf(&b, "%s is a new file under the rule %s.", text.Line(f.Path), titled(rule))
-		if rule.Layer != "" {
-			fmt.Fprintf(&b, " Layer: %s.", rule.Layer)
-		}
-		if rule.Skill != "" {
-			fmt.Fprintf(&b, " Use the skill %s.", rule.Skill)
-		}
-		if rule.Text != "" {
-			b.WriteString("\n" + text.Cut(rule.Text, 1500))
-		}
-		var others []string
-		for _, other := range t.rules {
-			if other != rule {
-				others = append(others, titled(other))
-			}
-		}
-		if len(others) > 0 {
-			b.WriteString("\nThese rules govern it too: " + text.Cut(strings.Join(others, "; "), 4000) + ".")
-		}
-		key := "create " + rule.ID
-		if rule.OncePerPath {
-			key += " " + f.Path
-		}
-		t.find(Finding{Level: rule.Level, Guard: Checkpoint, Path: f.Path, Rule: rule.ID, Message: b.String(), Key: key})
-	}
-	return nil
 }

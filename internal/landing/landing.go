@@ -11,22 +11,27 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
 
-// A Request names a change. Every field has a default.
+// A Request names a change. Every field but Forge has a default.
 type Request struct {
+	Forge  permit.Forge
 	Remote string // the base remote
 	Target string // the remote's default branch
 	Head   string // HEAD, or the pull request's head
-	Base   string // the target's tip
+	Base   string // the target's tip; all zeros for a push that makes the target
 	PR     int    // the pull or merge request, if there is one
+	// Final is set if the head lands as it is, as a push or a queue's entry does.
+	Final bool
 
 	// What the change may name its scope grants by, besides its trailers.
 	Sources []string
@@ -55,13 +60,14 @@ type Landing struct {
 
 	c       *checkout.Checkout
 	request Request
+	main    checkout.Target // the default branch, whose policy may govern the target
 	graph   *graph.Graph
-	touched map[refs.ID][]string
+	judged  *permit.Selection // behind the last verdict
 }
 
 // Open fetches what it takes and merges, in memory.
 func Open(c *checkout.Checkout, r Request) (*Landing, error) {
-	l := &Landing{c: c, request: r, Remote: c.Remote(), touched: map[refs.ID][]string{}}
+	l := &Landing{c: c, request: r, Remote: c.Remote()}
 	if !c.Offline {
 		l.Remote = cmp.Or(r.Remote, l.Remote)
 	}
@@ -80,117 +86,8 @@ func (l *Landing) Close() {
 	}
 }
 
-func (l *Landing) findTarget() (err error) {
-	l.Target = l.request.Target
-	if l.Remote == "" {
-		t, err := l.c.TargetOr(l.Target)
-		l.Target = t.Name
-		l.TargetTip = t.Tip
-		if err == nil && t.Tip == "" {
-			err = fmt.Errorf("there is no branch %q; name the target with --target", t.Name)
-		}
-		return err
-	}
-	if l.Target == "" {
-		if l.Target, err = l.c.Repo.RemoteHead(l.Remote); err != nil {
-			return unreachable(err)
-		}
-	}
-	candidates := []string{"refs/heads/main", "refs/heads/master"}
-	if l.Target != "" {
-		if err := refs.CheckBranch(l.Target); err != nil {
-			return err
-		}
-		candidates = []string{"refs/heads/" + l.Target}
-	}
-	tips, err := l.c.Repo.Fetch(l.Remote, candidates...)
-	if err != nil {
-		return unreachable(err)
-	}
-	for _, name := range candidates {
-		l.TargetTip = tips[name]
-		if l.TargetTip != "" {
-			l.Target = name[len("refs/heads/"):]
-			return nil
-		}
-	}
-	return fmt.Errorf("%s has no branch %q; name the target with --target", l.Remote, cmp.Or(l.Target, "main"))
-}
-
-func unreachable(err error) error {
-	return fmt.Errorf("%w\nCheck the remote and your credentials; --offline uses this clone's copies, which may be stale", err)
-}
-
-func (l *Landing) findHead() (err error) {
-	if l.request.Head == "" && l.request.PR > 0 {
-		if l.Head, err = l.fetchPR(l.request.PR); err == nil && l.Head == "" {
-			err = fmt.Errorf("%s has no pull or merge request %d; check the number", l.Remote, l.request.PR)
-		}
-	} else if l.request.Head != "" {
-		l.Head, err = l.resolve(l.request.Head)
-	} else if l.Head, err = l.c.Repo.Ref("HEAD"); err == nil && l.Head == "" {
-		err = errors.New("this branch has no commit yet; name the change with --head")
-	}
-	if err != nil || l.Remote == "" {
-		return err
-	}
-	return l.c.Repo.Deepen(l.Remote, l.Target)
-}
-
-// resolve finds a revision in this clone, and failing that on the remote.
-func (l *Landing) resolve(rev string) (refs.ID, error) {
-	id, missing := l.c.Repo.Resolve(rev)
-	if missing == nil || l.Remote == "" {
-		return id, missing
-	}
-	if l.request.PR > 0 {
-		_, _ = l.fetchPR(l.request.PR) // one of three places where it may be
-		if id, err := l.c.Repo.Resolve(rev); err == nil {
-			return id, nil
-		}
-	}
-	if len(rev) == len(l.TargetTip) && l.c.Repo.FetchCommit(l.Remote, refs.ID(rev)) == nil {
-		return l.c.Repo.Resolve(rev)
-	}
-	if name := "refs/heads/" + l.branchIn(rev); refs.CheckBranch(rev) == nil {
-		if tips, err := l.c.Repo.Fetch(l.Remote, name); err != nil || tips[name] != "" {
-			return tips[name], err
-		}
-	}
-	return "", missing
-}
-
-// fetchPR returns the head of a pull or merge request, or "".
-func (l *Landing) fetchPR(number int) (refs.ID, error) {
-	if l.Remote == "" {
-		return "", fmt.Errorf("request %d is on a remote, and none is in use; name its head commit instead", number)
-	}
-	pull := fmt.Sprintf("refs/pull/%d/head", number)
-	merge := fmt.Sprintf("refs/merge-requests/%d/head", number)
-	tips, err := l.c.Repo.Fetch(l.Remote, pull, merge)
-	return cmp.Or(tips[pull], tips[merge]), err
-}
-
-func (l *Landing) findBase() (err error) {
-	l.Base = l.TargetTip
-	if l.request.Base == "" {
-		return nil
-	}
-	common, err := l.c.Repo.MergeBase(l.TargetTip, l.Head)
-	if err != nil {
-		return err
-	}
-	l.Landed = common == l.Head
-	if l.request.Base == NoCommit {
-		l.Base, _ = l.c.Repo.Resolve(string(l.Head) + "^") // a first commit has none
-		return nil
-	}
-	l.Base, err = l.resolve(l.request.Base)
-	return err
-}
-
-// NoCommit is the base that a forge gives for the push that makes a branch.
-const NoCommit = "0000000000000000000000000000000000000000"
+// ErrContained reports a head that its target has already.
+var ErrContained = errors.New("already contains the head")
 
 func (l *Landing) merge() (err error) {
 	var common refs.ID
@@ -200,9 +97,9 @@ func (l *Landing) merge() (err error) {
 		}
 	}
 	switch {
-	case common == l.Head:
-		return fmt.Errorf("%s already contains the head %s, so there is nothing to judge; name the change with --head, or what it was pushed onto with --base",
-			l.Target, text.Short(string(l.Head)))
+	case common == l.Head && !makesBranch(l.request.Base):
+		return fmt.Errorf("%s %w %s, so there is nothing to judge; name the change with --head, or what it was pushed onto with --base",
+			l.Target, ErrContained, text.Short(string(l.Head)))
 	case l.Landed || common == l.Base:
 		l.Tree = l.Head
 	case common == "":
@@ -213,7 +110,7 @@ func (l *Landing) merge() (err error) {
 		}
 	}
 	deltas, err := l.c.Repo.Diff(l.Base, l.Tree)
-	l.Files = change.FromDeltas(l.c.Repo, deltas)
+	l.Files = change.FromDeltas(l.c.Repo.Repo, deltas)
 	return err
 }
 
@@ -222,15 +119,15 @@ func (l *Landing) merge() (err error) {
 // own, so the base's is taken.
 func (l *Landing) readPolicies() (err error) {
 	judging := l.TargetTip
-	if l.Landed {
+	if l.Landed || l.TargetTip == "" {
 		judging = l.Base
 	}
-	if l.Policy, err = policy.At(l.c.Repo, judging); err != nil {
+	if l.Policy, err = l.policyAt(judging); err != nil {
 		return err
 	}
 	l.Next = l.Policy
-	if judging != l.Base || l.amends() {
-		if l.Next, err = policy.At(l.c.Repo, l.Tree); err != nil {
+	if judging != l.Base || amends(l.Files) {
+		if l.Next, err = l.policyAt(l.Tree); err != nil {
 			return err
 		}
 	}
@@ -243,20 +140,25 @@ func (l *Landing) readPolicies() (err error) {
 	return nil
 }
 
-func (l *Landing) amends() bool {
-	for _, f := range l.Files {
-		if policy.Holds(f.Path) {
-			return true
-		}
+// policyAt returns the target's policy as it is with the files of a commit or tree.
+func (l *Landing) policyAt(treeish refs.ID) (*policy.Policy, error) {
+	own, err := policy.At(l.c.Repo.Repo, treeish)
+	if err != nil || l.main.Name == l.Target {
+		return own, err
 	}
-	return false
+	governing, err := policy.At(l.c.Repo.Repo, l.main.Tip)
+	return policy.Govern(governing, l.Target, own), err
+}
+
+func amends(files []*change.File) bool {
+	return slices.ContainsFunc(files, func(f *change.File) bool { return policy.Holds(f.Path) })
 }
 
 // Graph returns the symbol graph of the base, so that a change cannot lower a
 // rank first.
 func (l *Landing) Graph() (g *graph.Graph, err error) {
 	if l.graph == nil && l.Base != "" {
-		l.graph, _, err = l.c.GraphAt(l.Base)
+		l.graph, _, err = l.c.CommitGraph(l.Base)
 	}
 	return l.graph, err
 }

@@ -1,125 +1,150 @@
 package landing
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
+	"slices"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/change"
-	"github.com/byleave/byleave/internal/checkout"
-	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
-	"github.com/byleave/byleave/refs"
 )
-
-// Log returns the target's grant log, from the base remote and no cache. The
-// caller closes it.
-func (l *Landing) Log() (*grants.Log, error) {
-	name := grants.LogName(l.Target)
-	if l.Remote == "" {
-		tip, err := l.c.Repo.Tip(name)
-		if err != nil {
-			return nil, err
-		}
-		return grants.At(l.c.Repo, l.Target, tip)
-	}
-	// A change that moves the logs may have had its grant refused in the old
-	// place. Reading both adds only what is signed, and hides no revocation.
-	prefixes := []string{l.Policy.RemoteRefs}
-	if l.Next != nil && l.Next.RemoteRefs != l.Policy.RemoteRefs {
-		prefixes = append(prefixes, l.Next.RemoteRefs)
-	}
-	var tips []refs.ID
-	for _, prefix := range prefixes {
-		tip, err := l.c.Repo.FetchLog(l.Remote, prefix, name)
-		if err != nil {
-			return nil, unreachable(err)
-		}
-		tips = append(tips, tip)
-	}
-	return grants.At(l.c.Repo, l.Target, tips...)
-}
 
 // Judge returns the verdict on the landing, given the grants in log. With a nil
 // log it is the verdict without any. Whatever cannot be established is an error.
 func (l *Landing) Judge(log *grants.Log) (judge.Verdict, error) {
-	k := judge.Case{Policy: l.Policy, Files: l.Files, Landing: true, Next: l.Next}
 	if l.Policy == nil {
-		k.Policy = policy.Default()
-		k.Files = nil
+		return judge.Judge(judge.Case{Policy: policy.Default(), Stage: judge.Landing, Next: l.Next}), nil
 	}
-	if err := CheckLanguages(k.Policy, l.c.Repo, l.Tree); err != nil {
+	if err := CheckLanguages(l.Policy, l.c.Repo, l.Tree); err != nil {
 		return judge.Verdict{}, err
 	}
-	if k.Policy.GateBlocks() {
+	whole, err := l.whole(log)
+	if err != nil {
+		return judge.Verdict{}, err
+	}
+	l.judged = whole.grants
+	v, err := l.judgeInSteps(whole)
+	if err != nil {
+		return v, err
+	}
+	for _, more := range []func(*judge.Verdict, part) error{l.judgeRebases, l.judgeQueue, l.judgeNext} {
+		if err := more(&v, whole); err != nil {
+			return v, err
+		}
+	}
+	return v, nil
+}
+
+// Selection returns the grants behind the last verdict, or nil if it had no log.
+func (l *Landing) Selection() *permit.Selection { return l.judged }
+
+// A part is some files as they would land, with the grants that they may use.
+type part struct {
+	files  []*change.File
+	next   *policy.Policy
+	grants *permit.Selection // nil if there is no log
+}
+
+func (l *Landing) whole(log *grants.Log) (part, error) {
+	if log == nil {
+		return part{files: l.Files, next: l.Next}, nil
+	}
+	c := permit.Change{
+		Repo:   l.c.Repo,
+		Forge:  l.request.Forge,
+		Policy: l.Policy,
+		Remote: l.Remote,
+		Log:    log,
+		Verify: permit.Trust(l.Policy, l.Target, l.c.Now()).Verify,
+		Base:   l.Base,
+		Head:   l.Head,
+		Names:  permit.Names{Tasks: l.request.Tasks, Branches: l.request.Sources},
+	}
+	var err error
+	switch {
+	case len(l.request.Sources) > 0:
+	case l.request.Base != "":
+		c.Origin = l.origin(l.request.PR)
+	case l.request.Guess:
+		c.Names.Branches, err = l.guess(log)
+	}
+	return newPart(c, l.Files, l.Next), err
+}
+
+func (l *Landing) origin(pr int) *permit.Origin {
+	return &permit.Origin{Target: l.Target, Owner: l.request.Owner, PR: pr, Landed: l.Landed}
+}
+
+func newPart(c permit.Change, files []*change.File, next *policy.Policy) part {
+	c.File = permit.Among(files)
+	return part{files: files, next: next, grants: permit.Select(c)}
+}
+
+// guess returns the branch that the head goes by in this clone, if the base
+// remote has that branch at that commit. A fork's branch is not there.
+func (l *Landing) guess(log *grants.Log) (branches []string, err error) {
+	name := l.branchIn(l.request.Head)
+	if name == "" || name == "HEAD" {
+		if name, err = l.c.Repo.Branch(); err != nil {
+			return nil, err
+		}
+	}
+	if entries, err := log.ForBranch(name); err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	if l.Remote == "" {
+		return []string{name}, nil
+	}
+	tips, err := l.c.Repo.RemoteBranches(l.Remote)
+	if err != nil {
+		return nil, err
+	}
+	if tips[name] != l.Head {
+		l.c.Notifyf("there are grants for the branch %s, but the base remote's is not at this head; if it is no fork's, push it, or pass --source %s",
+			name, text.Shell(name))
+		return nil, nil
+	}
+	return []string{name}, nil
+}
+
+// judge returns the verdict on a part. What its names leave blocked is traced to
+// its source, and judged again.
+func (l *Landing) judge(p part) (judge.Verdict, error) {
+	k := judge.Case{Policy: l.Policy, Files: p.files, Stage: judge.Landing, Next: p.next}
+	if l.Policy.GateBlocks() {
 		k.Ranks = l.Graph
 	}
-	if log != nil {
-		var b *checkout.Bearer
-		k.Permits = func(path string) (judge.Permits, error) {
-			if b == nil {
-				b = &checkout.Bearer{Log: log, Trust: checkout.Trust(l.Policy, l.Target, l.c.Now()), Stale: l.stale}
-				if err := l.name(b); err != nil {
-					return judge.Permits{}, err
-				}
-			}
-			return b.Permits(path)
-		}
+	if p.grants != nil {
+		k.Permits = p.grants.Permits
 	}
-	verdict := judge.Judge(k)
-	if err := verdict.Err(); err != nil || l.Next == nil {
-		return verdict, err
+	v := judge.Judge(k)
+	if v.Err() != nil || !v.Grantable() || p.grants == nil {
+		return v, v.Err()
 	}
-	missing, err := judge.Missing(l.Next, func(path string) (change.State, error) { return l.c.Stored(l.Tree, path) })
-	verdict.Findings = append(verdict.Findings, missing...)
-	return verdict, err
+	found, err := p.grants.Trace(blockedPaths(v))
+	if found {
+		v = judge.Judge(k)
+	}
+	return v, cmp.Or(err, v.Err())
 }
 
-// CheckLanguages refuses a policy that needs symbols in a language which this
-// build cannot read.
-func CheckLanguages(p *policy.Policy, repo *refs.Repo, tree refs.ID) error {
-	if len(graph.Off()) == 0 {
+func blockedPaths(v judge.Verdict) (paths []string) {
+	for _, f := range v.Blocks() {
+		paths = append(paths, f.Path)
+	}
+	return slices.Compact(paths)
+}
+
+// judgeNext reports the protected symbols that the landing would leave without
+// anything to protect.
+func (l *Landing) judgeNext(v *judge.Verdict, _ part) error {
+	if l.Next == nil {
 		return nil
 	}
-	var paths []string
-	for _, e := range p.Protect {
-		for _, s := range e.Symbols {
-			paths = append(paths, s.Path)
-		}
-	}
-	if p.GateBlocks() {
-		files, err := repo.Files(tree)
-		if err != nil {
-			return err
-		}
-		for _, f := range files {
-			if graph.Wanted(f.Path) {
-				paths = append(paths, f.Path)
-			}
-		}
-	}
-	for _, path := range paths {
-		if language, on := graph.LanguageOf(path); language != "" && !on {
-			return errors.Join(fmt.Errorf("the policy needs the symbols of %s", text.Line(path)), &graph.OffError{Language: language})
-		}
-	}
-	return nil
-}
-
-func (l *Landing) stale(pin *grants.Pin, path string) (string, error) {
-	touched, known := l.touched[pin.Commit]
-	if !known && pin.Commit != l.Base {
-		// Git fails on a commit that it lacks, which is not in the history either.
-		if common, _ := l.c.Repo.MergeBase(pin.Commit, l.Base); common != pin.Commit {
-			return "was pinned on a commit that is not in " + l.Target + "'s history", nil
-		}
-		var err error
-		if touched, err = l.c.Repo.Touched(pin.Commit, l.Base); err != nil {
-			return "", err
-		}
-		l.touched[pin.Commit] = touched
-	}
-	return judge.Stale(pin, path, l.Files, touched), nil
+	missing, err := judge.Missing(l.Next, func(path string) (change.State, error) { return l.c.Stored(l.Tree, path) })
+	v.Add(judge.Verdict{Findings: missing})
+	return err
 }

@@ -11,8 +11,10 @@ import (
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/sandbox"
 	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -36,14 +38,15 @@ func TestFormat1(t *testing.T) {
 		Notify: func(remark string) { t.Error(remark) }})
 	check(t, err)
 	defer c.Close()
-	p, err := c.SoundPolicy()
+	p, err := c.Policy()
 	check(t, err)
-	task, err := c.FindTask("4be1")
+	check(t, p.Err())
+	found, err := task.Find(c, "4be1")
 	check(t, err)
 	got := []string{
 		fmt.Sprintf("policy %s: %v, rule %s", p.ID, p.Names(), p.Rule("no-casts").Level),
-		fmt.Sprintf("task %s: %q by %s, %s into %s, open %v", task.ID, task.Title, task.Owner, task.Branch, task.Target, task.Open(now)),
-		fmt.Sprintf("declared %v, refused by %s: %s", scope.Strings(task.Scope()), task.Refusal.By, task.Refusal.Reason),
+		fmt.Sprintf("task %s: %q by %s, %s into %s, open %v", found.ID, found.Title, found.Owner, found.Branch, found.Target, found.Open(now)),
+		fmt.Sprintf("declared %v, refused by %s: %s", scope.Strings(found.Scope()), found.Refusal.By, found.Refusal.Reason),
 	}
 
 	log, err := c.Grants("main")
@@ -55,13 +58,13 @@ func TestFormat1(t *testing.T) {
 	for _, id := range ids {
 		e, err := log.Entry(id)
 		check(t, err)
-		if g, err := checkout.Trust(p, "main", now).Verify(e); err != nil {
+		if g, err := permit.Trust(p, "main", now).Verify(e); err != nil {
 			got = append(got, err.Error())
 		} else {
 			got = append(got, fmt.Sprintf("grant %.8s by %s for %q on %q: path %v, symbol %v, waiver %v, pin %v", id, g.Approver(), e.Statement.Task, e.Statement.Branch,
 				g.CoversPath("db/x/a.sql"), g.CoversSymbol("auth/token.go", "Verify", "function"), g.Waives("no-casts", "src/a.ts"), g.Pins(change)))
 		}
-		if _, err := checkout.Trust(p, "main", now.AddDate(0, 0, 7)).Verify(e); err == nil {
+		if _, err := permit.Trust(p, "main", now.AddDate(0, 0, 7)).Verify(e); err == nil {
 			t.Errorf("grant %s outlived its week", id)
 		}
 	}

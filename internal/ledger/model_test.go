@@ -10,8 +10,10 @@ import (
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/sandbox"
 	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/signing"
 )
 
@@ -115,9 +117,9 @@ func (w *world) signer(key sandbox.Key) signing.Settings {
 
 func (w *world) declare(c *clone, co *checkout.Checkout) {
 	path := fmt.Sprint("infra/", w.random.IntN(3))
-	task, _, err := co.Declare([]scope.Item{{Path: path}}, "")
+	declared, _, err := task.Record(co, task.Declaration{Items: []scope.Item{{Path: path}}})
 	check(w.t, err)
-	w.learn(c, fact{kind: "declare", task: task.ID, path: path})
+	w.learn(c, fact{kind: "declare", task: declared.ID, path: path})
 }
 
 func (w *world) grant(c *clone, co *checkout.Checkout) {
@@ -128,7 +130,7 @@ func (w *world) grant(c *clone, co *checkout.Checkout) {
 		e, err := grants.Sign(w.t.Context(), w.signer(key), grants.Statement{
 			Policy: "9f2c41d7a0b35e68", Target: "main", Task: f.task, Scope: []string{f.path}, Issued: w.now, Expires: f.expires})
 		check(w.t, err)
-		check(w.t, grants.Store(co.Repo, "main", w.now, e))
+		check(w.t, grants.Store(co.Repo.Repo, "main", w.now, e))
 		f.kind = "grant"
 		f.grant = e.ID
 		f.key = key.Name
@@ -141,7 +143,7 @@ func (w *world) revoke(c *clone, co *checkout.Checkout) {
 	if given := slices.DeleteFunc(slices.Clone(w.history), func(f fact) bool { return f.kind != "grant" }); len(given) > 0 {
 		f := fact{kind: "revoke", grant: pick(w, given).grant}
 		if !slices.Contains(w.history, f) {
-			check(w.t, grants.Revoke(w.t.Context(), co.Repo, w.signer(pick(w, w.signers)), grants.Revocation{Target: "main", Grant: f.grant, Issued: w.now}))
+			check(w.t, grants.Revoke(w.t.Context(), co.Repo.Repo, w.signer(pick(w, w.signers)), grants.Revocation{Target: "main", Grant: f.grant, Issued: w.now}))
 			w.learn(c, f)
 		}
 	}
@@ -178,14 +180,15 @@ func (w *world) rewind(*clone, *checkout.Checkout) {
 }
 
 func (w *world) pull(c *clone, co *checkout.Checkout) {
-	co.FetchTarget("main")
-	check(w.t, co.Pull())
+	remote.FetchBranch(co, "main")
+	_, err := remote.Fetch(co)
+	check(w.t, err)
 	maps.Copy(c.facts, w.remote)
 	c.keys = maps.Clone(w.keys)
 }
 
 func (w *world) sync(c *clone, co *checkout.Checkout) {
-	done, err := co.Sync("")
+	done, err := remote.Publish(co, "")
 	check(w.t, err)
 	for f := range c.held {
 		if !w.remote[f] && !slices.Contains(done.Repaired, f.log()) {
@@ -204,28 +207,28 @@ func (w *world) sync(c *clone, co *checkout.Checkout) {
 
 // compare checks each declared path's state, and the board's summary of them.
 func (w *world) compare(c *clone, co *checkout.Checkout) {
-	want := map[fact]checkout.State{}
-	got := map[fact]checkout.State{}
+	want := map[fact]task.State{}
+	got := map[fact]task.State{}
 	for _, d := range c.facts.of("declare", w.history) {
-		want[d] = checkout.Pending
+		want[d] = task.Pending
 		for _, g := range c.facts.of("grant", w.history) {
 			if g.task == d.task && g.path == d.path && c.keys[g.key] && w.now.Before(g.expires) && !c.facts[fact{kind: "revoke", grant: g.grant}] {
-				want[d] = checkout.Granted
+				want[d] = task.Granted
 			}
 		}
 	}
-	summaries, err := co.Overview(true)
+	summaries, err := task.Overview(co, true)
 	check(w.t, err)
 	for _, summary := range summaries {
-		task, err := co.FindTask(summary.ID)
+		found, err := task.Find(co, summary.ID)
 		check(w.t, err)
-		standing, err := co.Standing(task)
+		standing, err := task.StatusOf(co, found)
 		check(w.t, err)
 		if summary.State != standing.State() {
 			w.t.Fatalf("the board shows %s for a task that is %s", summary.State, standing.State())
 		}
 		for _, it := range standing.Items {
-			got[fact{kind: "declare", task: task.ID, path: it.Item.Path}] = it.State
+			got[fact{kind: "declare", task: found.ID, path: it.Item.Path}] = it.State
 		}
 	}
 	if !maps.Equal(got, want) {

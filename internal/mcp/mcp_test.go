@@ -13,6 +13,7 @@ import (
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/sandbox"
+	"github.com/byleave/byleave/internal/session"
 )
 
 // connect starts a server in dir, and talks to it through pipes as an agent would.
@@ -23,12 +24,12 @@ func connect(t *testing.T, b *sandbox.Box, dir string) *sdk.ClientSession {
 	go func() {
 		done <- Serve(t.Context(), checkout.Env{Dir: dir, Environ: b.Env, Now: time.Now}, serverIn, serverOut)
 	}()
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
+	client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { session.Close(); <-done })
-	return session
+	t.Cleanup(func() { client.Close(); <-done })
+	return client
 }
 
 func TestTheSchemaIsSmallAndNoToolGrants(t *testing.T) {
@@ -63,10 +64,10 @@ func TestTools(t *testing.T) {
 	b.Write(root, "auth/token.go", "package auth\nfunc Verify() {}\n")
 	b.Write(root, "auth/use.go", "package auth\nfunc A() { Verify() }\nfunc B() { Verify() }\nfunc C() { Verify() }\n")
 	b.Commit(root, "Start")
-	session := connect(t, b, filepath.Join(root, "auth"))
+	client := connect(t, b, filepath.Join(root, "auth"))
 	call := func(tool, arguments string, isError bool, want string) {
 		t.Helper()
-		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+		result, err := client.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 		if err != nil {
 			t.Fatalf("%s: %v", tool, err)
 		}
@@ -92,7 +93,7 @@ func TestTools(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer c.Close()
-	if c.TakeAsked(time.Time{}, []string{"auth/token.go::Verify"}) == nil {
+	if session.TakeAsked(c, time.Time{}, []string{"auth/token.go::Verify"}) == nil {
 		t.Error("the hook was not told that the radius has been seen")
 	}
 }

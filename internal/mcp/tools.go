@@ -13,6 +13,7 @@ import (
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/query"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -91,7 +92,7 @@ func declare(c *checkout.Checkout, in declareInput, w io.Writer) error {
 		return err
 	}
 	seconds := min(max(in.Wait, 0), int(maxWait/time.Second))
-	o, err := c.Request(items, in.Reason, time.Duration(seconds)*time.Second)
+	o, err := task.Declare(c, task.Declaration{Items: items, Reason: in.Reason, Wait: time.Duration(seconds) * time.Second})
 	if o.Message != "" {
 		fmt.Fprintln(w, o.Message)
 	}
@@ -100,15 +101,16 @@ func declare(c *checkout.Checkout, in declareInput, w io.Writer) error {
 
 func board(c *checkout.Checkout, _ struct{}, w io.Writer) error {
 	query.FetchLogs(c)
-	tasks, err := c.Overview(false)
+	current, _ := task.Current(c) // the board is worth listing without it
+	tasks, err := task.Overview(c, false)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(w, "%s, last active first.\n", text.Count(len(tasks), "open task"))
-	slices.SortStableFunc(tasks, func(a, b checkout.Summary) int { return b.Updated.Compare(a.Updated) })
+	slices.SortStableFunc(tasks, func(a, b task.Summary) int { return b.Updated.Compare(a.Updated) })
 	for _, t := range tasks[:min(len(tasks), maxTasks)] {
 		owner := text.Cut(t.Owner, 40)
-		if t.ID == c.TaskID() {
+		if t.ID == current.ID {
 			owner += ", your task"
 		}
 		fmt.Fprintf(w, "%s %s (%s): %s\n  %s\n", text.Short(t.ID), t.State, text.Line(owner), text.Line(text.Cut(t.Title, 100)),

@@ -10,6 +10,7 @@ import (
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/session"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -81,7 +82,7 @@ func Blast(c *checkout.Checkout, typed string) (BlastResult, error) {
 		return BlastResult{}, err
 	}
 	if len(gated) > 0 {
-		c.NoteAsked(gated...)
+		session.NoteAsked(c, gated...)
 	}
 	return r, nil
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/byleave/byleave/internal/session"
 )
 
 func TestBlastIsATreeAndCountsAsSeen(t *testing.T) {
@@ -12,7 +14,7 @@ func TestBlastIsATreeAndCountsAsSeen(t *testing.T) {
 	r := must(Blast(p.open(), "Verify"))
 	contains(t, shown(r), "auth/token.go::Verify (function, line 4, high-impact)", "high risk: 4 dependents (3 direct",
 		"├─ auth/login.go::Login  (calls, line 3)\n│  └─ web/web.go::Serve", "first:\n  auth/login_test.go")
-	if taken := p.open().TakeAsked(time.Time{}, []string{r.Symbol}); len(taken) != 1 {
+	if taken := session.TakeAsked(p.open(), time.Time{}, []string{r.Symbol}); len(taken) != 1 {
 		t.Error("the hook was not told that the radius has been seen")
 	}
 }
@@ -32,14 +34,14 @@ func TestNamingASymbol(t *testing.T) {
 		}
 	}
 	for typed, want := range map[string][]string{
-		"Parse":              {"names 2 symbols", "auth/token.go::Parse", "web/web.go::Parse"},
-		"Verfy":              {"nearest", "auth/token.go::Verify"},
-		"web.go::Verify":     {"nearest", "auth/token.go::Verify"},
-		"web.go::Zzzzzzzzzz": {"web/web.go::Serve"},
-		"token.go":           {"auth/token.go"},
-		"notes.txt":          {"not a source file"},
-		"../auth":            {"is a directory"},
-		" ":                  {"name one symbol"},
+		"Parse":          {"names 2 symbols", "auth/token.go::Parse", "web/web.go::Parse"},
+		"Verfy":          {"nearest", "auth/token.go::Verify"},
+		"web.go::Verify": {"nearest", "auth/token.go::Verify"},
+		"web.go::Zz":     {"web/web.go::Serve"},
+		"token.go":       {"auth/token.go"},
+		"notes.txt":      {"not a source file"},
+		"../auth":        {"is a directory"},
+		" ":              {"name one symbol"},
 	} {
 		_, err := Blast(p.open("web"), typed)
 		fails(t, err, want...)

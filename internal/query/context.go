@@ -43,17 +43,17 @@ type ContextResult struct {
 
 // An Excerpt is a symbol's source, and what to know before changing it.
 type Excerpt struct {
-	Symbol     string                `json:"symbol"`
-	Kind       lang.Kind             `json:"kind"`
-	Line       int                   `json:"line"` // on which Source starts
-	EndLine    int                   `json:"end_line"`
-	Link       string                `json:"link,omitempty"` // how it relates to a better match
-	HighImpact bool                  `json:"high_impact,omitempty"`
-	Protection []checkout.Protection `json:"protection,omitempty"`
-	Rules      []string              `json:"rules,omitempty"`
-	Declared   []checkout.ClaimView  `json:"declared,omitempty"` // by other open tasks
-	Source     string                `json:"source"`
-	Omitted    int                   `json:"omitted_lines,omitempty"` // at the end
+	Symbol     string       `json:"symbol"`
+	Kind       lang.Kind    `json:"kind"`
+	Line       int          `json:"line"` // on which Source starts
+	EndLine    int          `json:"end_line"`
+	Link       string       `json:"link,omitempty"` // how it relates to a better match
+	HighImpact bool         `json:"high_impact,omitempty"`
+	Protection []Protection `json:"protection,omitempty"`
+	Rules      []string     `json:"rules,omitempty"`
+	Declared   []ClaimView  `json:"declared,omitempty"` // by other open tasks
+	Source     string       `json:"source"`
+	Omitted    int          `json:"omitted_lines,omitempty"` // at the end
 
 	path string
 }
@@ -69,7 +69,7 @@ func Context(c *checkout.Checkout, task string, budget int) (ContextResult, erro
 		return ContextResult{}, fmt.Errorf("the budget is %d tokens, and must be from %d to %d", budget, minBudget, maxBudget)
 	}
 	FetchLogs(c)
-	g, _, err := c.Graph()
+	g, _, err := c.WorkGraph()
 	if err != nil {
 		return ContextResult{}, err
 	}
@@ -148,7 +148,7 @@ func excerpt(c *checkout.Checkout, g *graph.Graph, m *match) (Excerpt, error) {
 	e.Line = max(e.Line, min(m.Line, e.EndLine)-maxCommentLines)
 	e.Source = strings.Join(lines[e.Line-1:e.EndLine], "\n")
 
-	x, err := c.Explain(m.Path)
+	x, err := Explain(c, m.Path)
 	if errors.Is(err, checkout.ErrNoPolicy) {
 		return e, nil
 	}
@@ -156,8 +156,8 @@ func excerpt(c *checkout.Checkout, g *graph.Graph, m *match) (Excerpt, error) {
 		it, err := scope.Parse(item)
 		return err == nil && !covers(it, m.Path, m.Name)
 	}
-	e.Protection = slices.DeleteFunc(x.Protection, func(p checkout.Protection) bool { return p.Symbol != "" && elsewhere(p.Symbol) })
-	e.Declared = slices.DeleteFunc(x.Declared, func(d checkout.ClaimView) bool { return elsewhere(d.Scope) })
+	e.Protection = slices.DeleteFunc(x.Protection, func(p Protection) bool { return p.Symbol != "" && elsewhere(p.Symbol) })
+	e.Declared = slices.DeleteFunc(x.Declared, func(d ClaimView) bool { return elsewhere(d.Scope) })
 	e.Declared = e.Declared[:min(len(e.Declared), 5)]
 	for _, rule := range x.Rules[:min(len(x.Rules), 10)] {
 		e.Rules = append(e.Rules, rule.ID)

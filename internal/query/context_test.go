@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/byleave/byleave/internal/task"
 )
 
 func TestWords(t *testing.T) {
@@ -54,7 +56,7 @@ func TestContextSaysWhatProtectsAndWhoDeclared(t *testing.T) {
 	p.commit("Protect")
 	p.git("switch", "-qc", "theirs")
 	c := p.open()
-	must(c.Request(must(c.Scope([]string{"auth/token.go::Verify"})), "rotate keys", 0))
+	must(task.Declare(c, task.Declaration{Items: must(c.Scope([]string{"auth/token.go::Verify"})), Reason: "rotate keys"}))
 	p.git("switch", "-qc", "mine", "main")
 	contains(t, shown(must(Context(p.open(), "Verify", DefaultBudget))), "protected (Guards every request)", "declared by Test User", "rotate keys")
 	if e := must(Context(p.open(), "auth/token.go::Parse", DefaultBudget)).Excerpts[0]; len(e.Protection)+len(e.Declared) > 0 {

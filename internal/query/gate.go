@@ -53,7 +53,7 @@ func Gate(c *checkout.Checkout, sensitivity string) (GateResult, error) {
 			return v, err
 		}
 	}
-	g, _, err := c.Graph()
+	g, _, err := c.WorkGraph()
 	if err != nil {
 		return v, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -58,7 +59,7 @@ type impactBuilder struct {
 // Impact compares the work tree with its merge base with the branch of that name,
 // or with its own target if the name is empty.
 func Impact(c *checkout.Checkout, target string) (ImpactResult, error) {
-	t, err := c.TargetOr(target)
+	t, err := remote.FindTarget(c, target)
 	if err != nil {
 		return ImpactResult{}, err
 	}
@@ -70,7 +71,7 @@ func Impact(c *checkout.Checkout, target string) (ImpactResult, error) {
 	if err != nil {
 		return ImpactResult{}, err
 	}
-	g, report, err := c.Graph()
+	g, report, err := c.WorkGraph()
 	if err != nil {
 		return ImpactResult{}, err
 	}
@@ -83,7 +84,7 @@ func Impact(c *checkout.Checkout, target string) (ImpactResult, error) {
 	}
 	// Only the base's graph shows who relied on a deleted symbol or an old signature.
 	if a.needsBase() {
-		if a.was, _, err = c.GraphAt(base); err != nil {
+		if a.was, _, err = c.CommitGraph(base); err != nil {
 			return ImpactResult{}, err
 		}
 		defer a.was.Close()
@@ -119,7 +120,7 @@ func changedSince(c *checkout.Checkout, t checkout.Target) (base refs.ID, files 
 		return "", nil, err
 	}
 	byPath := map[string]*change.File{}
-	for _, f := range change.FromDeltas(c.Repo, deltas) {
+	for _, f := range change.FromDeltas(c.Repo.Repo, deltas) {
 		byPath[f.Path] = f
 	}
 	dirty, err := c.Repo.Dirty()
@@ -179,7 +180,7 @@ func (a *impactBuilder) needsBase() bool {
 }
 
 func (a *impactBuilder) findUntouchedCallers() error {
-	all, err := judge.Strands(a.was, a.sources)
+	all, err := judge.FindBrokenCallers(a.was, a.sources)
 	for _, s := range all {
 		left := UntouchedCallers{Symbol: s.Symbol.String(), Change: s.How}
 		for _, caller := range s.Callers {

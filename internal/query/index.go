@@ -16,7 +16,7 @@ type IndexResult struct{ graph.Report }
 
 // Index brings the work tree's index up to date.
 func Index(c *checkout.Checkout) (IndexResult, error) {
-	_, r, err := c.Graph()
+	_, r, err := c.WorkGraph()
 	r.Gaps = append([]graph.Gap{}, r.Gaps...)
 	r.Off = append([]string{}, r.Off...)
 	return IndexResult{r}, err
@@ -39,7 +39,7 @@ func gapLine(g graph.Gap) string { return text.Line(g.Path + ": " + text.Cut(g.R
 
 // Dump writes every edge of the work tree's graph as a line of JSON.
 func Dump(c *checkout.Checkout, w io.Writer) error {
-	g, _, err := c.Graph()
+	g, _, err := c.WorkGraph()
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -89,7 +90,7 @@ func FetchLogs(c *checkout.Checkout) {
 	if err == nil {
 		defer limited.Close()
 		if _, exists, _ := policyOf(limited); exists {
-			err = limited.Pull()
+			_, err = remote.Fetch(limited)
 		}
 	}
 	if err != nil {

@@ -27,7 +27,7 @@ func resolve(c *checkout.Checkout, typed string) (*graph.Graph, []graph.Symbol, 
 	if typed == "" || len(typed) > maxName {
 		return nil, nil, errors.New("name one symbol as PATH::Name or Name, or one file")
 	}
-	g, report, err := c.Graph()
+	g, report, err := c.WorkGraph()
 	if err != nil {
 		return nil, nil, err
 	}

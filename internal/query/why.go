@@ -12,7 +12,9 @@ import (
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -90,7 +92,7 @@ func (s *WhyResult) addCommits(c *checkout.Checkout) error {
 	if err != nil || head == "" {
 		return err
 	}
-	t := history{repo: c.Repo, name: s.name, versions: map[refs.ID]version{}}
+	t := history{repo: c.Repo.Repo, name: s.name, versions: map[refs.ID]version{}}
 	if err := t.follow(head, s.paths[0]); err != nil {
 		return err
 	}
@@ -106,7 +108,7 @@ func (s *WhyResult) addCommits(c *checkout.Checkout) error {
 			s.paths = append(s.paths, step.from)
 		}
 		if strings.Contains(strings.ToLower(step.Message), strings.ToLower(judge.TaskTrailer)) {
-			if r.Tasks, err = c.Trailers(cmp.Or(step.Parents...), step.ID); err != nil {
+			if r.Tasks, err = permit.Trailers(c.Repo, cmp.Or(step.Parents...), step.ID); err != nil {
 				return err
 			}
 		}
@@ -164,7 +166,7 @@ func (s *WhyResult) addGrants(c *checkout.Checkout) error {
 	if err != nil {
 		return err
 	}
-	b, err := c.BearerOf(target, "", "")
+	b, err := permit.ForTask(c, forge.Any, target, "", "")
 	if errors.Is(err, checkout.ErrNoPolicy) {
 		return nil
 	} else if err != nil {

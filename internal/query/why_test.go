@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/signing"
 )
 
@@ -66,8 +67,8 @@ func TestWhyNamesTasksAndGrantsDespiteADeadRemote(t *testing.T) {
 	p.write(".byleave/keys/"+ana.File, string(ana.Public))
 	p.commit("Protect")
 	c := p.open()
-	task := must(c.Request(must(c.Scope([]string{"auth/token.go::Verify"})), "accept empty tokens", 0)).Task
-	other := must(p.open().NewTask("Tidy up", "")).ID
+	id := must(task.Declare(c, task.Declaration{Items: must(c.Scope([]string{"auth/token.go::Verify"})), Reason: "accept empty tokens"})).Task
+	other := must(task.New(p.open(), "Tidy up", "")).ID
 	p.editToken(`s != ""`, "true")
 	p.commit("Loosen\n\nByleave-Task: " + other)
 	for _, g := range []struct {
@@ -76,8 +77,8 @@ func TestWhyNamesTasksAndGrantsDespiteADeadRemote(t *testing.T) {
 	}{{"auth/", time.Minute}, {"auth/token.go::Verify", 3 * time.Hour}, {"auth/token.go::Parse", time.Minute}} {
 		issued := time.Now().Add(-g.age).Truncate(time.Second)
 		e := must(grants.Sign(t.Context(), signing.Settings{Format: ana.Format, Key: ana.SigningKey, Env: p.Env}, grants.Statement{
-			Policy: "9f2c41d7a0b35e68", Target: "main", Task: task, Scope: []string{g.scope}, Issued: issued, Expires: issued.Add(time.Hour)}))
-		if err := grants.Store(c.Repo, "main", issued, e); err != nil {
+			Policy: "9f2c41d7a0b35e68", Target: "main", Task: id, Scope: []string{g.scope}, Issued: issued, Expires: issued.Add(time.Hour)}))
+		if err := grants.Store(c.Repo.Repo, "main", issued, e); err != nil {
 			t.Fatal(err)
 		}
 	}

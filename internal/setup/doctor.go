@@ -243,7 +243,7 @@ func (d *doctor) index() error {
 	if len(off) > 0 {
 		d.note(Warning, "install a byleave built with cgo", "this build reads no %s, so those symbols are unguarded", strings.Join(off, " or "))
 	}
-	g, err := d.LastGraph()
+	g, err := d.CachedGraph()
 	edges := 0
 	if g != nil {
 		// Damage shows only when it is met.

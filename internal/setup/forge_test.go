@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/sandbox"
+	"github.com/byleave/byleave/internal/task"
 )
 
 const (
@@ -167,7 +167,7 @@ func TestGitHubWorkflow(t *testing.T) {
 	f.wants("no grant", got, 1, "::error file=infra/db.tf")
 
 	f.ok("declare", "infra/db.tf", "--reason=more connections")
-	task := decode[checkout.View](f.repo, f.ok("task", "show", "--json")).ID
+	task := decode[task.View](f.repo, f.ok("task", "show", "--json")).ID
 	grant := decode[struct{ ID string }](f.repo, f.ok("grant", task, "--yes", "--json")).ID
 	got, summary := pull("synchronize", 1, "team/app", head, "main")
 	f.wants("granted", got, 0, "")

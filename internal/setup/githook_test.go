@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/task"
 )
 
 func (r repo) script(path, text string) {
@@ -103,7 +103,7 @@ func TestTaskTrailer(t *testing.T) {
 		return r.git("log", "-1", "--format=%B")
 	}
 	lacks(t, message("-m", "No task yet"), "Byleave-Task")
-	trailer := "Byleave-Task: " + decode[checkout.View](r, r.ok("task", "new", "Tidy", "--json")).ID
+	trailer := "Byleave-Task: " + decode[task.View](r, r.ok("task", "new", "Tidy", "--json")).ID
 	const body = "Tidy\n\n---\nNot a patch."
 	for _, args := range [][]string{{"-m", body}, {"--amend", "--no-edit"}} {
 		if got := message(args...); got != body+"\n\n"+trailer {

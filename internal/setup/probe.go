@@ -11,17 +11,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/agent"
-	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/session"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
 const (
 	probeTime = 15 * time.Second
-	// lapseAge is how long a fail-open stays worth a warning.
-	lapseAge = 7 * text.Day
+	// failureAge is how long a fail-open stays worth a warning.
+	failureAge = 7 * text.Day
 )
 
 // hooks tries each installed hook on a write to the config, which every policy
@@ -45,7 +46,7 @@ func (d *doctor) hooks() error {
 	}
 	inUse := agent.Detect(os.DirFS(root))
 	for _, name := range agent.Names() {
-		switch last := d.LastCall(name); {
+		switch last := session.LastCall(d.Checkout, name); {
 		case !last.IsZero():
 			d.note(Fine, "", "%s last called %s", name, d.ago(last))
 		case slices.Contains(hooked, name):
@@ -54,7 +55,7 @@ func (d *doctor) hooks() error {
 			d.note(Warning, "byleave init --agent "+name, "%s seems to be in use here, and has no hook", name)
 		}
 	}
-	d.lapses()
+	d.failures()
 	return nil
 }
 
@@ -99,27 +100,22 @@ func (d *doctor) probe(p agent.Probe) {
 
 // configGranted reports whether the hook is right to let a probe through.
 func (d *doctor) configGranted() (bool, error) {
-	bearer, err := d.Bearer()
+	held, err := task.WorkOn(d.Checkout, d.target, d.policy).Grants()
 	if err != nil {
 		return false, err
 	}
-	views, err := bearer.Views()
-	return slices.ContainsFunc(views, func(g checkout.GrantView) bool {
-		return g.Valid && slices.ContainsFunc(g.Scope, func(s string) bool {
-			item, err := scope.Parse(s)
-			return err == nil && item.Reaches(policy.ConfigPath)
-		})
-	}), err
+	valid, err := held.Valid()
+	return slices.ContainsFunc(valid, func(g *grants.Grant) bool { return g.CoversPath(policy.ConfigPath) }), err
 }
 
-// lapses reports the recent times that the hook failed open, a line an agent.
-func (d *doctor) lapses() {
-	recent := slices.DeleteFunc(d.Lapses(), func(l checkout.Lapse) bool { return d.Now().Sub(l.At) > lapseAge })
+// failures reports the recent times that the hook failed open, a line an agent.
+func (d *doctor) failures() {
+	recent := slices.DeleteFunc(session.Failures(d.Checkout), func(l session.Failure) bool { return d.Now().Sub(l.At) > failureAge })
 	for len(recent) > 0 {
 		last := recent[len(recent)-1]
 		n := len(recent)
-		recent = slices.DeleteFunc(recent, func(l checkout.Lapse) bool { return l.Agent == last.Agent })
-		d.note(Warning, "byleave check --worktree shows what got by; to clear this, delete "+filepath.Join(d.Repo.CacheDir(), checkout.HookLog),
+		recent = slices.DeleteFunc(recent, func(l session.Failure) bool { return l.Agent == last.Agent })
+		d.note(Warning, "byleave check --worktree shows what got by; to clear this, delete "+filepath.Join(d.Repo.CacheDir(), session.LogFile),
 			"the hook failed open %s for %s, last %s: %s", text.Count(n-len(recent), "time"), cmp.Or(last.Agent, "an unknown agent"), d.ago(last.At), text.Cut(last.Error, 300))
 	}
 }

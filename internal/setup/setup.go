@@ -132,7 +132,7 @@ func targetPolicy(c *checkout.Checkout) (checkout.Target, *policy.Policy, error)
 	if err != nil {
 		return target, nil, err
 	}
-	p, err := policy.At(c.Repo, target.Tip)
+	p, err := policy.At(c.Repo.Repo, target.Tip)
 	return target, p, err
 }
 
@@ -161,7 +161,7 @@ func (p *plan) index() {
 	if p.DryRun {
 		return
 	}
-	if _, report, err := p.c.Graph(); err != nil {
+	if _, report, err := p.c.WorkGraph(); err != nil {
 		p.warnf("The index was not built: %v. Run byleave index.", err)
 	} else {
 		p.Index = &report

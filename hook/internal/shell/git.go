@@ -121,9 +121,10 @@ func (r *reader) gitCommit(c call) {
 	message := strings.Join(paragraphs, "\n\n")
 	if r.spend(len(message)) {
 		r.Commits = append(r.Commits, Commit{
-			Dir:     c.dir,
-			Message: strings.ReplaceAll(message, hole, ""),
-			Known:   whole && known(message),
+			Dir:      c.dir,
+			Message:  strings.ReplaceAll(message, hole, ""),
+			Known:    whole && known(message),
+			NoVerify: o.has("-n", "--no-verify"),
 		})
 	}
 }

@@ -64,6 +64,7 @@ type Patch struct {
 type Commit struct {
 	Dir, Message string
 	Known        bool // false if Message may be only part of the message
+	NoVerify     bool // git is to skip the commit-msg hook
 }
 
 const (

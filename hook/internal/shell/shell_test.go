@@ -215,15 +215,16 @@ func TestContentAgreesWithBash(t *testing.T) {
 func TestCommits(t *testing.T) {
 	_, dir := tree(t)
 	for command, want := range map[string][]Commit{
-		`git add . && git commit -am one -m two`:                    {{dir, "one\n\ntwo", true}},
-		`git -C src commit --message=a --trailer Byleave-Task=1`:    {{filepath.Join(dir, "src"), "a\n\nByleave-Task: 1", true}},
-		"git commit -m \"$(cat <<'EOF'\nIt's (a)\n\nbody\nEOF\n)\"": {{dir, "It's (a)\n\nbody", true}},
-		"git commit -F - <<EOF\ntext\nEOF":                          {{dir, "text", true}},
-		`git commit -F msg`:                                         {{dir, "From a file", true}},
-		`echo new > msg; git commit -F msg`:                         {{dir, "new", true}},
-		`git commit -m "at $(date)"`:                                {{dir, "at ", false}},
-		`git commit --amend --no-edit --trailer 'A: b'`:             {{dir, "A: b", false}},
-		`git commit; git commit -C HEAD`:                            {{dir, "", false}, {dir, "", false}},
+		`git add . && git commit -am one -m two`:                    {{Dir: dir, Message: "one\n\ntwo", Known: true}},
+		`git -C src commit --message=a --trailer Byleave-Task=1`:    {{Dir: filepath.Join(dir, "src"), Message: "a\n\nByleave-Task: 1", Known: true}},
+		"git commit -m \"$(cat <<'EOF'\nIt's (a)\n\nbody\nEOF\n)\"": {{Dir: dir, Message: "It's (a)\n\nbody", Known: true}},
+		"git commit -F - <<EOF\ntext\nEOF":                          {{Dir: dir, Message: "text", Known: true}},
+		`git commit -nm a`:                                          {{Dir: dir, Message: "a", Known: true, NoVerify: true}},
+		`git commit -F msg`:                                         {{Dir: dir, Message: "From a file", Known: true}},
+		`echo new > msg; git commit -F msg`:                         {{Dir: dir, Message: "new", Known: true}},
+		`git commit -m "at $(date)"`:                                {{Dir: dir, Message: "at ", Known: false}},
+		`git commit --amend --no-edit --trailer 'A: b'`:             {{Dir: dir, Message: "A: b", Known: false}},
+		`git commit; git commit -C HEAD`:                            {{Dir: dir}, {Dir: dir}},
 		`git commit --dry-run -m a; git commit -h; echo git commit`: nil,
 	} {
 		if got := read(t, command, dir).Commits; !reflect.DeepEqual(got, want) {

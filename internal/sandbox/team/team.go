@@ -20,7 +20,9 @@ import (
 	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/sandbox"
+	"github.com/byleave/byleave/internal/task"
 )
 
 // Header is the start of every team's config.
@@ -169,31 +171,34 @@ func (c *Clone) Do(command func(*checkout.Checkout) error) {
 // Sync is byleave sync.
 func (c *Clone) Sync() {
 	c.team.t.Helper()
-	c.Do((*checkout.Checkout).Publish)
+	c.Do(func(co *checkout.Checkout) error {
+		_, err := remote.Publish(co, "")
+		return err
+	})
 }
 
 // Index is byleave index.
 func (c *Clone) Index() {
 	c.team.t.Helper()
 	c.Do(func(co *checkout.Checkout) error {
-		_, _, err := co.Graph()
+		_, _, err := co.WorkGraph()
 		return err
 	})
 }
 
 // Declare is byleave declare. It returns the task's id.
-func (c *Clone) Declare(reason string, scope ...string) (task string) {
+func (c *Clone) Declare(reason string, scope ...string) (id string) {
 	c.team.t.Helper()
 	c.Do(func(co *checkout.Checkout) error {
 		items, err := co.Scope(scope)
 		if err != nil {
 			return err
 		}
-		outcome, err := co.Request(items, reason, 0)
-		task = outcome.Task
+		outcome, err := task.Declare(co, task.Declaration{Items: items, Reason: reason})
+		id = outcome.Task
 		return err
 	})
-	return task
+	return id
 }
 
 // A Grant is the command line of byleave grant.

@@ -1,0 +1,41 @@
+package checkout
+
+import (
+	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/board"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// Board returns this clone's copy of the board.
+func (c *Checkout) Board() (*board.Board, error) {
+	return c.board.get(func() (*board.Board, error) {
+		b, err := board.Open(c.Repo.Repo)
+		if err == nil {
+			c.reportSkipped("the board", b.Skipped)
+		}
+		return b, err
+	})
+}
+
+// Grants returns this clone's copy of a target's grant log.
+func (c *Checkout) Grants(target string) (*grants.Log, error) {
+	if log := c.logs[target]; log != nil {
+		return log, nil
+	}
+	log, err := grants.Open(c.Repo.Repo, target)
+	if err != nil {
+		return nil, err
+	}
+	c.logs[target] = log
+	c.reportSkipped("the log "+grants.LogName(target), log.Skipped)
+	return log, nil
+}
+
+func (c *Checkout) reportSkipped(where string, skipped func() []string) {
+	if c.Notify == nil {
+		return
+	}
+	if reports := skipped(); len(reports) > 0 {
+		c.Notifyf("skipped %s in %s, such as %s", text.Count(len(reports), "malformed record"), where, reports[0])
+	}
+}

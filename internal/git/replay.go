@@ -1,0 +1,145 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/refs"
+)
+
+// Rebases returns what rebasing head onto base can leave: with every commit that
+// is no merge, and without those whose patch base already has, which git drops and
+// some forges keep. Each is given as its difference from base. A rebase that stops
+// at a conflict leaves nothing, and is left out.
+func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
+	out, err := r.git.Output("rev-list", "--reverse", "--topo-order", "--no-merges", "--right-only", "--cherry-mark", "--parents",
+		string(base)+"..."+string(head), "--")
+	if err != nil {
+		return nil, err
+	}
+	var all, fresh []refs.Commit
+	for line := range strings.Lines(out) {
+		ids := strings.Fields(line[1:])
+		c := refs.Commit{ID: refs.ID(ids[0])}
+		if len(ids) > 1 {
+			c.Parents = []refs.ID{refs.ID(ids[1])}
+		}
+		all = append(all, c)
+		if line[0] != '=' {
+			fresh = append(fresh, c)
+		}
+	}
+	plans := [][]refs.Commit{all}
+	if len(fresh) < len(all) {
+		plans = append(plans, fresh)
+	}
+	changes, err := r.Changes(all)
+	if err != nil {
+		return nil, err
+	}
+	for _, commits := range plans {
+		deltas, plain, err := r.replayEntries(base, commits, changes)
+		if err == nil && !plain {
+			deltas, err = r.replayByMerging(base, commits)
+		}
+		switch {
+		case errors.Is(err, errConflict):
+		case err != nil:
+			return nil, err
+		default:
+			results = append(results, deltas)
+		}
+	}
+	return results, nil
+}
+
+var errConflict = errors.New("the rebase has a conflict")
+
+// replayEntries replays commits without a process. plain is false if one of them
+// meets other content than it was made for, so that git has to merge.
+func (r *Repo) replayEntries(base refs.ID, commits []refs.Commit, changes map[refs.ID][]refs.Delta) (deltas []refs.Delta, plain bool, err error) {
+	net := map[string]refs.Delta{}
+	for _, c := range commits {
+		for _, d := range changes[c.ID] {
+			sofar, known := net[d.Path]
+			if !known {
+				e, err := r.Entry(base, d.Path)
+				if err != nil {
+					return nil, false, err
+				}
+				sofar = refs.Delta{Path: d.Path, Before: e, After: e}
+			}
+			if sofar.After != d.Before {
+				return nil, false, nil
+			}
+			sofar.After = d.After
+			net[d.Path] = sofar
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(net)) {
+		if d := net[path]; d.Before != d.After {
+			deltas = append(deltas, d)
+		}
+	}
+	return deltas, true, nil
+}
+
+// replayByMerging picks each commit in turn. To have git merge with a commit's
+// parent as the base, the tree so far is made a sibling of that commit.
+func (r *Repo) replayByMerging(base refs.ID, commits []refs.Commit) ([]refs.Delta, error) {
+	scratch, err := r.git.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	tree := base + "^{tree}"
+	for _, c := range commits {
+		args := []string{"-c", "user.name=byleave", "-c", "user.email=byleave@localhost", "commit-tree", "-m", "replay", string(tree)}
+		for _, parent := range c.Parents {
+			args = append(args, "-p", string(parent))
+		}
+		sibling, err := scratch.Line(args...)
+		if err != nil {
+			return nil, err
+		}
+		if tree, err = r.pick(refs.ID(sibling), c.ID); err != nil {
+			return nil, err
+		}
+	}
+	return r.Diff(base, tree)
+}
+
+// pick merges two commits as [refs.Repo.Merge] does, and tells a conflict from a failure.
+func (r *Repo) pick(onto, commit refs.ID) (refs.ID, error) {
+	tree, err := r.Merge(onto, commit)
+	if err != nil && strings.Contains(err.Error(), "merge conflict") {
+		return "", errConflict
+	}
+	return tree, err
+}
+
+// Apply returns the tree of a commit with some changes made to it.
+func (r *Repo) Apply(commit refs.ID, deltas []refs.Delta) (refs.ID, error) {
+	if len(deltas) == 0 {
+		return commit, nil
+	}
+	scratch, err := r.git.Scratch()
+	if err != nil {
+		return "", err
+	}
+	var entries strings.Builder
+	for _, d := range deltas {
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", cmp.Or(d.After.Mode, "0"), cmp.Or(d.After.ID, d.Before.ID), d.Path)
+	}
+	if _, err := scratch.Output("read-tree", string(commit)); err != nil {
+		return "", err
+	}
+	if _, err := scratch.Input([]byte(entries.String()), "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	tree, err := scratch.Line("write-tree", "--missing-ok")
+	return refs.ID(tree), err
+}

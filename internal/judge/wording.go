@@ -1,0 +1,268 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/text"
+)
+
+// The bounds on what a message quotes, in bytes and items.
+const (
+	maxQuote    = 120
+	maxRuleText = 1500
+	maxCallers  = 8
+)
+
+// Subject says what was found, without whose grant it needs or any background.
+// It has no full stop.
+func (f Finding) Subject() string { return f.Detail.sentence(f) }
+
+// Why is the subject for a reader who is shown the path beside it.
+func (f Finding) Why() string {
+	if d, ok := f.Detail.(ProtectedPath); ok {
+		return "is protected" + inBrackets(d.Reason)
+	}
+	return f.Subject()
+}
+
+// Headline says what was found, and what it takes.
+func (f Finding) Headline() string {
+	switch s := f.Shortfall; {
+	case f.Guard == Content:
+		return f.Subject() // it ends in the quoted line
+	case s.NoKeys:
+		return f.Subject() + ". The target branch has no approver's key yet, so nobody could grant it and protection only nudges."
+	case s.Wanted == 0:
+		return f.Subject() + "."
+	case s.Narrow != nil:
+		return fmt.Sprintf("%s, and %s. Grant %s covers only some of its symbols, and this change is not seen to stay within them.",
+			f.Subject(), f.lacks(), text.Short(s.Narrow.ID()))
+	}
+	return f.Subject() + ", and " + f.lacks() + "."
+}
+
+// Message is the headline, followed by lines of background where there is any.
+func (f Finding) Message() string {
+	lines := []string{f.Headline()}
+	if d, ok := f.Detail.(interface{ background(Finding) []string }); ok {
+		lines = append(lines, d.background(f)...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// lacks says why the grants at hand are not enough.
+func (f Finding) lacks() string {
+	s := f.Shortfall
+	noun := "grant"
+	if f.Pin {
+		noun = "pinned grant"
+	}
+	who := text.List(f.Approvers, "or")
+	needs := "needs a " + noun + " from " + who
+	if s.Wanted > 1 {
+		needs = fmt.Sprintf("needs %ss from %d approvers: it has %d, and %s can sign", noun, s.Wanted, s.Have, who)
+	}
+	switch {
+	case s.Rejected != nil:
+		return s.Rejected.Error() + ". It " + needs
+	case s.Outsider != nil:
+		return fmt.Sprintf("grant %s is signed by %s, who is not one of its approvers. It %s", text.Short(s.Outsider.ID()), s.Outsider.Approver(), needs)
+	}
+	return needs
+}
+
+func (ProtectedPath) sentence(f Finding) string {
+	return text.Line(f.Path) + " " + f.Why()
+}
+
+func (d ProtectedSymbol) sentence(f Finding) string {
+	return touching(d.How, f.Symbol) + ". It is protected" + inBrackets(d.Reason)
+}
+
+func (d HighImpact) sentence(f Finding) string {
+	return touching(d.How, f.Symbol) + ", a high-impact symbol"
+}
+
+func (d HighImpact) background(Finding) []string {
+	if d.Radius == nil {
+		return nil
+	}
+	return radiusLines(*d.Radius)
+}
+
+func (MissingPin) sentence(f Finding) string {
+	return "Merging still takes a pin: " + text.Line(f.Path) + " is granted only for the work"
+}
+
+func (d Breach) sentence(f Finding) string {
+	place := f.Path
+	if f.Line > 0 {
+		place = fmt.Sprintf("%s:%d", f.Path, f.Line)
+	}
+	return fmt.Sprintf("%s breaks the rule %s: %s", text.Line(place), titled(d.Rule), text.Cut(strings.TrimSpace(d.Text), maxQuote))
+}
+
+func (d Breach) background(f Finding) []string {
+	lines := ruleText(d.Rule)
+	if rejected := f.Shortfall.Rejected; rejected != nil {
+		lines = append(lines, "Its waiver does not count: "+rejected.Error()+".")
+	}
+	return lines
+}
+
+func (d NewFile) sentence(f Finding) string {
+	s := text.Line(f.Path) + " is a new file under the rule " + titled(d.Rule)
+	if d.Rule.Layer != "" {
+		s += ". Layer: " + d.Rule.Layer
+	}
+	if d.Rule.Skill != "" {
+		s += ". Use the skill " + d.Rule.Skill
+	}
+	return s
+}
+
+func (d NewFile) background(Finding) []string {
+	lines := ruleText(d.Rule)
+	var others []string
+	for _, rule := range d.Others {
+		others = append(others, titled(rule))
+	}
+	if len(others) > 0 {
+		lines = append(lines, "These rules govern it too: "+text.Cut(strings.Join(others, "; "), 4000)+".")
+	}
+	return lines
+}
+
+// The board is anyone's to write, so its text is quoted and kept short.
+func (d Claimed) sentence(f Finding) string {
+	c := d.Claim
+	return fmt.Sprintf("Another task is working on %s: %s has declared %s for task %s, %q. Your changes may collide",
+		text.Line(f.Path), text.Line(text.Cut(c.Owner, 80)), c.Item, text.Short(c.Task), text.Cut(c.Title, maxQuote))
+}
+
+func (d Undeclared) sentence(Finding) string {
+	return d.Item.String() + " is outside your task's declaration"
+}
+
+func (d MissingTrailer) sentence(f Finding) string {
+	return fmt.Sprintf("The change to %s relies on grant %s, which does not name this branch, so CI will not find it",
+		text.Line(f.Path), text.Short(d.Grant.ID()))
+}
+
+func (d MissingTrailer) background(Finding) []string {
+	return []string{"Add this to git commit: --trailer " + text.Shell(TaskTrailer+": "+d.Grant.Statement().Task)}
+}
+
+func (d BrokenCallers) sentence(Finding) string {
+	var names []string
+	for _, caller := range d.Callers[:min(len(d.Callers), maxCallers)] {
+		names = append(names, text.Line(caller.String()))
+	}
+	if rest := len(d.Callers) - len(names); rest > 0 {
+		names = append(names, fmt.Sprintf("%d more", rest))
+	}
+	symbol := text.Line(d.Symbol.String())
+	what := "The signature of " + symbol + " changed"
+	if d.How == change.Deletion {
+		what = symbol + " was deleted"
+	}
+	return what + ", and these callers are untouched: " + text.List(names, "and")
+}
+
+func (PolicyRemoved) sentence(Finding) string {
+	return "The change would remove the policy, and every later check would fail. Keep " + policy.ConfigPath
+}
+
+func (d PolicyInvalid) sentence(Finding) string {
+	return "The change would leave the policy invalid: " + d.Problem.Error()
+}
+
+func (LastKeyRemoved) sentence(Finding) string {
+	return "The change would remove the policy's last key, and nobody could grant again. Add the new key in the same change"
+}
+
+func (MissingSymbol) sentence(f Finding) string {
+	return "The protected symbol " + f.Symbol + " does not exist. Correct its name in " + policy.ConfigPath + ", or remove it"
+}
+
+func (RebaseDiffers) sentence(f Finding) string {
+	return "Landed by rebase, this branch would leave " + text.Line(f.Path) + " otherwise than a merge does, and no grant covers that. " +
+		"Rebase or squash the branch, so that its commits add up to what is to land"
+}
+
+func (d RebaseDiffers) background(Finding) []string { return []string{d.Block.Subject() + "."} }
+
+func (d QueuedAhead) sentence(Finding) string {
+	return "This entry contains an earlier one, " + text.Short(d.Commit) + ", which does not pass. Take that one out of the queue"
+}
+
+func (d QueuedAhead) background(Finding) []string { return []string{d.Block.Headline()} }
+
+// touching says what a change does to a symbol.
+func touching(how change.How, symbol string) string {
+	symbol = text.Line(symbol)
+	switch how {
+	case change.Deletion:
+		return "This is a deletion of " + symbol
+	case change.Addition:
+		return "This adds " + symbol
+	case change.Context:
+		return "This changes what surrounds " + symbol + ": what encloses it, its position, or another statement that assigns it"
+	case change.Unparsed:
+		return "This leaves the file with a syntax error, which counts as a change to " + symbol
+	}
+	return "This changes the " + string(how) + " of " + symbol
+}
+
+// radiusLines puts a blast radius in a few lines.
+func radiusLines(s graph.Summary) []string {
+	total := fmt.Sprintf("%s, %d direct, %s risk:", text.Count(s.Total, "dependent"), s.Direct, s.Risk)
+	if s.LowerBound != "" {
+		total = "At least " + total
+	}
+	lines := []string{total}
+	for _, d := range s.Top {
+		line := "  " + text.Line(d.String())
+		if d.Confidence != lang.Confirmed {
+			line += " (" + d.Confidence.String() + ")"
+		}
+		lines = append(lines, line)
+	}
+	if rest := s.Total - len(s.Top); rest > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more", rest))
+	}
+	if len(s.TestFiles) > 0 {
+		lines = append(lines, "Tests to run: "+text.Line(strings.Join(s.TestFiles, ", ")))
+	}
+	if s.LowerBound != "" {
+		lines = append(lines, "This is a lower bound: "+text.Line(s.LowerBound))
+	}
+	return lines
+}
+
+// titled names a rule by its id, and by its title if it has one.
+func titled(r *policy.Rule) string {
+	if r.Title == r.ID {
+		return r.ID
+	}
+	return r.ID + inBrackets(r.Title)
+}
+
+func ruleText(r *policy.Rule) []string {
+	if r.Text == "" {
+		return nil
+	}
+	return []string{text.Cut(r.Text, maxRuleText)}
+}
+
+func inBrackets(remark string) string {
+	if remark == "" {
+		return ""
+	}
+	return " (" + remark + ")"
+}

@@ -1,0 +1,219 @@
+package session
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/refs"
+)
+
+// A snapshot is how a work tree stood at one moment.
+type snapshot struct {
+	head  refs.ID
+	dirty map[string]string // a stamp for each file that differed from HEAD
+}
+
+// maxDirty bounds the files that a snapshot copies, and that one command is
+// judged by afterwards.
+const maxDirty = 2000
+
+func (j Journal) look() (s snapshot, err error) {
+	s = snapshot{dirty: map[string]string{}}
+	if s.head, err = j.c.Repo.Ref("HEAD"); err != nil {
+		return s, err
+	}
+	paths, err := j.c.Repo.Dirty()
+	for _, path := range paths {
+		s.dirty[path] = "absent"
+		if info, err := os.Lstat(j.abs(path)); err == nil {
+			s.dirty[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode())
+		}
+	}
+	return s, err
+}
+
+func (j Journal) lastSnapshot() (snapshot, bool) {
+	value, ok := j.load("snapshot")
+	d := cache.NewDecoder(value)
+	s := snapshot{refs.ID(d.Text()), map[string]string{}}
+	for pair := range slices.Chunk(d.Texts(), 2) {
+		s.dirty[pair[0]] = pair[len(pair)-1]
+	}
+	return s, ok
+}
+
+// saveSnapshot also copies the dirty files that are somebody else's work, so
+// that the agent answers only for what it goes on to do to them.
+func (j Journal) saveSnapshot(s, last snapshot) {
+	var pairs []string
+	for i, path := range slices.Sorted(maps.Keys(s.dirty)) {
+		pairs = append(pairs, path, s.dirty[path])
+		if i < maxDirty && last.dirty[path] != s.dirty[path] && !j.owns(path) {
+			state := change.OnDisk(j.abs(path))
+			if info, err := os.Lstat(j.abs(path)); err == nil && info.Size() > maxKept {
+				state = change.Lazy(state.Mode, func() ([]byte, error) { return nil, refs.ErrTooLarge })
+			}
+			j.keep("dirty", path, state)
+		}
+	}
+	var e cache.Encoder
+	e.Text(string(s.head))
+	e.Texts(pairs)
+	j.save(e.String(), "snapshot")
+}
+
+// Begin notes how the work tree stands as a session starts, unless a command is
+// still to be accounted for.
+func (j Journal) Begin() error {
+	if j.has("running") {
+		return nil
+	}
+	return j.baseline()
+}
+
+// baseline takes a snapshot and blames nobody for what it shows.
+func (j Journal) baseline() error {
+	last, _ := j.lastSnapshot()
+	s, err := j.look()
+	if err == nil {
+		j.saveSnapshot(s, last)
+	}
+	return err
+}
+
+// A CommandKind says how much of what a shell command changes is the agent's work.
+type CommandKind string
+
+// The kinds of command.
+const (
+	Writing CommandKind = "writing" // all of it
+	Moving  CommandKind = "moving"  // none: it only has git check out, merge, stash or the like
+	Mixed   CommandKind = "mixed"   // it does both
+)
+
+// BeforeCommand gets ready for a shell command.
+func (j Journal) BeforeCommand(kind CommandKind) error {
+	looked, err := j.CatchUp()
+	if !looked {
+		err = j.baseline()
+	}
+	j.take("settled")
+	j.save(string(kind), "running")
+	return err
+}
+
+// unreportedSpan is how long a command is taken to have run if its end was never
+// reported. The user may have declined it, and gone on to work herself.
+const unreportedSpan = 2 * time.Minute
+
+// CatchUp accounts for a command whose end was never reported, if there is one.
+func (j Journal) CatchUp() (found bool, err error) {
+	kind, found := j.load("running")
+	if found {
+		_, err = j.account(CommandKind(kind), unreportedSpan)
+	}
+	return found, err
+}
+
+// AfterCommand returns the files that a command has changed since the last
+// snapshot, and counts them as the session's.
+func (j Journal) AfterCommand(kind CommandKind) ([]string, error) { return j.account(kind, 0) }
+
+// account is [Journal.AfterCommand] for a command that ran no longer than span,
+// if that is not zero.
+func (j Journal) account(kind CommandKind, span time.Duration) (paths []string, err error) {
+	j.take("running")
+	last, ok := j.lastSnapshot()
+	began := modified(j.path("snapshot")) // by the clock that stamps the other files
+	now, err := j.look()
+	if err != nil {
+		return nil, err
+	}
+	defer j.saveSnapshot(now, last)
+	if !ok {
+		return nil, nil
+	}
+	if kind == Moving {
+		j.release(began)
+	}
+	suspects := map[string]refs.ID{} // each with the commit that has its old content
+	if kind != Moving && !j.c.Repo.Merging() {
+		for path, stamp := range now.dirty {
+			// A file also becomes dirty, unwritten, when HEAD moves under it.
+			if stamp != last.dirty[path] && (kind == Writing || !modified(j.abs(path)).Before(began)) {
+				suspects[path] = now.head
+			}
+		}
+	}
+	if now.head != last.head && last.head != "" {
+		committed, err := j.c.Repo.Committed(last.head)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range committed {
+			suspects[d.Path] = last.head
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(suspects)) {
+		if span > 0 && modified(j.abs(path)).Sub(began) > span {
+			continue
+		}
+		own, err := j.claim(path, suspects[path], last)
+		if err != nil {
+			return paths, err
+		}
+		if own && len(paths) < maxDirty {
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+// modified returns when a file was last written or, if it is gone, its folder.
+func modified(abs string) time.Time {
+	for ; abs != filepath.Dir(abs); abs = filepath.Dir(abs) {
+		if info, err := os.Lstat(abs); err == nil {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
+}
+
+// claim counts a changed file as the session's, unless it is as a person left it.
+func (j Journal) claim(path string, commit refs.ID, last snapshot) (own bool, err error) {
+	if j.owns(path) {
+		return true, nil
+	}
+	_, origin, copied := j.kept("dirty", cache.Name(path))
+	_, wasDirty := last.dirty[path]
+	if copied && origin.Identical(change.OnDisk(j.abs(path))) || wasDirty && !copied {
+		return false, nil
+	}
+	if !wasDirty {
+		if origin, err = j.c.Stored(commit, path); err != nil {
+			return false, err
+		}
+	}
+	j.Expect(path, origin)
+	return true, nil
+}
+
+// Adopt counts an edited file as the session's, though the hook missed its start.
+func (j Journal) Adopt(path string) error {
+	if j.owns(path) {
+		return nil
+	}
+	head, err := j.c.Repo.Ref("HEAD")
+	if err != nil {
+		return err
+	}
+	last, _ := j.lastSnapshot()
+	_, err = j.claim(path, head, last)
+	return err
+}

@@ -1,0 +1,116 @@
+package task
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/board"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/forge"
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/judge"
+	"github.com/byleave/byleave/internal/permit"
+	"github.com/byleave/byleave/internal/scope"
+)
+
+// State sums up a task, or a part of its declaration.
+type State string
+
+// The states.
+const (
+	Opened  State = "open"    // nothing declared needs a grant
+	Pending State = "pending" // an approver has yet to answer
+	Granted State = "granted"
+	Refused State = "refused"
+	Done    State = "done"
+	Idle    State = "idle" // closed by time
+)
+
+// An Item is a declared scope item with how it stands.
+type Item struct {
+	board.Declaration
+	judge.Request
+	State State
+}
+
+// A Status is a task with how each of its items stands.
+type Status struct {
+	Task  *board.Task
+	Items []Item
+}
+
+// State sums up some items of the declaration, or all if none are given.
+func (s Status) State(of ...scope.Item) State {
+	for _, state := range []State{Pending, Refused, Granted} {
+		if slices.ContainsFunc(s.Items, func(it Item) bool {
+			return it.State == state && (len(of) == 0 || slices.Contains(of, it.Item))
+		}) {
+			return state
+		}
+	}
+	return Opened
+}
+
+// Overall is [Status.State], unless the task is closed.
+func (s Status) Overall(now time.Time) State {
+	switch {
+	case s.Task.Done():
+		return Done
+	case !s.Task.Open(now):
+		return Idle
+	}
+	return s.State()
+}
+
+// ForecastFor returns the means to ask which grants a scope would take on a target.
+func ForecastFor(c *checkout.Checkout, t checkout.Target) (judge.Forecast, error) {
+	p, err := c.TargetPolicy(t)
+	return judge.Forecast{
+		Policy: p,
+		Ranks:  func() (*graph.Graph, error) { return ranks(c) },
+		Paths:  func() ([]string, error) { return c.Paths(t.Tip) },
+	}, err
+}
+
+// StatusOf verifies a task's grants against its declaration. Under a target that
+// this clone knows no policy of, nothing is protected.
+func StatusOf(c *checkout.Checkout, t *board.Task) (Status, error) {
+	s := Status{Task: t}
+	target, err := c.TargetNamed(t.Target)
+	if err != nil {
+		return s, err
+	}
+	forecast, err := ForecastFor(c, target)
+	if err != nil && !errors.Is(err, checkout.ErrNoPolicy) {
+		return s, err
+	}
+	valid := sync.OnceValues(func() ([]*grants.Grant, error) {
+		selection, err := permit.ForTask(c, forge.Any, target, t.ID, t.Branch)
+		if err != nil {
+			return nil, err
+		}
+		return selection.Valid()
+	})
+	for _, d := range t.Declarations() {
+		it := Item{Declaration: d, State: Opened}
+		if forecast.Policy != nil {
+			if it.Request, err = forecast.Request(d.Item, valid); err != nil {
+				return s, err
+			}
+		}
+		switch {
+		case !it.Protected:
+		case it.Missing == 0:
+			it.State = Granted
+		case t.Refused(d):
+			it.State = Refused
+		default:
+			it.State = Pending
+		}
+		s.Items = append(s.Items, it)
+	}
+	return s, nil
+}
