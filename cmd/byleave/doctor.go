@@ -14,8 +14,9 @@ import (
 
 func (a *app) doctorCommand() *cli.Command {
 	return &cli.Command{
-		Name: "doctor", Category: setting, Usage: "try the hooks, and check policy, keys, remote, logs and index",
-		Description: "It runs each agent's hook command on a write that should be refused, and changes\nnothing. Warnings exit 0, and failures exit 1.\n\nbyleave doctor\nbyleave doctor --offline --json",
+		Name: "doctor", Category: setting, Usage: "try the hooks, and check policy, keys, remote, forge, logs and index",
+		Description: "It runs each agent's hook command on a write that should be refused, and changes\nnothing. Warnings exit 0, and failures exit 1.\n\n" +
+			"byleave doctor\nbyleave doctor --offline --json",
 		Action: func(cmd *cli.Context) error {
 			a.env.ReadOnly = true
 			return a.inCheckout(a.doctor)(cmd)
@@ -34,7 +35,7 @@ func (a *app) doctor(cmd *cli.Context, c *checkout.Checkout) error {
 			count[check.Status]++
 			fmt.Fprintf(w, "%s  %-6s  %s\n", marks[check.Status], check.Area, text.Lines(check.Message, indent))
 			if check.Fix != "" {
-				fmt.Fprintf(w, "%s%s %s\n", indent, colour.Dim("fix:"), text.Line(check.Fix))
+				fmt.Fprintf(w, "%s%s %s\n", indent, colour.Dim("fix:"), text.Lines(check.Fix, indent+"     "))
 			}
 		}
 		fmt.Fprintf(w, "\n%s, %s\n", text.Count(count[setup.Failure], "failure"), text.Count(count[setup.Warning], "warning"))

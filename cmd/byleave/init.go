@@ -11,6 +11,7 @@ import (
 
 	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/setup"
 	"github.com/byleave/byleave/internal/text"
@@ -22,8 +23,14 @@ func (a *app) initCommand() *cli.Command {
 		Description: "It keeps your settings and comments, and changes nothing when repeated.\n\n" +
 			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\nbyleave init --remove",
 		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "agent", Usage: "set up the agent `NAME`: " + text.List(agent.Names(), "or"), DefaultText: "those in use here, else claude"},
-			&cli.StringFlag{Name: "ci", Usage: "write the check's job for `FORGE`: github or gitlab"},
+			&cli.StringSliceFlag{
+				Name:        "agent",
+				Usage:       "set up the agent `NAME`: " + text.List(agent.Names(), "or"),
+				DefaultText: "those in use here, else claude",
+			},
+			&cli.StringFlag{Name: "ci", Usage: "write the check's job for `FORGE`, or upgrade it: " + text.List(forge.Names(), "or")},
+			&cli.StringFlag{Name: "archive", Usage: "the `URL` of a released .tar.gz, which CI unpacks in place of a build"},
+			&cli.StringFlag{Name: "sha256", Usage: "that archive's `SUM`"},
 			&cli.StringFlag{Name: "source", Usage: "the git `URL`, or URL@COMMIT, from which CI builds byleave", DefaultText: "this binary's"},
 			&cli.StringFlag{Name: "commit", Usage: "the full `ID` of the commit that CI builds", DefaultText: "this binary's"},
 			&cli.BoolFlag{Name: "git-hooks", Usage: "check what is staged, and name the task, in each git commit"},
@@ -39,8 +46,10 @@ func (a *app) initCommand() *cli.Command {
 
 func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
 	o := setup.Options{
-		Agents: cmd.StringSlice("agent"), GitHooks: cmd.Bool("git-hooks"),
-		Forge: cmd.String("ci"), Source: setup.Source{URL: cmd.String("source"), Commit: cmd.String("commit")},
+		Agents:   cmd.StringSlice("agent"),
+		GitHooks: cmd.Bool("git-hooks"),
+		Forge:    cmd.String("ci"),
+		Pin:      forge.Pin{Source: cmd.String("source"), Commit: cmd.String("commit"), Archive: cmd.String("archive"), SHA256: cmd.String("sha256")},
 	}
 	if isTerminal(a.stdin) && isTerminal(a.stderr) {
 		o.Confirm = a.agrees
@@ -50,7 +59,7 @@ func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
 	switch {
 	case !cmd.Bool("remove"):
 		r, err = setup.Init(c, o)
-	case slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "git-hooks"}, cmd.IsSet):
+	case slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "archive", "sha256", "git-hooks"}, cmd.IsSet):
 		err = errors.New("--remove takes out everything; give it alone, then run byleave init with what you want to keep")
 	default:
 		r, err = setup.Remove(c)

@@ -19,7 +19,10 @@ func (a *app) keyCommand() *cli.Command {
 		Description: "Approvers are the files in " + policy.KeysDir + ". A key counts once it is on the target.\n\n" +
 			"byleave key add ana\nbyleave key add bo bo.pub\ngpg --armor --export cy@example.com | byleave key add cy -\nbyleave key remove bo",
 		Subcommands: []*cli.Command{
-			{Name: "add", Usage: "add the public key in FILE, or else your git signing key", ArgsUsage: "NAME [FILE]", Before: arguments(1, 2), Action: a.inCheckout(a.keyAdd)},
+			{
+				Name: "add", Usage: "add the public key in FILE, or else your git signing key", ArgsUsage: "NAME [FILE]",
+				Before: arguments(1, 2), Action: a.inCheckout(a.keyAdd),
+			},
 			{Name: "list", Usage: "list the keys of the work tree and the target", Action: a.inCheckout(a.keyList)},
 			{Name: "remove", Usage: "remove all the keys of an approver", ArgsUsage: "NAME", Before: arguments(1, 1), Action: a.inCheckout(a.keyRemove)},
 		},

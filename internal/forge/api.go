@@ -23,6 +23,8 @@ type API interface {
 	Recheck(ctx context.Context, pr PullRequest) error
 	// Comment posts a message, which is shown exactly as it is written.
 	Comment(ctx context.Context, pr PullRequest, message string) error
+	// Inspect reads the forge's rules, and returns the ways past the check that they leave.
+	Inspect(ctx context.Context, targets []Target) ([]Gap, error)
 }
 
 // A PullRequest is a pull or merge request. Its texts are its author's, unescaped.
@@ -87,7 +89,8 @@ func Connect(ctx context.Context, r Remote) (API, error) {
 	}
 	api, ok := f.api(repo)
 	if !ok {
-		return nil, &UnavailableError{Reason: text.Line(repo.path) + " is no repository's path on " + f.Name(), Fix: "correct the remote's URL, or " + setKind()}
+		reason := text.Line(repo.path) + " is no repository's path on " + f.Name()
+		return nil, &UnavailableError{Reason: reason, Fix: "correct the remote's URL, or " + setKind()}
 	}
 	return api, nil
 }

@@ -36,7 +36,9 @@ func onBoth(t *testing.T, test func(*testing.T, *fake.Server, forge.API)) {
 }
 
 func pullRequest(n int) forge.PullRequest {
-	return forge.PullRequest{Number: n, Title: "Raise it", Author: "bo", Base: "main", Head: fmt.Sprintf("%040x", n), Branch: "fix", URL: "https://example.com/1"}
+	return forge.PullRequest{
+		Number: n, Title: "Raise it", Author: "bo", Base: "main", Head: fmt.Sprintf("%040x", n), Branch: "fix", URL: "https://example.com/1",
+	}
 }
 
 func wantError(t *testing.T, err error, words string) {
@@ -220,7 +222,8 @@ func TestSilentForge(t *testing.T) {
 	defer s.Close()
 	s.Handle(pulls, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	var told string
-	api, err := forge.Connect(t.Context(), forge.Remote{URL: s.Remote, Environ: s.Env, Timeout: 2500 * time.Millisecond, Waiting: func(what string) { told = what }})
+	remote := forge.Remote{URL: s.Remote, Environ: s.Env, Timeout: 2500 * time.Millisecond, Waiting: func(what string) { told = what }}
+	api, err := forge.Connect(t.Context(), remote)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,17 +34,23 @@ func TestCurrentEvent(t *testing.T) {
 		variables, payload string
 		want               Event
 	}{
-		"own branch":      {pull, from("acme/app", "fix", `"state": "open"`), Event{Target: "main", Head: "abc", Source: "fix", Owner: "acme", PR: 7}},
-		"fork":            {pull, from("eve/app", "fix", `"state": "open"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
-		"closed":          {pull, from("eve/app", "fix", `"state": "closed"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
-		"merged":          {pull, from("eve/app", "fix", `"merged": true`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7, Merged: true}},
-		"Gitea no branch": {pull + " GITEA_ACTIONS=true", from("acme/app", "refs/pull/7/head", `"state": "open"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
+		"own branch": {pull, from("acme/app", "fix", `"state": "open"`), Event{Target: "main", Head: "abc", Source: "fix", Owner: "acme", PR: 7}},
+		"fork":       {pull, from("eve/app", "fix", `"state": "open"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
+		"closed":     {pull, from("eve/app", "fix", `"state": "closed"`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7}},
+		"merged":     {pull, from("eve/app", "fix", `"merged": true`), Event{Target: "main", Head: "abc", Owner: "acme", PR: 7, Merged: true}},
+		"Gitea no branch": {
+			pull + " GITEA_ACTIONS=true", from("acme/app", "refs/pull/7/head", `"state": "open"`),
+			Event{Target: "main", Head: "abc", Owner: "acme", PR: 7},
+		},
 		"queue": {
 			"GITHUB_EVENT_NAME=merge_group",
 			`{"merge_group": {"base_ref": "refs/heads/main", "base_sha": "def", "head_sha": "abc", "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-def"}}`,
 			Event{Target: "main", Head: "abc", Base: "def", PR: 7, Queue: true},
 		},
-		"push":     {"GITHUB_EVENT_NAME=push", `{"ref": "refs/heads/main", "before": "def", "after": "abc"}`, Event{Target: "main", Head: "abc", Base: "def", Push: true}},
+		"push": {
+			"GITHUB_EVENT_NAME=push", `{"ref": "refs/heads/main", "before": "def", "after": "abc"}`,
+			Event{Target: "main", Head: "abc", Base: "def", Push: true},
+		},
 		"schedule": {"GITHUB_EVENT_NAME=schedule GITHUB_REPOSITORY=acme/app", `{}`, Event{Owner: "acme"}},
 
 		"GitLab own branch": {request + "CI_PROJECT_ID=1 CI_MERGE_REQUEST_SOURCE_PROJECT_ID=1", "", Event{Target: "main", Head: "abc", Source: "fix", PR: 7}},
@@ -53,7 +59,10 @@ func TestCurrentEvent(t *testing.T) {
 			"GITLAB_CI=true CI_COMMIT_SHA=abc CI_COMMIT_BRANCH=v1 CI_COMMIT_REF_PROTECTED=true", "",
 			Event{Target: "v1", Head: "abc", Base: "000", Push: true},
 		},
-		"GitLab branch": {"GITLAB_CI=true CI_COMMIT_SHA=abc CI_COMMIT_BRANCH=fix CI_DEFAULT_BRANCH=main", "", Event{Target: "main", Head: "abc", Source: "fix"}},
+		"GitLab branch": {
+			"GITLAB_CI=true CI_COMMIT_SHA=abc CI_COMMIT_BRANCH=fix CI_DEFAULT_BRANCH=main", "",
+			Event{Target: "main", Head: "abc", Source: "fix"},
+		},
 	} {
 		got, onForge, err := CurrentEvent(jobEnv(t, test.variables, test.payload))
 		if got != test.want || !onForge || err != nil {

@@ -7,6 +7,7 @@
 package forge
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,14 @@ type Forge interface {
 	Name() string
 	// CheckName is the name under which the forge can require the job.
 	CheckName() string
+	// JobPath returns where the job belongs among a repository's files.
+	JobPath(root fs.FS) string
+	// Workflows returns the files and folders through which a change could replace or imitate the job.
+	Workflows() []string
+	// Steps returns what an administrator must set on the forge for these branches.
+	Steps(targets []string) []string
+	// Faults returns what in a repository's other files defeats the job at path.
+	Faults(root fs.FS, path string) []Gap
 
 	// runs reports whether this process is one of the forge's jobs.
 	runs(getenv func(string) string) bool
@@ -26,6 +35,11 @@ type Forge interface {
 	headPrefix() string
 	// parseMerge reads the message of a merge commit that the forge has made.
 	parseMerge(subject, body string) (merge, bool)
+
+	// branchFilter returns how the job's file spells a branch or a pattern.
+	branchFilter(target string) string
+	// fill returns the values for the job's template, which has the forge's name.
+	fill(root fs.FS, targets []string) jobValues
 
 	// hosts returns where the forge is and where its tokens are kept.
 	hosts() hosts

@@ -18,6 +18,10 @@ const freshConfig = `# The byleave policy. The copy on the target branch is the 
 version: 1
 id: %q # grants are bound to this, so keep it
 
+grants:
+  once: true # a scope grant is spent by the first landing that uses it
+  follow: true # a pin survives other changes to its files, while they merge cleanly
+
 # High-impact symbols stop an agent once, to show what depends on them.
 # gate: {sensitivity: balanced} # or strict, or lenient
 
@@ -43,9 +47,16 @@ func (p *plan) addConfig(existing *policy.Policy) error {
 	}
 	var missing []string
 	for _, f := range p.files {
-		if f.Hook && f.shared() && (existing == nil || f.changes() && !protects(existing, f.Path)) {
+		switch {
+		case !f.Hook || !f.shared() || existing != nil && !f.changes():
+		case f.What == whatCI:
+			missing = append(missing, p.workflows...)
+		default:
 			missing = append(missing, f.Path)
 		}
+	}
+	if existing != nil {
+		missing = slices.DeleteFunc(missing, func(path string) bool { return protects(existing, path) })
 	}
 	slices.Sort(missing)
 	if len(missing) > 0 {
@@ -67,7 +78,11 @@ func (p *plan) addConfig(existing *policy.Policy) error {
 	return nil
 }
 
+// protects reports whether a file, or any new one in a folder, is protected.
 func protects(p *policy.Policy, path string) bool {
+	if strings.HasSuffix(path, "/") {
+		return protects(p, path+"new.yml") && protects(p, path+"new.yaml")
+	}
 	return slices.ContainsFunc(p.Protect, func(e policy.Entry) bool { return e.Paths.Match(path) })
 }
 

@@ -132,3 +132,20 @@ func TestDoctorOnRemoteLogsAndIndex(t *testing.T) {
 	r.git("remote", "set-url", "origin", filepath.Join(r.Dir, "gone"))
 	has(t, r.doctor(1), "1 malformed record", "failure logs: the log grants/main cannot be read", "failure index", "failure remote")
 }
+
+func TestDoctorOnGitHooksThatWereTakenOver(t *testing.T) {
+	r := guarded(t, "--git-hooks")
+	const warning = "warning hooks: git no longer runs the staged check"
+	lacks(t, r.doctor(0), warning)
+
+	r.git("config", "core.hooksPath", ".husky/_")
+	r.write(".husky/_/husky.sh", "")
+	has(t, r.doctor(0), warning)
+	r.ok("init", "--git-hooks")
+	lacks(t, r.doctor(0), warning)
+
+	r.git("config", "--unset", "core.hooksPath")
+	r.Run(r.dir, "mv", ".git/hooks/pre-commit", ".git/hooks/pre-commit.old")
+	r.script(".git/hooks/pre-commit", "#!/bin/sh\nlefthook run pre-commit\n")
+	has(t, r.doctor(0), warning)
+}

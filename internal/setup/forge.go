@@ -2,128 +2,180 @@ package setup
 
 import (
 	"bytes"
-	_ "embed" // the jobs
 	"errors"
 	"fmt"
-	"regexp"
+	"io/fs"
+	"os"
 	"slices"
-	"strconv"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/byleave/byleave/internal/agent"
+	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/forge"
+	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
 )
 
-var (
-	//go:embed assets/github.yml
-	githubWorkflow string
-	//go:embed assets/github-build.yml
-	githubBuild string
-	//go:embed assets/gitlab.yml
-	gitlabJobs string
-)
+const whatCI = "CI check"
 
-const (
-	githubPath     = ".github/workflows/byleave.yml"
-	gitlabPath     = ".gitlab/byleave.yml"
-	gitlabPipeline = ".gitlab-ci.yml"
-	gitlabInclude  = "include:\n  - local: " + gitlabPath + "\n"
-	// gitlabStub is the whole pipeline of a project that had none.
-	gitlabStub = "# " + agent.Signature + ".\n" + gitlabInclude
-
-	whatCI = "CI check"
-)
-
-// addForge plans the job that runs the check on a forge.
-func (p *plan) addForge(forge string, source Source) error {
-	target, err := p.c.Target()
-	if err != nil {
-		return err
-	}
-	switch strings.ToLower(forge) {
-	case "":
-		if source != (Source{}) {
-			return errors.New("--source and --commit say where CI gets byleave; add --ci github or --ci gitlab")
-		}
+// addForge plans the job that runs the check on a forge. The policy is nil if it is new.
+func (p *plan) addForge(name string, given forge.Pin, existing *policy.Policy) error {
+	f := forge.Named(name)
+	switch {
+	case name == "" && given != forge.Pin{}:
+		return errors.New("--source, --commit, --archive and --sha256 say where CI gets byleave; add --ci FORGE")
+	case name == "":
 		return nil
-	case "github":
-		// To GitHub a branch's name is a pattern, in which git leaves these two special.
-		branch := strconv.Quote(strings.NewReplacer("+", `\+`, "!", `\!`).Replace(target.Name))
-		p.stepf("GitHub: once the workflow is on the default branch, make it required. Under Settings > Rules > Rulesets, add a rule for %s "+
-			"that requires a pull request, the status check \"byleave\" and an up-to-date branch or a merge queue. After a grant, re-run the check.", target.Name)
-		return p.addJob(githubPath, strings.NewReplacer("@TARGET@", branch, "@BUILD@\n", githubBuild).Replace(githubWorkflow), source)
-	case "gitlab":
-		return p.addGitLab(target.Name, source)
+	case f == nil:
+		return fmt.Errorf("--ci %q: choose %s; on any other CI, run byleave check", name, text.List(forge.Names(), "or"))
 	}
-	return fmt.Errorf("--ci %q: choose github or gitlab; on any other CI, run byleave check", forge)
-}
-
-func (p *plan) addGitLab(target string, source Source) error {
-	pipeline, err := p.read(gitlabPipeline)
+	targets, err := targetsOf(p.c, existing)
 	if err != nil {
 		return err
 	}
-	var theirs struct{ Stages []string }
-	_ = yaml.Unmarshal(pipeline, &theirs) // GitLab names a stage that is missing
-	stage := "test"
-	if i := slices.IndexFunc(theirs.Stages, func(s string) bool { return s != ".pre" }); i >= 0 && !slices.Contains(theirs.Stages, stage) {
-		stage = strconv.Quote(theirs.Stages[i])
-	}
-	if pipeline == nil {
-		p.files = append(p.files, file{Path: gitlabPipeline, New: []byte(gitlabStub), Hook: true, What: whatCI})
-	} else if !bytes.Contains(pipeline, []byte(gitlabPath)) {
-		p.stepf("GitLab: add the job to your %s, and protect that file:\n%s", gitlabPipeline, strings.TrimSpace(gitlabInclude))
-	}
-	p.stepf("GitLab: turn on \"Pipelines must succeed\". A merge request can edit its own pipeline, so move %s and %s to a project that "+
-		"agents cannot write to, and set Settings > CI/CD > General pipelines > CI/CD configuration file to %[1]s@GROUP/PROJECT. "+
-		"For receipts, let the job token push to the repository.", gitlabPipeline, gitlabPath)
-	return p.addJob(gitlabPath, strings.NewReplacer("@TARGET@", strconv.Quote(target), "@STAGE@", stage).Replace(gitlabJobs), source)
-}
-
-// addJob writes a job's file. In one that is already there it moves only the
-// pin, and only to a source that is given: the team may have added branches or
-// changed the runner, and a teammate's byleave may be older.
-func (p *plan) addJob(path, job string, source Source) error {
-	old, err := p.read(path)
+	job, err := p.addJob(f, targets, given)
 	if err != nil {
 		return err
 	}
-	if old != nil {
-		job = string(old)
-		if !strings.Contains(job, agent.Signature) {
-			return fmt.Errorf("%s is there already, and byleave did not write it; nothing was changed, so rename it and try again", path)
+	p.adviseOnPin(job.Pin, existing)
+	if err := p.addPipeline(job); err != nil {
+		return err
+	}
+	p.Steps = append(p.Steps, f.Steps(targets)...)
+	p.stepf("To see what is still open, run byleave doctor with a token for the forge.")
+	return nil
+}
+
+// targetsOf returns the branches and patterns that a policy governs, its own branch first. It may be nil.
+func targetsOf(c *checkout.Checkout, p *policy.Policy) ([]string, error) {
+	target, err := c.Target()
+	if err != nil || p == nil {
+		return []string{target.Name}, err
+	}
+	first := target.Name
+	if p.Governs(first) {
+		if first, err = c.Repo.DefaultBranch(c.Repo.Settings().Remote); err != nil {
+			return nil, err
 		}
 	}
-	if old == nil || source != (Source{}) {
-		if source, err = p.pin(source); err != nil {
+	if first == "" || slices.Contains(p.Targets, first) {
+		return p.Targets, nil
+	}
+	return append([]string{first}, p.Targets...), nil
+}
+
+// addJob plans a job's file. One that is there keeps its pin unless another is
+// given, as a teammate's byleave may be older.
+func (p *plan) addJob(f forge.Forge, targets []string, given forge.Pin) (forge.Job, error) {
+	root := os.DirFS(p.root)
+	path := f.JobPath(root)
+	data, err := p.read(path)
+	if err != nil {
+		return forge.Job{}, err
+	}
+	old, isOurs := forge.ParseJob(path, data)
+	switch {
+	case data != nil && !isOurs:
+		return old, fmt.Errorf("%s is there already, and byleave did not write it; nothing was changed, so rename it and try again", path)
+	case old.Version > 1 && old.Forge != f:
+		return old, fmt.Errorf("%s is the job for %s; nothing was changed, so delete it if you have moved to %s", path, old.Forge.Name(), f.Name())
+	}
+	pin := old.Pin
+	if data == nil || given != (forge.Pin{}) {
+		if pin, err = p.pin(given); err != nil {
+			return old, err
+		}
+	}
+	job, err := forge.NewJob(f, root, targets, pin)
+	if err != nil {
+		return job, err
+	}
+	switch {
+	case data == nil:
+	case old.Version > forge.JobVersion || old.Edited(targets[0]):
+		if job.Text, err = p.keepJob(old, job); err != nil {
+			return job, err
+		}
+	case text.Clean(data) == job.Text:
+		job.Text = old.Text // with its line endings
+	}
+	p.files = append(p.files, file{Path: path, Old: data, New: []byte(job.Text), What: whatCI, Hook: true})
+	p.workflows = f.Workflows()
+	return job, nil
+}
+
+// keepJob returns a job that must not be replaced, with the pin of the one that would have replaced it.
+func (p *plan) keepJob(old, fresh forge.Job) (string, error) {
+	renew := fmt.Sprintf("delete it, run byleave init --ci %s %s, and make your edits again", fresh.Forge.Name(), pinFlags(fresh.Pin))
+	switch {
+	case old.Version > forge.JobVersion:
+		p.warnf("%s was written by a newer byleave, so it was kept. Upgrade yours.", old.Path)
+	case old.SameOrigin(fresh):
+		p.warnf("%s has been edited. Your edits were kept, and the rest is up to date.", old.Path)
+	default:
+		p.warnf("%s has been edited, so it was not upgraded. To upgrade it, %s.", old.Path, renew)
+	}
+	if fresh.Pin == old.Pin {
+		return old.Text, nil
+	}
+	moved, ok := old.WithPin(fresh.Pin)
+	if !ok {
+		return "", fmt.Errorf("%s has been edited, and gets byleave in another way; nothing was changed, so %s", old.Path, renew)
+	}
+	return moved, nil
+}
+
+// addPipeline gives GitLab a pipeline if it has none, and else says what the team's own files need.
+func (p *plan) addPipeline(job forge.Job) error {
+	if job.IsIncluded() {
+		old, err := p.read(forge.PipelinePath)
+		if err != nil {
 			return err
 		}
-		for name, value := range map[string]string{"BYLEAVE_SOURCE": source.URL, "BYLEAVE_COMMIT": source.Commit} {
-			job = regexp.MustCompile(name+`: [^\r\n]*`).ReplaceAllLiteralString(job, name+": "+strconv.Quote(value))
+		switch ours := forge.Pipelines(); {
+		case text.Clean(old) == ours[0]:
+			return nil
+		case old == nil || slices.Contains(ours, text.Clean(old)):
+			p.files = append(p.files, file{Path: forge.PipelinePath, Old: old, New: []byte(ours[0]), What: whatCI})
+			return nil
 		}
 	}
-	p.files = append(p.files, file{Path: path, Old: old, New: []byte(job), Hook: true, What: whatCI})
+	for _, fault := range job.Forge.Faults(os.DirFS(p.root), job.Path) {
+		p.stepf("As it is, %s; %s", fault.Message, fault.Fix)
+	}
 	return nil
+}
+
+// jobsOnDisk returns the jobs that init has written in a work tree.
+func jobsOnDisk(root string) (jobs []forge.Job) {
+	for _, path := range forge.JobPaths() {
+		data, _ := fs.ReadFile(os.DirFS(root), path) // one that cannot be read is not ours
+		if job, ok := forge.ParseJob(path, data); ok {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
 }
 
 // removeForges plans taking out the jobs that init wrote.
 func (p *plan) removeForges() error {
-	for _, path := range []string{githubPath, gitlabPath, gitlabPipeline} {
-		old, err := p.read(path)
+	for _, job := range jobsOnDisk(p.root) {
+		old, err := p.read(job.Path)
 		if err != nil {
 			return err
 		}
-		switch signed := bytes.Contains(old, []byte(agent.Signature)); {
-		case signed && (path != gitlabPipeline || text.Clean(old) == gitlabStub):
-			p.files = append(p.files, file{Path: path, Old: old, What: whatCI})
-		case path == gitlabPipeline && bytes.Contains(old, []byte(gitlabPath)):
-			p.stepf("Take the include of %s out of your %s.", gitlabPath, gitlabPipeline)
+		p.files = append(p.files, file{Path: job.Path, Old: old, What: whatCI})
+		if !job.IsIncluded() {
+			p.stepf("Stop requiring the status check %q, or pull requests will wait for it.", job.Forge.CheckName())
+			continue
 		}
-	}
-	if slices.ContainsFunc(p.files, func(f file) bool { return f.Path == githubPath }) {
-		p.stepf("GitHub: stop requiring the status check \"byleave\", or pull requests will wait for it.")
+		pipeline, err := p.read(forge.PipelinePath)
+		switch {
+		case err != nil:
+			return err
+		case slices.Contains(forge.Pipelines(), text.Clean(pipeline)):
+			p.files = append(p.files, file{Path: forge.PipelinePath, Old: pipeline, What: whatCI})
+		case bytes.Contains(pipeline, []byte(job.Path)):
+			p.stepf("Take the include of %s out of your %s.", job.Path, forge.PipelinePath)
+		}
 	}
 	return nil
 }

@@ -83,7 +83,7 @@ func TestInitKeepsWhatIsThere(t *testing.T) {
 func TestInitRefusesBadInput(t *testing.T) {
 	r := newRepo(t)
 	r.refuses("choose from claude", "init", "--agent=emacs")
-	r.refuses("github or gitlab", "init", "--ci=jenkins")
+	r.refuses("gitea, github or gitlab", "init", "--ci=jenkins")
 	r.refuses("add --ci", "init", someSource)
 	r.refuses("give it alone", "init", "--remove", "--agent=claude")
 	r.write(".gemini/settings.json", "{\n\"hooks\": [")

@@ -262,7 +262,8 @@ func (p *plan) withKey(f file, k *signing.Key) ([]byte, error) {
 	case i < 0:
 		return slices.Concat(f.New, k.Marshal()), nil
 	case !k.Refreshes(have[i]):
-		return nil, fmt.Errorf("%s has a copy of this certificate with parts that are newer, or missing from yours; import that file into gpg and export the key again", f.Path)
+		return nil, fmt.Errorf("%s has a copy of this certificate with parts that are newer, or missing from yours; "+
+			"import that file into gpg and export the key again", f.Path)
 	case have[i].Refreshes(k):
 		return f.New, nil
 	}

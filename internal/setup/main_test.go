@@ -18,6 +18,9 @@ import (
 // These tests run the real command, since hooks and jobs find it on PATH.
 var binary string
 
+// ownCommit is the one that the binary says it was built from.
+var ownCommit = strings.Repeat("cd", 20)
+
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "byleave")
 	if err != nil {
@@ -25,7 +28,9 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "byleave")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "../../cmd/byleave").CombinedOutput(); err != nil {
+	const version = "github.com/byleave/byleave/internal/version"
+	ldflags := fmt.Sprintf("-ldflags=-s -w -X %s.commit=%s -X %[1]s.release=v9.1", version, ownCommit)
+	if out, err := exec.Command("go", "build", "-buildvcs=false", ldflags, "-o", binary, "../../cmd/byleave").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	m.Run()

@@ -27,6 +27,8 @@ type plan struct {
 	c     *checkout.Checkout
 	root  string
 	files []file
+	// workflows are the forge's files and folders, if the plan has a job.
+	workflows []string
 	// first holds what must be done before the files are written.
 	first []func() error
 }

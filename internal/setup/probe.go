@@ -50,7 +50,8 @@ func (d *doctor) hooks() error {
 		case !last.IsZero():
 			d.note(Fine, "", "%s last called %s", name, d.ago(last))
 		case slices.Contains(hooked, name):
-			d.note(Warning, "start it in the repository's root, and trust the folder and its hooks if it asks", "%s has never called the hook in this clone", name)
+			d.note(Warning, "start it in the repository's root, and trust the folder and its hooks if it asks",
+				"%s has never called the hook in this clone", name)
 		case slices.Contains(inUse, name) && len(probes) > 0:
 			d.note(Warning, "byleave init --agent "+name, "%s seems to be in use here, and has no hook", name)
 		}
@@ -86,7 +87,8 @@ func (d *doctor) probe(p agent.Probe) {
 	case ctx.Err() != nil:
 		d.note(Failure, "run its command by hand: "+p.Command, "%s gave no answer in %s", who, text.Span(probeTime))
 	case exit == 0 && len(d.policy.KeyFiles) == 0:
-		d.note(Warning, "get a key onto "+d.target.Name+", and run byleave doctor again", "%s cannot be tried in full, as it can only nudge while %s has no key", who, d.target.Name)
+		d.note(Warning, "get a key onto "+d.target.Name+", and run byleave doctor again",
+			"%s cannot be tried in full, as it can only nudge while %s has no key", who, d.target.Name)
 	case exit == 0 && grantsErr != nil:
 		d.note(Failure, "mend that, and run byleave doctor again", "%s lets a protected write through, as it cannot read the grants: %v", who, grantsErr)
 	case exit == 0 && granted:
@@ -116,6 +118,7 @@ func (d *doctor) failures() {
 		n := len(recent)
 		recent = slices.DeleteFunc(recent, func(l session.Failure) bool { return l.Agent == last.Agent })
 		d.note(Warning, "byleave check --worktree shows what got by; to clear this, delete "+filepath.Join(d.Repo.CacheDir(), session.LogFile),
-			"the hook failed open %s for %s, last %s: %s", text.Count(n-len(recent), "time"), cmp.Or(last.Agent, "an unknown agent"), d.ago(last.At), text.Cut(last.Error, 300))
+			"the hook failed open %s for %s, last %s: %s",
+			text.Count(n-len(recent), "time"), cmp.Or(last.Agent, "an unknown agent"), d.ago(last.At), text.Cut(last.Error, 300))
 	}
 }

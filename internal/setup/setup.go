@@ -20,6 +20,7 @@ import (
 
 	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
@@ -27,9 +28,9 @@ import (
 
 // Options say what [Init] sets up.
 type Options struct {
-	Agents   []string // if empty, those that the repository shows signs of
-	Forge    string   // github or gitlab, for a CI job
-	Source   Source
+	Agents   []string  // if empty, those that the repository shows signs of
+	Forge    string    // its name, for a CI job
+	Pin      forge.Pin // where that job gets byleave; what is empty is this binary's own
 	GitHooks bool
 	// Confirm asks the user a question. It is nil where nobody could answer.
 	Confirm func(question string) bool
@@ -58,7 +59,7 @@ func Init(c *checkout.Checkout, o Options) (*Result, error) {
 	if err := p.addAgents(o.Agents); err != nil {
 		return nil, err
 	}
-	if err := p.addForge(o.Forge, o.Source); err != nil {
+	if err := p.addForge(o.Forge, o.Pin, existing); err != nil {
 		return nil, err
 	}
 	if o.GitHooks {
@@ -73,6 +74,9 @@ func Init(c *checkout.Checkout, o Options) (*Result, error) {
 		return nil, err
 	}
 	if err := p.apply(); err != nil {
+		return nil, err
+	}
+	if err := p.stageScripts(); err != nil {
 		return nil, err
 	}
 	p.index()
@@ -110,7 +114,8 @@ func (p *plan) existingPolicy() (*policy.Policy, error) {
 	}
 	if config != nil {
 		existing := policy.OnDisk(p.root)
-		if existing.ID == "" {
+		// An unknown key may be a misspelt protect, or a newer byleave's.
+		if existing.ID == "" || len(existing.UnknownKeys()) > 0 {
 			return nil, fmt.Errorf("%w\nNothing was changed, so mend the file and try again", existing.Err())
 		}
 		for _, problem := range existing.Problems {
@@ -121,7 +126,8 @@ func (p *plan) existingPolicy() (*policy.Policy, error) {
 	// A second config would have another id, to which no grant is bound.
 	target, theirs, err := targetPolicy(p.c)
 	if err == nil && theirs != nil && theirs.ID != "" {
-		err = fmt.Errorf("%s has a policy that this work tree lacks; merge %[1]s, or run: git checkout %s -- :/%s", target.Name, text.Short(string(target.Tip)), policy.Dir)
+		err = fmt.Errorf("%s has a policy that this work tree lacks; merge %[1]s, or run: git checkout %s -- :/%s",
+			target.Name, text.Short(string(target.Tip)), policy.Dir)
 	}
 	return nil, err
 }
@@ -153,6 +159,28 @@ func (p *plan) addAgents(given []string) error {
 	p.add(files...)
 	p.Steps = append(p.Steps, steps...)
 	return err
+}
+
+// stageScripts stages the hooks to commit with their run bit, where git cannot
+// read that from the disk. Otherwise they would not run for a teammate on Unix.
+func (p *plan) stageScripts() error {
+	var scripts []string
+	for _, f := range p.files {
+		if f.Executable && f.shared() && f.changes() {
+			scripts = append(scripts, f.Path)
+		}
+	}
+	if p.DryRun || len(scripts) == 0 {
+		return nil
+	}
+	if tracked, err := p.c.Repo.TracksModes(); err != nil || tracked {
+		return err
+	}
+	ignored, err := p.c.Repo.Ignored(scripts)
+	if err != nil {
+		return err
+	}
+	return p.c.Repo.StageExecutable(slices.DeleteFunc(scripts, func(path string) bool { return slices.Contains(ignored, path) })...)
 }
 
 // index builds the graph, without which the hook could not nudge. The rest of

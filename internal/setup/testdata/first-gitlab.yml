@@ -4,13 +4,13 @@
 # keep the pipeline's configuration in another project.
 .byleave:
   image: golang:1
-  stage: @STAGE@
+  stage: test
   needs: []
   inherit: {default: false, variables: false}
   variables:
     GIT_STRATEGY: none # the change is read from git's objects, never checked out
-    BYLEAVE_SOURCE: ""
-    BYLEAVE_COMMIT: ""
+    BYLEAVE_SOURCE: "https://example.com/byleave.git"
+    BYLEAVE_COMMIT: "abababababababababababababababababababab"
   before_script:
     - |
       work=$(mktemp -d)
@@ -29,14 +29,14 @@
 byleave:
   extends: .byleave
   rules:
-    - if: $CI_MERGE_REQUEST_TARGET_BRANCH_NAME == @TARGET@
+    - if: $CI_MERGE_REQUEST_TARGET_BRANCH_NAME == "main"
   script:
     - byleave check
 
 byleave receipt:
   extends: .byleave
   rules:
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == @TARGET@
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == "main"
   allow_failure: true # the job token may have no right to push refs/notes/byleave
   script:
     - byleave check --receipt

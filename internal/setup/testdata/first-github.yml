@@ -8,17 +8,17 @@ name: byleave
 on:
   pull_request_target:
     types: [opened, synchronize, reopened, edited] # edited: a new target
-    branches: [@TARGET@]
+    branches: ["main"]
   merge_group:
-    branches: [@TARGET@]
+    branches: ["main"]
   push:
-    branches: [@TARGET@]
+    branches: ["main"]
 
 permissions: {}
 
 env:
-  BYLEAVE_SOURCE: ""
-  BYLEAVE_COMMIT: ""
+  BYLEAVE_SOURCE: "https://example.com/byleave.git"
+  BYLEAVE_COMMIT: "abababababababababababababababababababab"
 
 jobs:
   check:
@@ -30,7 +30,18 @@ jobs:
     permissions:
       contents: read
     steps:
-@BUILD@
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false # other workflows can write to the cache
+      - name: Build byleave from its pinned source
+        run: |
+          git init -q "$RUNNER_TEMP/byleave"
+          cd "$RUNNER_TEMP/byleave"
+          git fetch -q --depth 1 -- "$BYLEAVE_SOURCE" "$BYLEAVE_COMMIT"
+          git checkout -q --detach "$BYLEAVE_COMMIT"
+          go build -trimpath -o "$RUNNER_TEMP/bin/" ./cmd/byleave
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - uses: actions/checkout@v5
         with:
           # The base. In a merge queue the default would be the change.
@@ -46,7 +57,18 @@ jobs:
     permissions:
       contents: write # to push refs/notes/byleave
     steps:
-@BUILD@
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false # other workflows can write to the cache
+      - name: Build byleave from its pinned source
+        run: |
+          git init -q "$RUNNER_TEMP/byleave"
+          cd "$RUNNER_TEMP/byleave"
+          git fetch -q --depth 1 -- "$BYLEAVE_SOURCE" "$BYLEAVE_COMMIT"
+          git checkout -q --detach "$BYLEAVE_COMMIT"
+          go build -trimpath -o "$RUNNER_TEMP/bin/" ./cmd/byleave
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - uses: actions/checkout@v5
       - name: Record the grants that let this in
         run: byleave check --receipt

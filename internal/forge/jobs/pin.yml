@@ -1,0 +1,3 @@
+<% range .Pin.Variables -%>
+<% .Name %>: <% printf "%q" .Value %>
+<% end -%>
