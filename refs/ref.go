@@ -108,6 +108,9 @@ func (r *Repo) Branch() (string, error) {
 
 // DefaultBranch returns the remote's default branch as last seen, or "".
 func (r *Repo) DefaultBranch(remote string) (string, error) {
+	if remote == "" {
+		return "", nil
+	}
 	prefix := "refs/remotes/" + remote + "/"
 	name, err := r.symbolic(prefix + "HEAD")
 	return strings.TrimPrefix(name, prefix), err

@@ -15,18 +15,22 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"byleave": main}) }
 
 // TestScripts plays the stories in testdata/script with the real command.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t)) }
+
+// scriptParams sets the stories up, with vars added to their environment.
+func scriptParams(t *testing.T, vars ...string) testscript.Params {
 	keys := sandbox.New(t)
 	ana := keys.SSHKey("ana")
-	testscript.Run(t, testscript.Params{
+	return testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			keys.Write(env.WorkDir, ".gitconfig", "[user]\nname = Kim\nemail = kim@example.com\n[init]\ndefaultBranch = main\n[byleave]\nautofetch = false\n")
 			env.Vars = append(env.Vars, "HOME="+env.WorkDir, "GIT_CONFIG_NOSYSTEM=1", "ANA_KEY="+ana.SigningKey, "ANA_PUBLIC="+string(ana.Public))
+			env.Vars = append(env.Vars, vars...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"team": setUpTeam, "exits": exits, "edit": sendEdit, "capture": capture},
-	})
+	}
 }
 
 // setUpTeam publishes the folder ana, with her key and a policy that protects
