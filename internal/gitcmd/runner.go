@@ -1,4 +1,4 @@
-// Package gitcmd runs the git program. No other package starts it.
+// Package gitcmd runs the git program in a repository.
 //
 // It finds a repository, gives git an environment in which it sees that
 // repository as it is, and turns git's failures into errors. What the commands
