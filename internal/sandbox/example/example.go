@@ -35,7 +35,7 @@ func NewClone() *Clone {
 	c := &Clone{run: new(run)}
 	c.Box = sandbox.New(c.run)
 	c.Ana = c.SSHKey("ana")
-	c.Dir = c.Box.Clone(c.Bare("origin.git"), "clone")
+	c.Dir = c.Clone(c.Bare("origin.git"), "clone")
 	c.Write(c.Dir, ".byleave/config.yaml", config)
 	c.Write(c.Dir, ".byleave/keys/"+c.Ana.File, string(c.Ana.Public))
 	c.Write(c.Dir, "infra/db.tf", "pool = 10\n")
