@@ -44,7 +44,7 @@ func (c *call) tree(dir string) *tree {
 }
 
 func (c *call) open(t *tree) (err error) {
-	if c.Doubled(os.DirFS(t.root)) {
+	if c.IsDuplicate(os.DirFS(t.root)) {
 		return nil
 	}
 	env := c.env
@@ -72,7 +72,7 @@ func (c *call) open(t *tree) (err error) {
 	for _, problem := range t.policy.Problems {
 		c.failOpen(t, problem)
 	}
-	if c.Startless() {
+	if c.LacksStartEvent() {
 		return c.upkeepIfDue(t)
 	}
 	return nil

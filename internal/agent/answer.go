@@ -54,8 +54,8 @@ func (e Event) CanAdvise() bool { return e.channels().advice }
 // CanNotify reports whether a notice given at this moment reaches anyone.
 func (e Event) CanNotify() bool { return e.channels().notice || e.CanAdvise() }
 
-// Startless reports whether the agent never tells that a session has begun.
-func (e Event) Startless() bool { return e.Agent == windsurf{}.name() && e.variant != devin }
+// LacksStartEvent reports whether the agent never tells that a session has begun.
+func (e Event) LacksStartEvent() bool { return e.Agent == windsurf{}.name() && e.variant != devin }
 
 // Reply writes the answer in the caller's dialect and returns the hook's exit
 // code. An empty answer writes nothing.

@@ -346,14 +346,14 @@ func TestSettingsThatTheAgentCannotRead(t *testing.T) {
 	}
 }
 
-func TestDoubled(t *testing.T) {
+func TestIsDuplicate(t *testing.T) {
 	alone := install(t, fstest.MapFS{}, "claude")
 	both := install(t, fstest.MapFS{}, "claude", "copilot")
 	payloads(t, func(name string, data []byte, hint Hint) {
 		e, _ := Read(bytes.NewReader(data), hint)
 		want := strings.Contains(name, "via-claude-settings")
-		if e.Moment != Other && (e.Doubled(alone) || e.Doubled(both) != want) {
-			t.Errorf("%s: doubled is %t without Copilot's own hook, and %t with it", name, e.Doubled(alone), e.Doubled(both))
+		if e.Moment != Other && (e.IsDuplicate(alone) || e.IsDuplicate(both) != want) {
+			t.Errorf("%s: duplicate is %t without Copilot's own hook, and %t with it", name, e.IsDuplicate(alone), e.IsDuplicate(both))
 		}
 	})
 }

@@ -126,10 +126,10 @@ func matches(want, got json.RawMessage) bool {
 	return true
 }
 
-// Doubled reports whether the event came by way of Claude Code's settings from
+// IsDuplicate reports whether the event came by way of Claude Code's settings from
 // an agent that has a hook of its own in the repository, and calls both. The
 // hook can then leave it to the other call, and not say everything twice.
-func (e Event) Doubled(root fs.FS) bool {
+func (e Event) IsDuplicate(root fs.FS) bool {
 	if !e.viaClaude {
 		return false
 	}

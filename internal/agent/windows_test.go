@@ -66,7 +66,7 @@ func TestCursorIsAnsweredOnce(t *testing.T) {
 		{name: "Claude Code's, as Cursor ignores its own file", hooks: strings.Replace(current, "version", "other", 1)},
 	} {
 		e, err := Read(strings.NewReader(cursor{}.sample(`"s"`, `"/repo"`, `"a"`, `"b"`)), Hint{Agent: c.flag})
-		if got := e.Doubled(repo(map[string]string{file: c.hooks})); err != nil || got != c.silent {
+		if got := e.IsDuplicate(repo(map[string]string{file: c.hooks})); err != nil || got != c.silent {
 			t.Errorf("%s: silent is %t, %v", c.name, got, err)
 		}
 	}
