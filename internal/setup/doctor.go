@@ -123,7 +123,7 @@ func (d *doctor) readPolicy() (err error) {
 	}
 	missing, err := judge.Missing(d.policy, d.OnDisk)
 	for _, f := range missing {
-		d.note(Warning, "correct or remove the symbol in "+policy.ConfigPath, "%s", f.Message)
+		d.note(Warning, "correct or remove the symbol in "+policy.ConfigPath, "%s", f.Message())
 	}
 	if err != nil {
 		return err

@@ -149,3 +149,9 @@ func TestDoctorOnGitHooksThatWereTakenOver(t *testing.T) {
 	r.script(".git/hooks/pre-commit", "#!/bin/sh\nlefthook run pre-commit\n")
 	has(t, r.doctor(0), warning)
 }
+
+func TestDoctorOnARuleThatCannotMatch(t *testing.T) {
+	r := guarded(t)
+	r.write(".byleave/rules/two-lines.md", "---\nlevel: block\ndetect:\n  regex: 'a\\nb'\n---\n# Two lines\n")
+	has(t, r.doctor(0), "warning policy: .byleave/rules/two-lines.md:4")
+}
