@@ -2,6 +2,7 @@ package ci
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +14,7 @@ import (
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/judge"
-	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -30,7 +31,7 @@ func (r *Report) catalogue(c *checkout.Checkout) error {
 	if err != nil {
 		return err
 	}
-	survey := judge.Catalogue(p)
+	catalogue := judge.NewCatalogue(p)
 	found := make([][]judge.Finding, len(paths))
 	var next atomic.Int64
 	var workers errgroup.Group
@@ -38,13 +39,17 @@ func (r *Report) catalogue(c *checkout.Checkout) error {
 		workers.Go(func() error {
 			var buffer bytes.Buffer
 			for i := int(next.Add(1)) - 1; i < len(paths); i = int(next.Add(1)) - 1 {
-				if !slices.ContainsFunc(p.Rules, func(r *policy.Rule) bool { return r.Detect != nil && r.Governs(paths[i]) }) {
+				if !catalogue.Governs(paths[i]) {
 					continue
 				}
-				if err := readText(&buffer, filepath.Join(c.Repo.Root(), paths[i])); err != nil {
+				switch err := readText(&buffer, filepath.Join(c.Repo.Root(), paths[i])); {
+				case errors.Is(err, refs.ErrTooLarge):
+					found[i] = catalogue.TooLarge(paths[i])
+				case err != nil:
 					return fmt.Errorf("%s: %w", paths[i], err)
+				default:
+					found[i] = catalogue.Search(paths[i], buffer.Bytes())
 				}
-				found[i] = survey(paths[i], buffer.Bytes())
 			}
 			return nil
 		})
@@ -56,11 +61,45 @@ func (r *Report) catalogue(c *checkout.Checkout) error {
 	verdict := judge.Verdict{Findings: append(slices.Concat(found...), missing...)}
 	verdict.Sort()
 	r.take(verdict)
+	r.Rules = totals(verdict.Findings)
 	return err
 }
 
+// A RuleTotal is what one rule has found in the whole work tree.
+type RuleTotal struct {
+	Rule     string `json:"rule"`
+	Level    string `json:"level"`
+	Findings int    `json:"findings"` // at most 100 are counted in one file
+	Files    int    `json:"files"`
+}
+
+// totals sums up breaches, of which one rule's in one file come together. The
+// rule with the most comes first.
+func totals(findings []judge.Finding) (all []RuleTotal) {
+	places := map[string]int{}
+	var last judge.Finding
+	for _, f := range findings {
+		if _, isBreach := f.Detail.(judge.Breach); !isBreach {
+			continue
+		}
+		i, known := places[f.Rule]
+		if !known {
+			i = len(all)
+			places[f.Rule] = i
+			all = append(all, RuleTotal{Rule: f.Rule, Level: string(f.Level)})
+		}
+		all[i].Findings++
+		if f.Rule != last.Rule || f.Path != last.Path {
+			all[i].Files++
+		}
+		last = f
+	}
+	slices.SortStableFunc(all, func(a, b RuleTotal) int { return b.Findings - a.Findings })
+	return all
+}
+
 // readText fills buffer with a file, or leaves it empty for what is gone, is no
-// ordinary file or, by git's test, is binary.
+// ordinary file or is binary.
 func readText(buffer *bytes.Buffer, path string) error {
 	buffer.Reset()
 	info, err := os.Lstat(path)
@@ -72,15 +111,14 @@ func readText(buffer *bytes.Buffer, path string) error {
 		return err
 	}
 	defer f.Close()
-	const sniff = 8000
-	buffer.Grow(sniff)
-	start := buffer.AvailableBuffer()[:sniff]
+	buffer.Grow(text.SniffSize)
+	start := buffer.AvailableBuffer()[:text.SniffSize]
 	n, _ := f.Read(start) // the next read meets the same error
-	if bytes.IndexByte(start[:n], 0) >= 0 {
+	if text.IsBinary(start[:n]) {
 		return nil
 	}
 	if info.Size() > refs.MaxBlob {
-		return fmt.Errorf("%w: the limit is %d bytes; except it in the rule's paths", refs.ErrTooLarge, refs.MaxBlob)
+		return refs.ErrTooLarge
 	}
 	buffer.Write(start[:n])
 	_, err = buffer.ReadFrom(f)

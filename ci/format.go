@@ -28,6 +28,12 @@ func (r *Report) Text(colour bool) string {
 		}
 		b.WriteByte('\n')
 	}
+	for _, f := range r.Bots {
+		fmt.Fprintf(&b, "%s%s: by the bot %s\n", paint.Green("signed   "), text.Line(f.Path), f.Bot)
+	}
+	for _, t := range r.Rules {
+		fmt.Fprintf(&b, "%s%s (%s): %s in %s\n", paint.Bold("total    "), t.Rule, t.Level, text.Count(t.Findings, "finding"), text.Count(t.Files, "file"))
+	}
 	verdict := paint.Green("pass")
 	if !r.OK {
 		verdict = paint.Red("fail")

@@ -22,6 +22,9 @@ type Report struct {
 	Next     string    `json:"next,omitempty"` // the command that settles the blocks
 	Remarks  []string  `json:"remarks"`
 
+	Bots  []BotFile   `json:"bots,omitempty"`  // the files that a bot's signed commits let in
+	Rules []RuleTotal `json:"rules,omitempty"` // for the whole work tree, the findings by rule
+
 	Receipts int    `json:"receipts,omitempty"` // how many this check has added
 	Picture  string `json:"picture,omitempty"`  // the blast radius, in Mermaid
 }
@@ -49,6 +52,12 @@ type Grant struct {
 	Paths    []string  `json:"paths"`
 }
 
+// A BotFile is a protected file that needed no grant, since a bot signed its change.
+type BotFile struct {
+	Path string `json:"path"`
+	Bot  string `json:"bot"`
+}
+
 func (r *Report) remark(message string) {
 	if !slices.Contains(r.Remarks, message) {
 		r.Remarks = append(r.Remarks, message)
@@ -72,6 +81,9 @@ func (r *Report) take(v judge.Verdict) {
 			Rule:    f.Rule,
 			Message: f.Message(),
 		})
+	}
+	for _, use := range v.BotUses {
+		r.Bots = append(r.Bots, BotFile(use))
 	}
 	for _, use := range v.Uses {
 		i := slices.IndexFunc(r.Grants, func(g Grant) bool { return g.ID == use.Grant.ID() })

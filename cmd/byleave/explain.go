@@ -79,6 +79,12 @@ func showExplanation(w io.Writer, x query.Explanation, now time.Time) {
 	for _, p := range x.Protection {
 		fmt.Fprintf(w, "  %s protected (%s), and a change needs %s from %s", strings.TrimSpace(p.Symbol+" is"), text.Line(cmp.Or(p.Reason, "no reason given")),
 			text.Count(p.Threshold, "grant"), cmp.Or(text.List(p.Approvers, "or"), "an approver, once the target has one"))
+		if len(p.Changes) > 0 {
+			fmt.Fprintf(w, "; only for changes: %s", p.Changes)
+		}
+		if len(p.Bots) > 0 {
+			fmt.Fprintf(w, "; none for commits signed by %s", text.List(p.Bots, "or"))
+		}
 		if p.Pin {
 			fmt.Fprint(w, "; merging takes a pin")
 		}

@@ -76,6 +76,10 @@ func (a *auditor) judge(s span, f *change.File, permits *judge.Permits) (judge.V
 	if k.Next, err = a.policyAfter(s.last); err != nil {
 		return judge.Verdict{}, err
 	}
+	k.SoFar = func() ([]*change.File, error) {
+		deltas, err := a.repo.Diff(a.steps[s.first-1].ID, a.steps[s.last].ID)
+		return change.FromDeltas(a.repo.Repo, deltas), err
+	}
 	if permits != nil {
 		k.Permits = func(string) (judge.Permits, error) { return *permits, nil }
 	}

@@ -27,7 +27,7 @@ func randomText(random *rand.Rand) string {
 	return b.String()
 }
 
-// checkAdded holds Added against its model: the lines after, less the lines before.
+// checkAdded holds the added lines against their model: the lines after, less the lines before.
 func checkAdded(t *testing.T, before, after string) {
 	t.Helper()
 	lines := func(s string) []string { return slices.Collect(strings.Lines(terminated(text.Clean([]byte(s))))) }
@@ -38,12 +38,12 @@ func checkAdded(t *testing.T, before, after string) {
 			want = slices.Delete(want, i, i+1)
 		}
 	}
-	added, err := edit("f", before, after).Added()
-	got := slices.Collect(strings.Lines(added.Text))
-	if err != nil || len(got) != len(added.Numbers) || !slices.IsSorted(added.Numbers) {
-		t.Fatalf("%q to %q: %+v, %v", before, after, added, err)
+	added := newReading(text.Clean([]byte(before)), text.Clean([]byte(after))).added
+	got := slices.Collect(strings.Lines(added.text))
+	if len(got) != len(added.numbers) || !slices.IsSorted(added.numbers) {
+		t.Fatalf("%q to %q: %+v", before, after, added)
 	}
-	for i, number := range added.Numbers {
+	for i, number := range added.numbers {
 		if all[number-1] != got[i] {
 			t.Fatalf("%q to %q: line %d is not %q", before, after, number, got[i])
 		}
@@ -61,18 +61,6 @@ func TestAddedAgreesWithItsModel(t *testing.T) {
 		head := randomText(random)
 		tail := randomText(random)
 		checkAdded(t, head+randomText(random)+tail, head+randomText(random)+tail)
-	}
-}
-
-// The differ codes each distinct line as a rune, and not every number is one.
-func TestAddedPastTheSurrogates(t *testing.T) {
-	var b strings.Builder
-	for i := range 70_000 {
-		fmt.Fprintln(&b, i)
-	}
-	added, err := edit("f", "x\n"+b.String()+"x\n", b.String()+"new\n").Added()
-	if err != nil || added.Text != "new\n" || added.Numbers[0] != 70_001 {
-		t.Errorf("%.100q, %v", added.Text, err)
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package change describes what happens to a file: its state before and after,
-// the lines that are added, and the symbols that are touched.
+// the lines that are added or removed, and the symbols that are touched.
 //
 // An edit in memory and a merge in CI both become a list of [File], which is
 // what lets one judge serve both. Content is read only if a guard asks for it.
@@ -31,7 +31,7 @@ func Of(content []byte) State {
 
 // Lazy returns a state whose content is read at most once, when it is needed.
 func Lazy(mode refs.Mode, read func() ([]byte, error)) State {
-	return State{refs.Entry{Mode: mode}, sync.OnceValues(read)}
+	return State{Entry: refs.Entry{Mode: mode}, read: sync.OnceValues(read)}
 }
 
 // Stored returns the state of an entry in a tree.
@@ -85,6 +85,10 @@ func (s State) With(content []byte) State {
 // Exists reports whether anything is at the path.
 func (s State) Exists() bool { return s.Mode != "" }
 
+// IsLink reports whether the state is a symlink or a submodule, beneath which
+// other paths may lie.
+func (s State) IsLink() bool { return s.Mode == refs.Symlink || s.Mode == refs.Submodule }
+
 // Content returns a file's bytes, or where a symlink points. It is empty for
 // anything else.
 func (s State) Content() ([]byte, error) {
@@ -123,7 +127,10 @@ type File struct {
 	// gains, as with sed -i. After then holds the old content followed by that.
 	Vague bool
 
-	outlines *outlines
+	// These are worked out on first use.
+	outlines           *outlines
+	declarationsGained map[Symbol]int
+	gained, lost       []Reading
 }
 
 // FromDeltas returns the files of a difference between two trees.

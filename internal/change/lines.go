@@ -25,24 +25,15 @@ func window(a, b string) (head, tail int) {
 	return head, len(whole)
 }
 
-// Added is the lines that a change adds to a file.
-type Added struct {
-	Text    string // each line with its break
-	Numbers []int  // each line's number in the new file
-}
-
-// Added returns the lines that the file gains.
-func (f *File) Added() (Added, error) {
-	readings, err := Readings(f.Before, f.After)
-	if len(readings) == 0 {
-		return Added{}, err
-	}
-	return readings[0].added, nil
+// A lineSet is some lines of a text.
+type lineSet struct {
+	text    string // each line with its break
+	numbers []int  // each line's number, from 1
 }
 
 // addedLines returns the lines that after has more often than before, so one
 // that merely moves is not added. Both texts end in a line break.
-func addedLines(before, after string) Added {
+func addedLines(before, after string) lineSet {
 	head, tail := window(before, after)
 	number := strings.Count(after[:head], "\n")
 	after = after[head : len(after)-tail]
@@ -63,17 +54,17 @@ func addedLines(before, after string) Added {
 		ops = slices.DeleteFunc(align(old, current, 100*time.Millisecond), func(op diffmatchpatch.Operation) bool { return op == diffmatchpatch.DiffDelete })
 	}
 	var text strings.Builder
-	var added Added
+	var added lineSet
 	for i, n := range current {
 		var line string
 		line, after = cutLine(after)
 		if surplus[n] > 0 && (ops == nil || ops[i] == diffmatchpatch.DiffInsert) {
 			surplus[n]--
 			text.WriteString(line)
-			added.Numbers = append(added.Numbers, number+i+1)
+			added.numbers = append(added.numbers, number+i+1)
 		}
 	}
-	added.Text = text.String()
+	added.text = text.String()
 	return added
 }
 

@@ -17,23 +17,39 @@ type Reading struct {
 	Binary bool
 
 	before, after string
-	added         Added
+	added         lineSet
+	unnumbered    bool // its lines are not where the file's are
 }
 
 // A Passage is some whole lines, without the last one's break.
 type Passage struct {
-	Line int // of the first, from 1
+	Line int // of the first, from 1; 0 if that is not known
 	Text string
 }
 
 // A Finder yields passages of a text, each with the index of its first line.
 type Finder func(text string) iter.Seq2[int, string]
 
-// Readings returns the ways to read what is gained between two states; with the
-// states swapped, that is what is lost. There is none if to is no ordinary file.
-// If from is too large to read, all of to is gained.
-func Readings(from, to State) ([]Reading, error) {
-	if !to.Mode.IsFile() {
+// Gained returns the ways to read what the file gains. There is none if it ends
+// up as no ordinary file. If it was too large to read, all of it is new.
+func (f *File) Gained() (readings []Reading, err error) {
+	if f.gained == nil {
+		f.gained, err = readingsOf(f.Before, f.After, f.Vague)
+	}
+	return f.gained, err
+}
+
+// Lost is [File.Gained] for the change that would undo this one, so its lines
+// have their old numbers.
+func (f *File) Lost() (readings []Reading, err error) {
+	if f.lost == nil && !f.Vague {
+		f.lost, err = readingsOf(f.After, f.Before, false)
+	}
+	return f.lost, err
+}
+
+func readingsOf(from, to State, unnumbered bool) ([]Reading, error) {
+	if !to.Mode.IsFile() || from.Mode.IsFile() && to.ID != "" && to.ID == from.ID {
 		return nil, nil
 	}
 	after, err := to.Content()
@@ -47,16 +63,21 @@ func Readings(from, to State) ([]Reading, error) {
 		}
 	}
 	encoding := text.EncodingOf(after)
-	readings := []Reading{newReading(text.EncodingOf(before).Clean(before), encoding.Clean(after), text.IsBinary(after))}
-	if encoding != text.UTF8 {
-		// Two bytes in front would otherwise turn a script into unreadable UTF-16.
-		readings = append(readings, newReading(asciiRuns(before), asciiRuns(after), true))
+	asText := newReading(text.EncodingOf(before).Clean(before), encoding.Clean(after))
+	asText.Binary = text.IsBinary(after)
+	asText.unnumbered = unnumbered
+	if encoding == text.UTF8 {
+		return []Reading{asText}, nil
 	}
-	return readings, nil
+	// Two bytes in front would otherwise turn a script into unreadable UTF-16.
+	asBytes := newReading(asciiRuns(before), asciiRuns(after))
+	asBytes.Binary = true
+	asBytes.unnumbered = true
+	return []Reading{asText, asBytes}, nil
 }
 
-func newReading(before, after string, binary bool) Reading {
-	r := Reading{Binary: binary, before: terminated(before), after: terminated(after)}
+func newReading(before, after string) Reading {
+	r := Reading{before: terminated(before), after: terminated(after)}
 	r.added = addedLines(r.before, r.after)
 	return r
 }
@@ -78,8 +99,8 @@ func asciiRuns(data []byte) string {
 // NewLines yields what find yields among the lines that are gained.
 func (r Reading) NewLines(find Finder) iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {
-		for index, line := range find(r.added.Text) {
-			if !yield(Passage{Line: r.added.Numbers[index], Text: line}) {
+		for index, line := range find(r.added.text) {
+			if !yield(r.numbered(Passage{Line: r.added.numbers[index], Text: line})) {
 				return
 			}
 		}
@@ -91,9 +112,9 @@ func (r Reading) NewLines(find Finder) iter.Seq[Passage] {
 func (r Reading) NewPassages(find Finder) iter.Seq[Passage] {
 	surplus := map[string]int{}
 	var withNewLines, others []Passage
-	for index, lines := range find(r.after) {
-		surplus[lines]++
-		if p := (Passage{Line: index + 1, Text: lines}); r.gainsLineIn(p) {
+	for p := range Passages(find, r.after) {
+		surplus[p.Text]++
+		if r.gainsLineIn(p) {
 			withNewLines = append(withNewLines, p)
 		} else {
 			others = append(others, p)
@@ -109,14 +130,32 @@ func (r Reading) NewPassages(find Finder) iter.Seq[Passage] {
 	for _, p := range slices.Concat(withNewLines, others) {
 		if surplus[p.Text] > 0 {
 			surplus[p.Text]--
-			gained = append(gained, p)
+			gained = append(gained, r.numbered(p))
 		}
 	}
-	slices.SortFunc(gained, func(a, b Passage) int { return a.Line - b.Line })
+	slices.SortStableFunc(gained, func(a, b Passage) int { return a.Line - b.Line })
 	return slices.Values(gained)
 }
 
+// Passages yields all that find yields in a text.
+func Passages(find Finder, text string) iter.Seq[Passage] {
+	return func(yield func(Passage) bool) {
+		for index, lines := range find(text) {
+			if !yield(Passage{Line: index + 1, Text: lines}) {
+				return
+			}
+		}
+	}
+}
+
+func (r Reading) numbered(p Passage) Passage {
+	if r.unnumbered {
+		p.Line = 0
+	}
+	return p
+}
+
 func (r Reading) gainsLineIn(p Passage) bool {
-	i, _ := slices.BinarySearch(r.added.Numbers, p.Line)
-	return i < len(r.added.Numbers) && r.added.Numbers[i] <= p.Line+strings.Count(p.Text, "\n")
+	i, _ := slices.BinarySearch(r.added.numbers, p.Line)
+	return i < len(r.added.numbers) && r.added.numbers[i] <= p.Line+strings.Count(p.Text, "\n")
 }

@@ -2,8 +2,8 @@ package judge
 
 import (
 	"fmt"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/policy"
@@ -14,33 +14,23 @@ import (
 // change of one of the policy's files. Without them, any one approver could
 // undo an entry that takes two.
 func (t *trial) stakeholders(f *change.File) (entries []policy.Entry) {
-	old := t.Policy
-	next := t.Next
-	if next == nil {
-		next = new(policy.Policy)
-	}
-	isConfig := f.Path == policy.ConfigPath
-	all := isKey(f.Path) || isConfig &&
-		(old.ID != next.ID || old.MaxTTL != next.MaxTTL || old.RemoteRefs != next.RemoteRefs || !slices.Equal(old.Revoked, next.Revoked))
-	for _, e := range old.Protect {
+	affected, all := t.Policy.Affected(f.Path, t.Next)
+	for _, e := range affected {
+		e.Reason = fmt.Sprintf("the policy itself; the change alters the entry on line %d", e.Line)
 		if all {
 			e.Reason = fmt.Sprintf("the policy itself; the change bears on every entry, like that on line %d", e.Line)
-		} else if isConfig && !slices.ContainsFunc(next.Protect, e.Equal) {
-			e.Reason = fmt.Sprintf("the policy itself; the change alters the entry on line %d", e.Line)
-		} else {
-			continue
 		}
+		e.Changes = nil
+		e.Bots = nil
 		e.Pin = true
 		entries = append(entries, e)
 	}
 	return entries
 }
 
-func isKey(path string) bool { return strings.HasPrefix(strings.ToLower(path), policy.KeysDir+"/") }
-
 // refreshed reports whether a change to a key file only renews its certificates.
 func refreshed(f *change.File) bool {
-	if !isKey(f.Path) || !f.Before.Mode.IsFile() || f.Before.Mode != f.After.Mode {
+	if path.Dir(f.Path) != policy.KeysDir || !f.Before.Mode.IsFile() || f.Before.Mode != f.After.Mode {
 		return false
 	}
 	parse := func(s change.State) []*signing.Key {
@@ -69,6 +59,9 @@ func (t *trial) validity() {
 	}
 	for _, problem := range t.Next.Problems {
 		block(problem.Path, problem.Line, PolicyInvalid{Problem: problem})
+	}
+	for _, warning := range t.Next.NewWarnings(t.Policy) {
+		block(warning.Path, warning.Line, PolicyFutile{Warning: warning})
 	}
 	if len(t.Policy.KeyFiles) > 0 && len(t.Next.KeyFiles) == 0 {
 		block(t.Policy.KeyFiles[0].Path, 0, LastKeyRemoved{})

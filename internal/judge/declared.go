@@ -71,7 +71,7 @@ func (t *trial) scope(f *change.File) error {
 		if i < 0 {
 			return err
 		}
-		outside = scope.Item{Path: f.Path, Symbol: touches[i].Name}
+		outside = scope.ForSymbol(f.Path, touches[i].Name)
 	}
 	t.find(Finding{
 		Level: t.Policy.ScopeLevel, Guard: Scope, Path: f.Path, Key: "scope " + outside.String(), Needs: []scope.Item{outside},

@@ -31,6 +31,9 @@ func coveredByOne(test func(*grants.Grant) bool) func([]*grants.Grant) (bool, er
 // require settles a demand with the grants at hand, or else completes the finding
 // with what is missing, and records it.
 func (t *trial) require(f *change.File, d demand, finding Finding) error {
+	if signed, err := t.signedByBot(d.Entry, f); signed || err != nil {
+		return err
+	}
 	finding.Path = f.Path
 	if len(t.Policy.KeyFiles) == 0 {
 		finding.Level = policy.Nudge

@@ -53,11 +53,15 @@ type Detail interface {
 // The details of the protection and gate guards.
 type (
 	// ProtectedPath is a change to a file that an entry protects whole.
-	ProtectedPath struct{ Reason string }
+	ProtectedPath struct {
+		Reason  string
+		Changes []policy.Change // the kinds that the entry stops; empty: all
+	}
 	// ProtectedSymbol is a change to a symbol that an entry protects.
 	ProtectedSymbol struct {
-		How    change.How
-		Reason string
+		How     change.How
+		Reason  string
+		Changes []policy.Change
 	}
 	// HighImpact is a change to a symbol that the gate watches. Only a file's
 	// first few have their blast radius.
@@ -71,11 +75,13 @@ type (
 
 // The details of the guards that apply the catalogue.
 type (
-	// Breach is a line that a rule forbids.
+	// Breach is a line that a rule forbids, or several.
 	Breach struct {
 		Rule *policy.Rule
 		Text string
 	}
+	// TooLarge is a file that a rule cannot search.
+	TooLarge struct{ Rule *policy.Rule }
 	// NewFile is a file that appears under a checkpoint rule.
 	NewFile struct {
 		Rule   *policy.Rule
@@ -106,6 +112,8 @@ type (
 	PolicyRemoved struct{}
 	// PolicyInvalid is a change that leaves a policy with a problem.
 	PolicyInvalid struct{ Problem policy.Problem }
+	// PolicyFutile is a change that adds a part which can never take effect.
+	PolicyFutile struct{ Warning policy.Problem }
 	// LastKeyRemoved is a change that leaves no approver.
 	LastKeyRemoved struct{}
 	// MissingSymbol is a protected symbol that does not exist.

@@ -137,7 +137,7 @@ func protectionSettings(p *policy.Policy) []setting {
 
 func contentSettings(*policy.Policy) (all []setting) {
 	for _, level := range []policy.Level{policy.Block, policy.Nudge, policy.Advisory} {
-		all = append(all, setting{level: level, trigger: "an added line matches a rule of level " + string(level)})
+		all = append(all, setting{level: level, trigger: "an added or removed line matches a rule of level " + string(level)})
 	}
 	return all
 }

@@ -135,7 +135,7 @@ func TestMissingProtectedSymbol(t *testing.T) {
 }
 
 func TestCatalogueReadsOldLinesToo(t *testing.T) {
-	scan := judge.Catalogue(guardedPolicy(t))
+	scan := judge.NewCatalogue(guardedPolicy(t)).Search
 	for path, want := range map[string]string{"src/a": "block content:2 []; advisory content:3 []", "a": "advisory content:3 []", ".byleave/rules/bad.md": ""} {
 		if got := outcome(judge.Verdict{Findings: scan(path, []byte("\ufeffx\r\nBAD\r\nMEH\r\n"))}); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)

@@ -41,6 +41,14 @@ type Case struct {
 	Stage Stage
 	Next  *policy.Policy // at Landing, the policy as it would land
 
+	// SoFar returns how the work already differs from the base, where Files is only
+	// its latest step. Entries with changes go by the whole.
+	SoFar func() ([]*change.File, error)
+	// Paths returns the base's files, of which a new one may be another spelling.
+	Paths func() ([]string, error)
+	// Bots returns the bots whose signed chain of commits accounts for all of the
+	// change to a path. It may be called more than once for a path.
+	Bots func(path string) ([]string, error)
 	// Permits returns the grants that the change may use for a path.
 	Permits func(path string) (Permits, error)
 	// Ranks returns the symbol graph, or nil if there is none.
@@ -94,6 +102,10 @@ type trial struct {
 	entries []policy.Entry
 	rules   []*policy.Rule // those that govern the file at hand
 	first   int            // where its findings begin
+
+	// These are worked out on first use.
+	wholeChange *wholeChange
+	basePaths   scope.PathSet
 }
 
 // isolated keeps a fault in one guard from costing the others.

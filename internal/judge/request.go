@@ -2,7 +2,6 @@ package judge
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/graph"
@@ -15,6 +14,8 @@ type Forecast struct {
 	Policy *policy.Policy
 	// Paths returns the sorted paths of the target's files.
 	Paths func() ([]string, error)
+	// IsLink reports whether a path is a symlink or a submodule. It may be nil.
+	IsLink func(path string) (bool, error)
 	// Ranks returns the symbol graph, or nil if there is none.
 	Ranks func() (*graph.Graph, error)
 }
@@ -75,67 +76,4 @@ func merge[T comparable](list []T, more ...T) []T {
 		}
 	}
 	return list
-}
-
-// reached returns the entries that changing what an item names could meet.
-func (p Forecast) reached(it scope.Item) (entries []policy.Entry, err error) {
-	if it.Rule != "" {
-		e := anyone()
-		e.Reason = "a waiver of the rule " + it.Rule
-		return []policy.Entry{e}, nil
-	}
-	paths, err := p.paths(it)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range p.Policy.Entries() {
-		protects := func(path string) bool { return it.Reaches(path) && e.Paths.Match(path) }
-		shares := func(s scope.Item) bool {
-			nested := strings.HasPrefix(it.Symbol, s.Symbol+".") || strings.HasPrefix(s.Symbol, it.Symbol+".")
-			return it.Overlaps(s) || it.Path == s.Path && nested
-		}
-		if slices.ContainsFunc(paths, protects) || slices.ContainsFunc(e.Paths.Samples(), protects) || slices.ContainsFunc(e.Symbols, shares) {
-			entries = append(entries, e)
-		}
-	}
-	if gated, err := p.gated(it, paths); gated || err != nil {
-		e := anyone()
-		e.Reason = "high-impact code"
-		return append(entries, e), err
-	}
-	return entries, nil
-}
-
-// paths returns the files that an item reaches, and one that it might.
-func (p Forecast) paths(it scope.Item) ([]string, error) {
-	if it.Symbol != "" {
-		return []string{it.Path}, nil
-	}
-	all, err := p.Paths()
-	if anchor := it.Anchor(); anchor != "." {
-		from, _ := slices.BinarySearch(all, anchor)
-		to, _ := slices.BinarySearch(all, anchor+"0") // "0" follows "/"
-		all = all[from:to]
-	}
-	return append(slices.DeleteFunc(slices.Clone(all), func(path string) bool { return !it.Reaches(path) }), it.Sample()), err
-}
-
-// gated reports whether an item holds a symbol that the gate blocks.
-func (p Forecast) gated(it scope.Item, paths []string) (bool, error) {
-	if !p.Policy.GateBlocks() {
-		return false, nil
-	}
-	g, err := p.Ranks()
-	if g == nil {
-		return false, err
-	}
-	for _, path := range paths {
-		for _, s := range g.File(path) {
-			named := it.Symbol == "" || s.Name == it.Symbol || strings.HasPrefix(s.Name, it.Symbol+".")
-			if named && gateLevel(p.Policy, g, s) == policy.Block {
-				return true, nil
-			}
-		}
-	}
-	return false, g.Err()
 }

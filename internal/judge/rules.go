@@ -1,39 +1,30 @@
 package judge
 
 import (
+	"errors"
+	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
-	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
 )
 
 // maxMatches is how many lines of one file are reported for one rule.
 const maxMatches = 100
 
-// content holds the lines that a change adds against the rules' detectors.
+// content holds the lines that a change adds or removes against the rules' detectors.
 func (t *trial) content(f *change.File) error {
-	if !slices.ContainsFunc(t.rules, func(r *policy.Rule) bool { return r.Detect != nil }) {
-		return nil
-	}
-	added, err := f.Added()
-	if err != nil {
-		return err
-	}
 	var failed error
 	for _, rule := range t.rules {
-		if rule.Detect == nil {
-			continue
+		findings, err := breaches(rule, f)
+		if err != nil {
+			return err
 		}
-		findings := violations(rule, f.Path, added.Text, func(index int) int {
-			if f.Vague {
-				return 0
-			}
-			return added.Numbers[index]
-		})
-		if len(findings) == 0 {
+		if len(findings) == 0 || repeatsTooLarge(t.Findings[t.first:], findings[0]) {
 			continue
 		}
 		s, err := t.gather(f, waiverDemand(rule, f.Path, findings))
@@ -53,15 +44,80 @@ func (t *trial) content(f *change.File) error {
 	return failed
 }
 
-// waiverDemand is met by a waiver of the rule, or by a pin that showed each breach.
-func waiverDemand(rule *policy.Rule, path string, breaches []Finding) demand {
-	seenIn := func(shown *change.File) (bool, error) {
-		added, err := shown.Added()
-		if err != nil {
-			return false, err
+// breaches returns a finding for each new passage that breaks a rule, or one for
+// a file that is too large to search.
+func breaches(rule *policy.Rule, f *change.File) ([]Finding, error) {
+	if rule.Detect == nil {
+		return nil, nil
+	}
+	read := f.Gained
+	if rule.Detect.Removed {
+		read = f.Lost
+	}
+	readings, err := read()
+	if errors.Is(err, refs.ErrTooLarge) {
+		return []Finding{tooLarge(rule, f.Path)}, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	for _, r := range readings {
+		// A match in a binary is likely chance, but a NUL must be no way round a block.
+		if r.Binary && rule.Level != policy.Block {
+			continue
 		}
-		seen := violations(rule, path, added.Text, func(int) int { return 0 })
-		return slices.EqualFunc(seen, breaches, func(a, b Finding) bool { return a.Detail == b.Detail }), nil
+		search := r.NewLines
+		if rule.Detect.Multiline {
+			search = r.NewPassages
+		}
+		if findings := violations(rule, f.Path, search(rule.Detect.Find)); len(findings) > 0 {
+			return findings, nil
+		}
+	}
+	return nil, nil
+}
+
+// violations returns a finding for each of the first passages.
+func violations(rule *policy.Rule, path string, passages iter.Seq[change.Passage]) (findings []Finding) {
+	for p := range passages {
+		f := ruleFinding(rule, path, Breach{Rule: rule, Text: p.Text})
+		f.Line = p.Line
+		findings = append(findings, f)
+		if len(findings) == maxMatches {
+			break
+		}
+	}
+	return findings
+}
+
+// tooLarge returns the finding for a file that a rule cannot search. Only a
+// block rule holds the file up.
+func tooLarge(rule *policy.Rule, path string) Finding {
+	f := ruleFinding(rule, path, TooLarge{Rule: rule})
+	if !f.Blocks() {
+		f.Level = policy.Advisory
+	}
+	return f
+}
+
+// repeatsTooLarge reports whether f only says again that a file was not searched.
+func repeatsTooLarge(earlier []Finding, f Finding) bool {
+	isTooLarge := func(f Finding) bool {
+		_, ok := f.Detail.(TooLarge)
+		return ok
+	}
+	return isTooLarge(f) && !f.Blocks() && slices.ContainsFunc(earlier, isTooLarge)
+}
+
+func ruleFinding(rule *policy.Rule, path string, detail Detail) Finding {
+	return Finding{Level: rule.Level, Guard: Content, Path: path, Rule: rule.ID, Detail: detail, Key: "rule " + rule.ID + " " + path}
+}
+
+// waiverDemand is met by a waiver of the rule, or by a pin that showed each breach.
+func waiverDemand(rule *policy.Rule, path string, found []Finding) demand {
+	seenIn := func(shown *change.File) (bool, error) {
+		seen, err := breaches(rule, shown)
+		return slices.EqualFunc(seen, found, func(a, b Finding) bool { return a.Detail == b.Detail }), err
 	}
 	return demand{Entry: anyone(), covers: coveredByOne(func(g *grants.Grant) bool { return g.Waives(rule.ID, path) }), seenIn: seenIn}
 }
@@ -77,43 +133,5 @@ func (t *trial) unwaived(findings []Finding, permits Permits) {
 		}
 		f.Shortfall.Rejected = permits.rejectedFor(f)
 		t.find(f)
-	}
-}
-
-// violations returns a finding for each line of lines that breaks a rule.
-func violations(rule *policy.Rule, path, lines string, number func(index int) int) (findings []Finding) {
-	for index, line := range rule.Detect.Find(lines) {
-		findings = append(findings, Finding{
-			Level:  rule.Level,
-			Guard:  Content,
-			Path:   path,
-			Line:   number(index),
-			Rule:   rule.ID,
-			Detail: Breach{Rule: rule, Text: line},
-			Key:    "rule " + rule.ID + " " + path,
-		})
-		if len(findings) == maxMatches {
-			break
-		}
-	}
-	return findings
-}
-
-// Catalogue returns a function that holds a whole file against the rules, old
-// lines and all. It is safe for concurrent use, and does not keep content.
-func Catalogue(p *policy.Policy) func(path string, content []byte) []Finding {
-	sieve := policy.NewSieve(p.Rules)
-	return func(path string, content []byte) (findings []Finding) {
-		var lines string
-		for _, rule := range sieve.Candidates(content) {
-			if !rule.Governs(path) {
-				continue
-			}
-			if lines == "" {
-				lines = text.Clean(content)
-			}
-			findings = append(findings, violations(rule, path, lines, func(index int) int { return index + 1 })...)
-		}
-		return findings
 	}
 }

@@ -13,6 +13,7 @@ import (
 type Verdict struct {
 	Findings []Finding // blocks first
 	Uses     []Use
+	BotUses  []BotUse
 	Failures []Failure
 }
 
@@ -48,6 +49,7 @@ func (v Verdict) Grantable() bool {
 func (v *Verdict) Add(other Verdict) {
 	v.Findings = append(v.Findings, other.Findings...)
 	v.Uses = append(v.Uses, other.Uses...)
+	v.BotUses = append(v.BotUses, other.BotUses...)
 	v.Failures = append(v.Failures, other.Failures...)
 	v.Sort()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/refs"
 )
 
 // The bounds on what a message quotes, in bytes and items.
@@ -25,15 +26,16 @@ func (f Finding) Subject() string { return f.Detail.sentence(f) }
 // Why is the subject for a reader who is shown the path beside it.
 func (f Finding) Why() string {
 	if d, ok := f.Detail.(ProtectedPath); ok {
-		return "is protected" + inBrackets(d.Reason)
+		return "is protected" + against(d.Changes) + inBrackets(d.Reason)
 	}
 	return f.Subject()
 }
 
 // Headline says what was found, and what it takes.
 func (f Finding) Headline() string {
+	_, quotes := f.Detail.(Breach)
 	switch s := f.Shortfall; {
-	case f.Guard == Content:
+	case quotes:
 		return f.Subject() // it ends in the quoted line
 	case s.NoKeys:
 		return f.Subject() + ". The target branch has no approver's key yet, so nobody could grant it and protection only nudges."
@@ -81,7 +83,7 @@ func (ProtectedPath) sentence(f Finding) string {
 }
 
 func (d ProtectedSymbol) sentence(f Finding) string {
-	return touching(d.How, f.Symbol) + ". It is protected" + inBrackets(d.Reason)
+	return touching(d.How, f.Symbol) + ". It is protected" + against(d.Changes) + inBrackets(d.Reason)
 }
 
 func (d HighImpact) sentence(f Finding) string {
@@ -104,15 +106,36 @@ func (d Breach) sentence(f Finding) string {
 	if f.Line > 0 {
 		place = fmt.Sprintf("%s:%d", f.Path, f.Line)
 	}
-	return fmt.Sprintf("%s breaks the rule %s: %s", text.Line(place), titled(d.Rule), text.Cut(strings.TrimSpace(d.Text), maxQuote))
+	place = text.Line(place)
+	if d.Rule.Detect.Removed {
+		place = "Removing " + place
+	}
+	quote := strings.TrimSpace(d.Text)
+	if d.Rule.Detect.Multiline {
+		quote = strings.Join(strings.Fields(quote), " ")
+	}
+	return fmt.Sprintf("%s breaks the rule %s: %s", place, titled(d.Rule), text.Cut(quote, maxQuote))
 }
 
 func (d Breach) background(f Finding) []string {
-	lines := ruleText(d.Rule)
-	if rejected := f.Shortfall.Rejected; rejected != nil {
-		lines = append(lines, "Its waiver does not count: "+rejected.Error()+".")
+	return append(ruleText(d.Rule), failedWaiver(f)...)
+}
+
+func (d TooLarge) sentence(f Finding) string {
+	s := fmt.Sprintf("%s is larger than %d MiB, so ", text.Line(f.Path), refs.MaxBlob>>20)
+	if d.Rule.Level != policy.Block {
+		return s + "no rule was tried on it"
 	}
-	return lines
+	return s + "it cannot be held against the rule " + titled(d.Rule) + ". Get a waiver, or except the file in the rule's paths"
+}
+
+func (TooLarge) background(f Finding) []string { return failedWaiver(f) }
+
+func failedWaiver(f Finding) []string {
+	if f.Shortfall.Rejected == nil {
+		return nil
+	}
+	return []string{"Its waiver does not count: " + f.Shortfall.Rejected.Error() + "."}
 }
 
 func (d NewFile) sentence(f Finding) string {
@@ -182,6 +205,10 @@ func (d PolicyInvalid) sentence(Finding) string {
 	return "The change would leave the policy invalid: " + d.Problem.Error()
 }
 
+func (d PolicyFutile) sentence(Finding) string {
+	return "The change adds something to the policy that cannot work: " + d.Warning.Error()
+}
+
 func (LastKeyRemoved) sentence(Finding) string {
 	return "The change would remove the policy's last key, and nobody could grant again. Add the new key in the same change"
 }
@@ -202,6 +229,19 @@ func (d QueuedAhead) sentence(Finding) string {
 }
 
 func (d QueuedAhead) background(Finding) []string { return []string{d.Block.Headline()} }
+
+// against names the kinds of change that an entry stops, unless it stops all.
+func against(kinds []policy.Change) string {
+	if len(kinds) == 0 {
+		return ""
+	}
+	nouns := map[policy.Change]string{policy.Add: "additions", policy.Modify: "edits", policy.Delete: "deletion"}
+	var words []string
+	for _, kind := range kinds {
+		words = append(words, nouns[kind])
+	}
+	return " against " + text.List(words, "and")
+}
 
 // touching says what a change does to a symbol.
 func touching(how change.How, symbol string) string {

@@ -59,6 +59,7 @@ func (l *Landing) whole(log *grants.Log) (part, error) {
 		Remote: l.Remote,
 		Log:    log,
 		Verify: permit.Trust(l.Policy, l.Target, l.c.Now()).Verify,
+		Now:    l.c.Now(),
 		Base:   l.Base,
 		Head:   l.Head,
 		Names:  permit.Names{Tasks: l.request.Tasks, Branches: l.request.Sources},
@@ -117,9 +118,13 @@ func (l *Landing) judge(p part) (judge.Verdict, error) {
 	if l.Policy.GateBlocks() {
 		k.Ranks = l.Graph
 	}
+	base := l.Base
 	if p.grants != nil {
+		base = p.grants.Base
 		k.Permits = p.grants.Permits
+		k.Bots = p.grants.Bots
 	}
+	k.Paths = func() ([]string, error) { return l.c.Paths(base) }
 	v := judge.Judge(k)
 	if v.Err() != nil || !v.Grantable() || p.grants == nil {
 		return v, v.Err()

@@ -29,6 +29,7 @@ type Change struct {
 	Log    *grants.Log
 	// Verify says whether an entry counts. As a rule it is a [grants.Trust]'s.
 	Verify func(*grants.Entry) (*grants.Grant, error)
+	Now    time.Time // when a bot's key must be valid
 
 	Base refs.ID // the target as the change meets it
 	Head refs.ID // its last commit, if it has any; the trailers since Base count
@@ -92,6 +93,7 @@ type Selection struct {
 	found   Names                  // all that tracing has found
 	checked map[string]Candidate   // scope grants, by id
 	pins    map[string]pinStatus   // by id
+	bots    map[string][]string    // by path
 	since   map[refs.ID]*interval  // by its two ends
 }
 
@@ -109,6 +111,7 @@ func Select(c Change) *Selection {
 		traced:  map[string][]Candidate{},
 		checked: map[string]Candidate{},
 		pins:    map[string]pinStatus{},
+		bots:    map[string][]string{},
 		since:   map[refs.ID]*interval{},
 	}
 	s.names = sync.OnceValues(s.findNames)

@@ -62,7 +62,7 @@ func local(c *checkout.Checkout, forge Forge, p *policy.Policy, target checkout.
 	// Most edits verify nothing, and reading the keys is most of the cost.
 	trust := sync.OnceValue(func() grants.Trust { return Trust(p, target.Name, c.Now()) })
 	verify := func(e *grants.Entry) (*grants.Grant, error) { return trust().Verify(e) }
-	return Change{Repo: c.Repo, Forge: forge, Policy: p, Log: log, Verify: verify, Base: target.Tip}, err
+	return Change{Repo: c.Repo, Forge: forge, Policy: p, Log: log, Verify: verify, Now: c.Now(), Base: target.Tip}, err
 }
 
 // landing returns what the work would do to a path of the target, or nil.

@@ -4,6 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/hiddeco/sshsig"
+	"golang.org/x/crypto/ssh"
 
 	"github.com/byleave/byleave/signing"
 )
@@ -30,6 +35,22 @@ func (p *Policy) Bots() (bots []Bot) {
 		}
 	}
 	return bots
+}
+
+// Signed reports whether signature is the bot's, over the payload of a commit,
+// by a key that can sign at now.
+func (b Bot) Signed(payload, signature string, now time.Time) bool {
+	sig, err := sshsig.Unarmor([]byte(signature))
+	if err != nil {
+		_, err := signing.Verify(b.Keys, []byte(payload), []byte(signature), now)
+		return err == nil
+	}
+	// Package signing takes only SSH signatures that were made for byleave.
+	listed := slices.ContainsFunc(b.Keys, func(k *signing.Key) bool {
+		return k.Fingerprint() == ssh.FingerprintSHA256(sig.PublicKey) && k.Check(now) == nil
+	})
+	usesSHA1 := sig.Signature.Format == ssh.KeyAlgoRSA
+	return listed && !usesSHA1 && sshsig.Verify(strings.NewReader(payload), sig, sig.PublicKey, sig.HashAlgorithm, "git") == nil
 }
 
 func (p *Policy) readBot(f File) error {

@@ -22,11 +22,13 @@ type Explanation struct {
 
 // A Protection is a protect entry as it applies to a path.
 type Protection struct {
-	Symbol    string   `json:"symbol,omitempty"` // empty for the whole path
-	Reason    string   `json:"reason,omitempty"`
-	Approvers []string `json:"approvers"`
-	Threshold int      `json:"threshold"`
-	Pin       bool     `json:"pin"`
+	Symbol    string          `json:"symbol,omitempty"` // empty for the whole path
+	Reason    string          `json:"reason,omitempty"`
+	Approvers []string        `json:"approvers"`
+	Threshold int             `json:"threshold"`
+	Pin       bool            `json:"pin"`
+	Changes   []policy.Change `json:"changes,omitempty"` // the kinds that need a grant; empty: all
+	Bots      []string        `json:"bots,omitempty"`
 }
 
 // A RuleView is a rule of the catalogue.
@@ -89,6 +91,8 @@ func Explain(c *checkout.Checkout, path string) (Explanation, error) {
 			Approvers: append([]string{}, p.Eligible(e)...),
 			Threshold: e.Threshold,
 			Pin:       e.Pin,
+			Changes:   e.Changes,
+			Bots:      e.Bots,
 		}
 		if e.Paths.Match(path) {
 			x.Protection = append(x.Protection, applies)

@@ -23,6 +23,33 @@ func SamePath(a, b string) bool {
 	})
 }
 
+// A PathSet finds, among many paths, those that are one file with another.
+type PathSet map[string][]string
+
+// NewPathSet returns the set of paths.
+func NewPathSet(paths []string) PathSet {
+	set := make(PathSet, len(paths))
+	for _, p := range paths {
+		key := caseless(onWindows(p))
+		set[key] = append(set[key], p)
+	}
+	return set
+}
+
+// Same returns the paths of the set that p can open on macOS or Windows.
+func (set PathSet) Same(p string) (same []string) {
+	if !strings.Contains(p, "~") {
+		return set[caseless(onWindows(p))]
+	}
+	for key, paths := range set {
+		if SamePath(key, p) {
+			same = append(same, paths...)
+		}
+	}
+	slices.Sort(same)
+	return same
+}
+
 // caseless returns s as a file system that ignores case compares it: in one
 // letter case and one Unicode form, and without the characters that HFS+ and
 // ext4 pass over.

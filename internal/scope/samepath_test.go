@@ -26,7 +26,8 @@ func TestOneFileOnMacOSOrWindowsIsOnePath(t *testing.T) {
 		symbol := item(t, path+"::F")
 		for _, spelling := range slices.Concat(c.same, c.other) {
 			want := slices.Contains(c.same, spelling)
-			got := []bool{scope.SamePath(path, spelling), scope.SamePath(spelling, path), scope.Patterns{path}.Match(spelling), symbol.Protects(spelling)}
+			got := []bool{scope.SamePath(path, spelling), scope.SamePath(spelling, path), scope.Patterns{path}.Match(spelling), symbol.Protects(spelling),
+				len(scope.NewPathSet([]string{path}).Same(spelling)) > 0}
 			if slices.Contains(got, !want) {
 				t.Errorf("%q and %q: got %v, want %v", path, spelling, got, want)
 			}

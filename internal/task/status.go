@@ -72,6 +72,11 @@ func ForecastFor(c *checkout.Checkout, t checkout.Target) (judge.Forecast, error
 		Policy: p,
 		Ranks:  func() (*graph.Graph, error) { return ranks(c) },
 		Paths:  func() ([]string, error) { return c.Paths(t.Tip) },
+		IsLink: func(path string) (bool, error) {
+			stored, err := c.Stored(t.Tip, path)
+			onDisk, _ := c.OnDisk(path) // what cannot be read is no link
+			return stored.IsLink() || onDisk.IsLink(), err
+		},
 	}, err
 }
 

@@ -78,14 +78,41 @@ func (w *Work) Case(stage judge.Stage, files []*change.File) judge.Case {
 		}
 		return s.Permits(path)
 	}
+	bots := func(path string) ([]string, error) {
+		s, err := selection()
+		if err != nil {
+			return nil, err
+		}
+		return s.Bots(path)
+	}
+	soFar := func() ([]*change.File, error) {
+		tree, err := w.c.Repo.Unstaged()
+		if err != nil {
+			return nil, err
+		}
+		return w.changeTo(tree)
+	}
 	return judge.Case{
 		Policy:   w.Policy,
 		Files:    files,
 		Stage:    stage,
+		SoFar:    soFar,
+		Paths:    func() ([]string, error) { return w.c.Paths(w.Target.Tip) },
+		Bots:     bots,
 		Permits:  permits,
 		Ranks:    w.c.CachedGraph,
 		Declared: w.Declared,
 	}
+}
+
+// changeTo returns how a tree differs from the commit at which the work began.
+func (w *Work) changeTo(tree refs.ID) ([]*change.File, error) {
+	base, err := w.c.Base(w.Target)
+	if err != nil {
+		return nil, err
+	}
+	deltas, err := w.c.Repo.Diff(base, tree)
+	return change.FromDeltas(w.c.Repo.Repo, deltas), err
 }
 
 // Declared returns the current task's scope, and the other open tasks' claims on
@@ -129,6 +156,7 @@ func (w *Work) Judge(tree refs.ID, settled ...refs.ID) (judge.Verdict, error) {
 	finished := *w
 	finished.State = func(path string) (change.State, error) { return w.c.Stored(tree, path) }
 	k := finished.Case(judge.Finishing, change.FromDeltas(w.c.Repo.Repo, deltas))
+	k.SoFar = func() ([]*change.File, error) { return w.changeTo(tree) }
 	k.Declared = nil
 	k.Ranks = nil
 	if w.Policy.GateBlocks() {
