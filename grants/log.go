@@ -15,8 +15,9 @@ import (
 // A Log is one target's grants and revocations, as they were when it was
 // opened. It is not safe for concurrent use.
 type Log struct {
-	index index
-	pins  map[string]Entry // by id, since a large one is asked for once for each of its files
+	index   index
+	skimmed *refs.Repo       // holds the signatures, if the index has only their handles
+	pins    map[string]Entry // by id, since a large one is asked for once for each of its files
 }
 
 // Open returns this clone's copy of the log for target, through a cache. An
@@ -27,6 +28,7 @@ func Open(repo *refs.Repo, target string) (*Log, error) {
 }
 
 // At is [Open] for the copies of the log that end at tips, and trusts no cache.
+// It reads an entry's signatures when the entry is asked for, so keep repo open.
 func At(repo *refs.Repo, target string, tips ...refs.ID) (*Log, error) {
 	return readLog(repo, LogName(target), grantType, tips)
 }
@@ -36,23 +38,21 @@ func openLog(repo *refs.Repo, name, kind string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newLog(x), nil
+	return &Log{index: x, pins: map[string]Entry{}}, nil
 }
 
 func readLog(repo *refs.Repo, name, kind string, tips []refs.ID) (*Log, error) {
-	records, skipped, err := ledger.Read(repo, name, tips...)
+	records, skipped, err := ledger.Skim(repo, tips...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("log %s: %w", name, err)
 	}
 	x, err := newMemoryIndex(kind, nil, records)
 	if err != nil {
 		return nil, fmt.Errorf("log %s: %w", name, err)
 	}
 	x.skipped = append(x.skipped, skipped...)
-	return newLog(x), nil
+	return &Log{index: x, skimmed: repo, pins: map[string]Entry{}}, nil
 }
-
-func newLog(x index) *Log { return &Log{index: x, pins: map[string]Entry{}} }
 
 // Close releases the log's cache file.
 func (l *Log) Close() { l.index.Close() }
@@ -109,6 +109,11 @@ func (l *Log) Entry(id string) (*Entry, error) {
 	e := &Entry{ID: id, Revoked: s.revoked, data: []byte(s.data), signatures: s.signatures}
 	if err := e.parse(); err != nil {
 		return nil, err
+	}
+	if l.skimmed != nil {
+		if e.signatures, err = ledger.Signatures(l.skimmed, s.signatures); err != nil {
+			return nil, err
+		}
 	}
 	if e.Statement.Pin != nil {
 		l.pins[id] = *e

@@ -1,8 +1,10 @@
 package refs
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -11,20 +13,29 @@ import (
 // tip, all of whose batches are still there, it returns only the newer ones and
 // whole is false. An object that cannot be read is an error.
 func (r *Repo) ReadLog(tip, since ID) (batches []Batch, whole bool, err error) {
+	return r.readLog(tip, since, "")
+}
+
+// readLog leaves unread the files whose names end in skim, unless that is empty.
+// Each of them holds its blob's id instead.
+func (r *Repo) readLog(tip, since ID, skim string) (batches []Batch, whole bool, err error) {
 	if tip == "" {
 		return nil, true, nil
 	}
 	old, added, err := r.compareLogs(since, tip)
 	if since != "" && (err != nil || len(old.trees) > 0) {
-		return r.ReadLog(tip, "")
+		return r.readLog(tip, "", skim)
 	}
-	if err == nil {
-		err = r.checkListed(added.commits)
+	if err != nil {
+		return nil, false, err
 	}
-	if err == nil {
-		batches, err = r.readBatches(added.trees)
+	var group errgroup.Group
+	group.Go(func() error { return r.checkListed(added.commits) })
+	batches, err = r.readBatches(added.trees, skim)
+	if err := cmp.Or(group.Wait(), err); err != nil {
+		return nil, false, err
 	}
-	return batches, since == "", err
+	return batches, since == "", nil
 }
 
 // checkListed checks commits against their ids, since a planted one could cut the
@@ -44,10 +55,10 @@ func (r *Repo) checkListed(commits []listedCommit) error {
 const treesPerReader = 1000
 
 // readBatches returns the files of trees. A long log is shared among the cores.
-func (r *Repo) readBatches(trees []ID) ([]Batch, error) {
+func (r *Repo) readBatches(trees []ID, skim string) ([]Batch, error) {
 	readers := min(len(trees)/treesPerReader, runtime.GOMAXPROCS(0), 4)
 	if readers < 2 {
-		return r.objects.readBatches(trees)
+		return r.objects.readBatches(trees, skim)
 	}
 	parts := make([][]Batch, readers)
 	var group errgroup.Group
@@ -55,7 +66,7 @@ func (r *Repo) readBatches(trees []ID) ([]Batch, error) {
 		group.Go(func() (err error) {
 			reader := objectReader{git: r.git}
 			defer reader.close()
-			parts[i], err = reader.readBatches(trees[i*len(trees)/readers : (i+1)*len(trees)/readers])
+			parts[i], err = reader.readBatches(trees[i*len(trees)/readers:(i+1)*len(trees)/readers], skim)
 			return err
 		})
 	}
@@ -65,17 +76,12 @@ func (r *Repo) readBatches(trees []ID) ([]Batch, error) {
 	return slices.Concat(parts...), nil
 }
 
-func (o *objectReader) readBatches(trees []ID) (batches []Batch, err error) {
+func (o *objectReader) readBatches(trees []ID, skim string) (batches []Batch, err error) {
 	objects, err := o.read(trees, MaxBlob)
 	if err != nil {
 		return nil, err
 	}
-	type slot struct {
-		batch Batch
-		name  string
-	}
-	var ids []ID
-	slots := make(map[ID][]slot, 2*len(trees)) // a blob is read once, however often it is named
+	var wanted, skimmed blobSlots
 	for _, tree := range objects {
 		files, err := decodeTree(tree)
 		if err != nil {
@@ -89,24 +95,60 @@ func (o *objectReader) readBatches(trees []ID) (batches []Batch, err error) {
 				batches = append(batches, batch)
 			}
 			batch[f.Path] = nil
-			if !f.Mode.IsFile() {
-				continue
+			switch {
+			case !f.Mode.IsFile():
+			case skim != "" && strings.HasSuffix(f.Path, skim):
+				skimmed.add(batch, f)
+			default:
+				wanted.add(batch, f)
 			}
-			if slots[f.ID] == nil {
-				ids = append(ids, f.ID)
-			}
-			slots[f.ID] = append(slots[f.ID], slot{batch, f.Path})
 		}
 	}
-	if objects, err = o.read(ids, MaxRecord); err != nil {
+
+	if objects, err = o.read(wanted.ids, MaxRecord); err != nil {
 		return nil, err
 	}
 	for _, file := range objects {
-		for _, s := range slots[file.id] {
-			if file.kind == "blob" {
-				s.batch[s.name] = file.data
-			}
-		}
+		wanted.fill(file, file.data)
+	}
+	if objects, err = o.stat(skimmed.ids); err != nil {
+		return nil, err
+	}
+	for _, file := range objects {
+		skimmed.fill(file, []byte(file.id))
 	}
 	return batches, nil
+}
+
+// blobSlots are the places in batches that wait for blobs. A blob is read once,
+// however often it is named.
+type blobSlots struct {
+	ids   []ID
+	slots map[ID][]blobSlot
+}
+
+type blobSlot struct {
+	batch Batch
+	name  string
+}
+
+func (s *blobSlots) add(batch Batch, f File) {
+	if s.slots == nil {
+		s.slots = map[ID][]blobSlot{}
+	}
+	others := s.slots[f.ID]
+	if others == nil {
+		s.ids = append(s.ids, f.ID)
+	}
+	s.slots[f.ID] = append(others, blobSlot{batch: batch, name: f.Path})
+}
+
+// fill puts content wherever file is named, if it is fit to be a record.
+func (s *blobSlots) fill(file rawObject, content []byte) {
+	if file.kind != "blob" || file.size > MaxRecord {
+		return
+	}
+	for _, slot := range s.slots[file.id] {
+		slot.batch[slot.name] = content
+	}
 }

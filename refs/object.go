@@ -73,15 +73,23 @@ func (o *objectReader) stop() error {
 func (r *Repo) read(ids []ID, limit int64) ([]rawObject, error) { return r.objects.read(ids, limit) }
 
 func (o *objectReader) read(ids []ID, limit int64) ([]rawObject, error) {
+	return o.ask("contents", ids, func(id ID) (rawObject, error) { return o.next(id, limit) })
+}
+
+// stat returns the kinds and sizes of objects, unchecked and without their data.
+func (o *objectReader) stat(ids []ID) ([]rawObject, error) { return o.ask("info", ids, o.nextHeader) }
+
+// ask sends a command for each id, and reads each answer with next.
+func (o *objectReader) ask(command string, ids []ID, next func(ID) (rawObject, error)) ([]rawObject, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	request := make([]byte, 0, (len(ids)+1)*(len("contents \n")+len(ids[0])))
+	request := make([]byte, 0, (len(ids)+1)*(len(command)+len(ids[0])+2))
 	for _, id := range ids {
 		if !gitcmd.IsID(string(id)) || gitcmd.FormatOf(string(id)) != o.git.Settings.Format {
 			return nil, fmt.Errorf("%q is not an object id", id)
 		}
-		request = append(request, "contents "+id+"\n"...)
+		request = append(request, command+" "+string(id)+"\n"...)
 	}
 	request = append(request, "flush\n"...)
 
@@ -99,14 +107,14 @@ func (o *objectReader) read(ids []ID, limit int64) ([]rawObject, error) {
 	objects := make([]rawObject, len(ids))
 	for i, id := range ids {
 		var err error
-		if objects[i], err = o.next(id, limit); err != nil {
+		if objects[i], err = next(id); err != nil {
 			return nil, fmt.Errorf("cannot read object %s: %w", id, cmp.Or(o.stop(), err))
 		}
 	}
 	return objects, nil
 }
 
-func (o *objectReader) next(id ID, limit int64) (rawObject, error) {
+func (o *objectReader) nextHeader(id ID) (rawObject, error) {
 	header, err := o.out.ReadString('\n')
 	if err != nil {
 		return rawObject{}, err
@@ -115,8 +123,13 @@ func (o *objectReader) next(id ID, limit int64) (rawObject, error) {
 	if len(words) != 3 {
 		return rawObject{}, errors.New("it is missing; fetch again, or run git fsck")
 	}
-	object := rawObject{id: id, kind: words[1]}
-	if object.size, err = strconv.ParseInt(words[2], 10, 64); err != nil {
+	size, err := strconv.ParseInt(words[2], 10, 64)
+	return rawObject{id: id, kind: words[1], size: size}, err
+}
+
+func (o *objectReader) next(id ID, limit int64) (rawObject, error) {
+	object, err := o.nextHeader(id)
+	if err != nil {
 		return rawObject{}, err
 	}
 	if object.size > limit {

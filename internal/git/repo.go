@@ -6,6 +6,7 @@ package git
 import (
 	"context"
 
+	"github.com/byleave/byleave/internal/friend"
 	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/refs"
 )
@@ -19,15 +20,11 @@ type Repo struct {
 
 // Open is [refs.Open], and starts no more processes than it does.
 func Open(ctx context.Context, dir string, opt refs.Options) (*Repo, error) {
-	git, err := gitcmd.Open(ctx, dir, gitcmd.Options(opt))
+	repo, err := refs.Open(ctx, dir, opt)
 	if err != nil {
 		return nil, err
 	}
-	repo, err := refs.Open(gitcmd.Sharing(git), dir, opt)
-	if err != nil {
-		return nil, err
-	}
-	return &Repo{Repo: repo, git: git}, nil
+	return &Repo{Repo: repo, git: friend.Runner(repo)}, nil
 }
 
 // Bare reports whether the repository has no work tree.

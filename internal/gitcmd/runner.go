@@ -42,9 +42,6 @@ const devNull = "/dev/null"
 // Open returns a Runner for the repository that [Locate] finds from dir. Its
 // processes end with ctx. Open itself starts none if the settings are cached.
 func Open(ctx context.Context, dir string, opt Options) (*Runner, error) {
-	if r, ok := ctx.Value(runnerKey{}).(*Runner); ok {
-		return r, nil
-	}
 	at, err := Locate(dir)
 	if err != nil {
 		return nil, err
@@ -68,12 +65,6 @@ func Open(ctx context.Context, dir string, opt Options) (*Runner, error) {
 	}
 	return r, nil
 }
-
-type runnerKey struct{}
-
-// Sharing returns a context under which [Open] returns r. It is how internal/git
-// hands its Runner to refs, whose signatures cannot name one.
-func Sharing(r *Runner) context.Context { return context.WithValue(r.ctx, runnerKey{}, r) }
 
 // cleanEnv returns the environment in which git sees the repository as it is.
 func cleanEnv(env []string) []string {

@@ -61,27 +61,16 @@ func Open(repo *refs.Repo, log string, fold Fold) (*Index, error) {
 // At returns the index of all that a log holds at any of tips, from git's
 // objects alone.
 func At(repo *refs.Repo, log string, fold Fold, tips ...refs.ID) (*Index, error) {
-	records, skipped, err := Read(repo, log, tips...)
-	if err != nil {
-		return nil, err
-	}
-	x := &Index{repo: repo, log: log, fold: fold}
-	return x, x.add(nil, records, skipped)
-}
-
-// Read returns all the records that a log holds at any of tips, and a report on
-// each other file.
-func Read(repo *refs.Repo, log string, tips ...refs.ID) (records []Record, skipped []string, err error) {
 	var all []refs.Batch
-	for _, tip := range slices.Compact(slices.Clone(tips)) {
+	for _, tip := range tips {
 		batches, _, err := repo.ReadLog(tip, "")
 		if err != nil {
-			return nil, nil, fmt.Errorf("log %s: %w", log, err)
+			return nil, fmt.Errorf("log %s: %w", log, err)
 		}
 		all = append(all, batches...)
 	}
-	records, skipped = Records(all)
-	return records, skipped, nil
+	x := &Index{repo: repo, log: log, fold: fold}
+	return x, x.add(nil, all)
 }
 
 func (x *Index) build(old []cache.Row, since refs.ID) error {
@@ -92,11 +81,11 @@ func (x *Index) build(old []cache.Row, since refs.ID) error {
 	if whole {
 		old = nil
 	}
-	records, skipped := Records(batches)
-	return x.add(old, records, skipped)
+	return x.add(old, batches)
 }
 
-func (x *Index) add(old []cache.Row, records []Record, skipped []string) error {
+func (x *Index) add(old []cache.Row, batches []refs.Batch) error {
+	records, skipped := Records(batches)
 	rows, malformed, err := x.fold(old, records)
 	if err != nil {
 		return fmt.Errorf("log %s: %w", x.log, err)

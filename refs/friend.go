@@ -1,0 +1,18 @@
+package refs
+
+import (
+	"github.com/byleave/byleave/internal/friend"
+	"github.com/byleave/byleave/internal/gitcmd"
+)
+
+func init() {
+	friend.Runner = func(repo any) *gitcmd.Runner { return repo.(*Repo).git }
+	friend.SkimLog = func(repo any, tip, suffix string) ([]map[string][]byte, error) {
+		batches, _, err := repo.(*Repo).readLog(ID(tip), "", suffix)
+		files := make([]map[string][]byte, len(batches))
+		for i, batch := range batches {
+			files[i] = batch
+		}
+		return files, err
+	}
+}
