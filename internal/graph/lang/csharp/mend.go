@@ -20,7 +20,7 @@ func mends() []syntax.Mend {
 		{Find: syntax.Pattern(`[\w>](\()(?:[^()\n]|\([^()\n]*\))+(\))`+assigns, "[", "]"), Lands: "bracketed_argument_list"},
 		{Find: syntax.Pattern(`[\w>](\(\))`+assigns, " "), Lands: "assignment_expression"},
 		// F(async, b), partial = 1, case A or:
-		{Find: syntax.Pattern(`\b(and|async|file|or|partial|record|required|scoped|when)\s*(?:[,);:?&|\]]|\.[A-Za-z]|=[^>]|!=)`, "x"), Lands: "identifier"},
+		{Find: syntax.Pattern(`\b(and|async|await|file|or|partial|record|required|scoped|when)\s*(?:[,);:?&|\]]|\.[A-Za-z]|=|!=)`, "x"), Lands: "identifier"},
 		// [type], a collection and no attribute
 		{Find: syntax.Pattern(`\[\s*(assembly|field|method|module|param|property|type|typevar)\s*[^:\w\s]`, "x"), Lands: "identifier"},
 		// *(int*)p, *p++ = 1
@@ -33,6 +33,7 @@ func mends() []syntax.Mend {
 		{Find: syntax.Pattern(`(?:@\$|\$@)"(?:[^"]|""[^"])*\}("")"`, "x"), Lands: "string_content"},
 		// (a, out b) => c
 		{Find: syntax.Pattern(`[(,]\s*(in|out|ref|scoped)\s+\w+(?:\s*,[\w\s,]*)?\)\s*=>`, " "), Lands: "parameter_list"},
+		{Find: syntax.Pattern(`[(,]\s*(in|out|ref)\s+\w+\s*,\s*(in|out|ref)\s+\w+(?:\s*,[\w\s,]*)?\)\s*=>`, " ", " "), Lands: "parameter_list"},
 		// operator +=
 		{Find: syntax.Pattern(`\boperator\s*(?:checked\s*)?(?:[-+*/%&|^]|<<|>>>?)(=)`, " "), Lands: "operator_declaration"},
 		// where T : allows ref struct
