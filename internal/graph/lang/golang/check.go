@@ -119,6 +119,9 @@ func (c *checked) add(f *file, syntax *ast.File) tree {
 	t.decls = declarations(t.syntax)
 	t.index = make([]int, len(t.decls))
 	for i, d := range t.decls {
+		if crowded(d) {
+			strip(d)
+		}
 		t.index[i] = i
 		if i >= len(f.decls) || f.decls[i].Name != d.name { // saved again since it was parsed
 			t.index[i] = slices.IndexFunc(f.decls, func(known lang.Decl) bool { return known.Name == d.name })

@@ -42,6 +42,9 @@ func (Language) Parse(_ string, src []byte) lang.Unit {
 	unit := lang.Unit{Decls: make([]lang.Decl, len(decls)), Facts: f.encode(), Gap: s.gap}
 	for i, d := range decls {
 		unit.Decls[i] = s.describe(d)
+		if unit.Gap == "" && crowded(d) {
+			unit.Gap = fmt.Sprintf("the declaration on line %d has over %d names, so what it uses is not read", unit.Decls[i].Line, maxNames)
+		}
 	}
 	unit.Surface = digest(unit.Facts)
 	return unit

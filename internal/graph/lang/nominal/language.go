@@ -72,6 +72,9 @@ func (l *Language) read(src []byte) (b *Builder, gap string) {
 	if err != nil {
 		return b, err.Error()
 	}
+	if gap := tree.CrowdedBy("variable_declarator"); gap != "" {
+		return b, gap
+	}
 	l.Describe(b, tree.Root())
 	if !tree.Root().HasError() {
 		return b, ""

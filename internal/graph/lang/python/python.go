@@ -25,6 +25,9 @@ func (Language) Parse(_ string, src []byte) lang.Unit {
 		return lang.Unit{Gap: err.Error()}
 	}
 	found := findDeclarations(tree.Root())
+	if gap := syntax.Crowded(found.List); gap != "" {
+		return lang.Unit{Gap: gap}
+	}
 	return translate(tree.Root(), found).Unit(gap(tree, found))
 }
 

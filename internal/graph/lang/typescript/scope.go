@@ -45,8 +45,7 @@ func (t *translator) pushScope() {
 	t.types = &script.Scope{Parent: t.types}
 }
 
-func translate(root syntax.Node, javaScript bool) *script.Builder {
-	found := findDeclarations(root)
+func translate(root syntax.Node, found *declarations, javaScript bool) *script.Builder {
 	t := &translator{
 		Builder:    script.NewBuilder(syntax.Decls(found.List)),
 		javaScript: javaScript,

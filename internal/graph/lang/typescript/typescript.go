@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
 // Language is the [lang.Language] of TypeScript and JavaScript.
@@ -18,7 +19,11 @@ func (Language) Parse(path string, src []byte) lang.Unit {
 	if err != nil {
 		return lang.Unit{Gap: err.Error()}
 	}
-	return translate(tree.Root(), isJavaScript(path)).Unit(tree.Gap(harmless))
+	found := findDeclarations(tree.Root())
+	if gap := syntax.Crowded(found.List); gap != "" {
+		return lang.Unit{Gap: gap}
+	}
+	return translate(tree.Root(), found, isJavaScript(path)).Unit(tree.Gap(harmless))
 }
 
 func isJavaScript(name string) bool { return strings.Contains(path.Ext(name), "js") }
