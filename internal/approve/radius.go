@@ -35,6 +35,9 @@ func radiusOfScope(c *checkout.Checkout, items []scope.Item) string {
 func radiusOfChange(c *checkout.Checkout, files []*change.File) string {
 	var touched []scope.Item
 	for _, f := range files {
+		if language, _ := graph.LanguageOf(f.Path); language == "" {
+			continue
+		}
 		touches, _ := f.Touched() // the diff shows what cannot be parsed
 		for _, t := range touches {
 			touched = append(touched, scope.Item{Path: f.Path, Symbol: t.Name})

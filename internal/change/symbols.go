@@ -86,7 +86,7 @@ func (s *side) parse(path string, state State) (err error) {
 // Touched returns the symbols that the change alters, old ones first. A file in
 // no known language has none, and neither has a vague change.
 func (f *File) Touched() ([]Touch, error) {
-	if language, _ := graph.LanguageOf(f.Path); language == "" || f.Vague {
+	if lang.Of(f.Path) == "" || f.Vague {
 		return nil, nil
 	}
 	o, err := f.outline()
@@ -256,8 +256,11 @@ func (f *File) Confined(allowed func(Symbol) bool) (bool, error) {
 			return false, nil
 		}
 	}
-	return o.before.source != o.after.source &&
-		o.before.without(allowed) == o.after.without(allowed), err
+	rest := (*side).without
+	if lang.HasKeys(f.Path) {
+		rest = (*side).withoutKeys
+	}
+	return o.before.source != o.after.source && rest(&o.before, allowed) == rest(&o.after, allowed), err
 }
 
 // without returns the source less some symbols and the blank lines around them.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/scope"
 )
 
@@ -53,7 +53,7 @@ func (c *Checkout) Scope(typed []string) ([]scope.Item, error) {
 			return nil, err
 		}
 		if it.Symbol != "" {
-			if language, _ := graph.LanguageOf(it.Path); language == "" {
+			if lang.Of(it.Path) == "" {
 				return nil, fmt.Errorf("scope %q: byleave reads no symbols in files like %s; name the file instead", s, it.Path)
 			}
 		}

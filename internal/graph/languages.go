@@ -56,10 +56,12 @@ var languages = [...]language{
 		testFiles: []string{"tests", "*_test", "*_tests"},
 		testDirs:  []string{"tests", "benches"},
 	},
+	{name: "terraform"},
 }
 
 // LanguageOf returns the language of the source file at path, or "" if it is
-// none, and whether this build can read it.
+// none, and whether this build can read it. Files that only have keys are not
+// indexed, and so are none: [lang.Of] knows those too.
 func LanguageOf(path string) (name string, on bool) {
 	l := sourceLanguage(path)
 	if l == nil {
@@ -146,7 +148,7 @@ func manifestLanguage(name string) *language {
 func vendored(dir string) bool {
 	for folder := range strings.SplitSeq(dir, "/") {
 		switch folder {
-		case "vendor", "node_modules", "third_party", "testdata", "bower_components", "site-packages", ".venv", ".yarn":
+		case "vendor", "node_modules", "third_party", "testdata", "bower_components", "site-packages", ".venv", ".yarn", ".terraform":
 			return true
 		}
 	}

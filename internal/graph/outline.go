@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/config"
 )
 
 // MaxFileSize is the size in bytes of the largest file that is parsed.
@@ -24,17 +25,18 @@ func (e *OffError) Error() string {
 // Outline returns the declarations in src, the content of the file at path. It
 // needs no index. A file over [MaxFileSize] is Broken, and has none.
 func Outline(path string, src []byte) (lang.Outline, error) {
-	name, on := LanguageOf(path)
+	name := lang.Of(path)
+	reader := outliner(name)
 	switch {
 	case name == "":
 		return lang.Outline{}, ErrUnsupported
-	case !on:
+	case reader == nil:
 		return lang.Outline{}, &OffError{Language: name}
 	case len(src) > MaxFileSize:
 		return lang.Outline{Broken: true}, nil
 	}
 	text := trimBOM(src)
-	outline := parser(name).Outline(path, text)
+	outline := reader.Outline(path, text)
 	for i := range outline.Shapes {
 		s := &outline.Shapes[i]
 		s.Start += len(src) - len(text)
@@ -44,6 +46,19 @@ func Outline(path string, src []byte) (lang.Outline, error) {
 		s.Body = strings.ReplaceAll(s.Body, "\r\n", "\n")
 	}
 	return outline, nil
+}
+
+// outliner returns the reader of the named language, or nil if this build lacks it.
+func outliner(name string) lang.Outliner {
+	switch name {
+	case "json":
+		return config.JSON{}
+	case "yaml":
+		return config.YAML{}
+	case "toml":
+		return config.TOML{}
+	}
+	return parser(name)
 }
 
 func trimBOM(src []byte) []byte { return bytes.TrimPrefix(src, []byte("\uFEFF")) }

@@ -9,6 +9,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang/java"
 	"github.com/byleave/byleave/internal/graph/lang/python"
 	"github.com/byleave/byleave/internal/graph/lang/rust"
+	"github.com/byleave/byleave/internal/graph/lang/terraform"
 	"github.com/byleave/byleave/internal/graph/lang/typescript"
 )
 
@@ -17,6 +18,8 @@ func parser(name string) lang.Language {
 	switch name {
 	case "go":
 		return golang.Language{}
+	case "terraform":
+		return terraform.Language{}
 	case "typescript":
 		return typescript.Language{}
 	case "python":

@@ -51,7 +51,7 @@ func (g *Graph) rank() {
 	var ranked []int
 	var sorted []float32 // rounding makes ties of sums that differ only by their order
 	for id := range g.count() {
-		if !g.standing(id).is(isTest | isFile) {
+		if !g.standing(id).is(isTest|isFile) && !g.isInfrastructure(id) {
 			ranked = append(ranked, id)
 			sorted = append(sorted, float32(scores[id]))
 		}
@@ -79,6 +79,12 @@ func (g *Graph) rank() {
 		}
 		standings.set(id, int(s))
 	}
+}
+
+// isInfrastructure reports whether a symbol is Terraform's. Those have no rank, so
+// the gate never stops at one, and they leave the ranks of code as they are.
+func (g *Graph) isInfrastructure(id int) bool {
+	return lang.Of(string(g.path(g.symbolWords(id).at(symbolFile)))) == "terraform"
 }
 
 // A flow carries rank from a dependent to what it depends on.

@@ -15,6 +15,9 @@ func FindBrokenCallers(g *graph.Graph, files []*change.File) ([]BrokenCallers, e
 	touched := map[string]bool{}
 	var all []BrokenCallers
 	for _, f := range files {
+		if lang.HasKeys(f.Path) { // nothing refers to a key
+			continue
+		}
 		touches, err := f.Touched()
 		if err != nil {
 			return nil, err

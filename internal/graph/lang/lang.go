@@ -6,12 +6,17 @@
 // that a file mentions into references to declarations. Nothing is built or run.
 package lang
 
-// A Language reads the files of one programming language. Its methods may be
-// called from several goroutines at once.
-type Language interface {
+// An Outliner reads the symbols of one kind of file. Its methods may be called
+// from several goroutines at once.
+type Outliner interface {
 	// Outline returns a file's declarations with their text, which is all that
 	// it takes to tell which of them an edit touches. The hook calls it.
 	Outline(path string, src []byte) Outline
+}
+
+// A Language is an Outliner whose symbols refer to each other, and so are indexed.
+type Language interface {
+	Outliner
 
 	// Parse returns what Link needs of a file. The result may depend on the
 	// path's extension, and on nothing else but src.
@@ -57,7 +62,10 @@ const (
 	Field     Kind = "field"     // also a property or an enum's member
 	Variable  Kind = "variable"
 	Constant  Kind = "constant"
-	Module    Kind = "module" // a namespace or module that has a body in the file
+	Module    Kind = "module"   // a namespace or module that has a body in the file
+	Key       Kind = "key"      // of JSON, YAML or TOML
+	Resource  Kind = "resource" // also a data source
+	Block     Kind = "block"    // of Terraform, such as a provider or a moved block
 )
 
 // A Decl is one named declaration outside any function body. Declarations of

@@ -21,6 +21,34 @@ func Of(file string) string {
 		return "csharp"
 	case ".rs":
 		return "rust"
+	case ".tf":
+		return "terraform"
+	case ".json":
+		if strings.EqualFold(path.Ext(file[:len(file)-len(".json")]), ".tf") {
+			return "terraform"
+		}
+		return "json"
+	case ".jsonc":
+		return "json"
+	case ".yaml", ".yml":
+		return "yaml"
+	case ".toml":
+		return "toml"
 	}
 	return ""
+}
+
+// HasKeys reports whether the file's symbols are the keys of JSON, YAML or TOML.
+func HasKeys(file string) bool {
+	language := Of(file)
+	return language == "json" || language == "yaml" || language == "toml"
+}
+
+// FolderWide reports whether the file's symbols belong to its whole folder, so
+// that another file there can override or move them, under the same names.
+func FolderWide(file string) bool { return Of(file) == "terraform" }
+
+// Affects reports whether an edit to file can change the symbols of another.
+func Affects(file, other string) bool {
+	return file != other && FolderWide(file) && FolderWide(other) && path.Dir(file) == path.Dir(other)
 }

@@ -1,0 +1,84 @@
+package config
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// JSON is the [lang.Outliner] of JSON, with or without comments and trailing commas.
+type JSON struct{}
+
+// Outline implements [lang.Outliner].
+func (JSON) Outline(_ string, src []byte) lang.Outline {
+	if len(bytes.TrimSpace(src)) == 0 {
+		return lang.Outline{}
+	}
+	r := jsonReader{src: withLineFeeds(src)}
+	if lang.TooDeepJSON(r.src) {
+		return lang.Outline{Broken: true}
+	}
+	root, err := hujson.Parse(append(slices.Clip(r.src), '\n')) // which ends a last comment
+	if err != nil {
+		return lang.Outline{Broken: true}
+	}
+	return outline(r.src, []*value{r.value(root)}, "")
+}
+
+type jsonReader struct{ src []byte }
+
+func (r jsonReader) value(v hujson.Value) *value {
+	switch v := v.Value.(type) {
+	case *hujson.Object:
+		mapping := &value{text: mappingText, members: make([]member, len(v.Members))}
+		for i, m := range v.Members {
+			mapping.members[i] = r.member(m)
+		}
+		return mapping
+	case *hujson.Array:
+		items := make([]*value, len(v.Elements))
+		for i, element := range v.Elements {
+			items[i] = r.value(element)
+		}
+		return list("", items)
+	case hujson.Literal:
+		if s, exact := decodeString(v); exact {
+			return str(s)
+		}
+		return &value{text: "literal " + string(v)}
+	}
+	return &value{}
+}
+
+func (r jsonReader) member(m hujson.ObjectMember) member {
+	name, _ := m.Name.Value.(hujson.Literal) // the parser takes only strings for names
+	key, exact := decodeString(name)
+	found := member{key: key, value: r.value(m.Value)}
+	found.place = place{
+		start: lang.WithComments(r.src, m.Name.StartOffset, "//", "/*", "*"),
+		end:   lang.WithTrailingComment(r.src, m.Value.EndOffset, "//"),
+		name:  m.Name.StartOffset,
+	}
+	if !exact {
+		found.form = string(name)
+	}
+	return found
+}
+
+// decodeString returns what a string stands for. That is not exact for half a
+// surrogate pair or for bytes that are not UTF-8, nor for any other literal.
+func decodeString(literal hujson.Literal) (s string, exact bool) {
+	switch {
+	case literal.Kind() != '"':
+		return "", false
+	case !bytes.Contains(literal, []byte(`\`)) && utf8.Valid(literal):
+		return string(literal[1 : len(literal)-1]), true
+	}
+	s = literal.String()
+	return s, !strings.Contains(s, "\uFFFD")
+}
