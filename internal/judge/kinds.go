@@ -79,7 +79,7 @@ func listedTouches(e policy.Entry, items []scope.Item, f *change.File) ([]change
 	return slices.DeleteFunc(touches, func(touch change.Touch) bool {
 		// Overloads are one symbol, so it is their number that tells.
 		gained := f.DeclarationsGained(touch.Symbol)
-		listed := touch.How == change.Unparsed ||
+		listed := touch.How == change.Unparsed || actsOnBlock(f.Path, touch) ||
 			gained > 0 && e.Stops(policy.Add) ||
 			gained < 0 && e.Stops(policy.Delete) ||
 			slices.ContainsFunc(touch.Within, stays) && e.Stops(policy.Modify)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/scope"
 )
@@ -52,7 +53,12 @@ func meets(e policy.Entry, it scope.Item, paths []string, existing func() (scope
 	}
 	samples = slices.DeleteFunc(samples, func(path string) bool { return !it.Reaches(path) })
 	for _, path := range slices.Concat(paths, samples) {
-		bySymbol := slices.ContainsFunc(symbolsIn(e, path), it.Nests)
+		symbols := slices.DeleteFunc(symbolsIn(e, path), func(s scope.Item) bool { return !it.Nests(s) })
+		// Declaring a Terraform file does not mean to act on its neighbours' blocks, unless it says so.
+		if len(symbols) > 0 && lang.FolderWide(path) && (it.Symbol != "" || isOverride(path)) {
+			return true, nil
+		}
+		bySymbol := slices.ContainsFunc(symbols, func(s scope.Item) bool { return s.Protects(path) })
 		if !bySymbol && !e.Paths.Match(path) {
 			continue
 		}

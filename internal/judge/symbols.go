@@ -38,10 +38,13 @@ func comesOrGoes(touch change.Touch) bool {
 	return touch.How == change.Addition || touch.How == change.Deletion
 }
 
-// symbolsIn returns the symbols of an entry that may be in the file at path.
+// symbolsIn returns the symbols of an entry that the file at path may hold or act on.
 func symbolsIn(e policy.Entry, path string) (items []scope.Item) {
 	for _, it := range e.Symbols {
-		if it.Protects(path) {
+		if besideProtected(it, path) {
+			it.Kind = ""
+			items = append(items, it)
+		} else if it.Protects(path) {
 			items = append(items, it)
 		}
 	}

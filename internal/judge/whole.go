@@ -99,7 +99,7 @@ func (w *wholeChange) moves(e policy.Entry, p string) (map[symbolAt]bool, error)
 		}
 		for _, touch := range touches {
 			switch {
-			case f.Unreadable():
+			case f.Unreadable(), actsOnBlock(f.Path, touch):
 			case touch.How == change.Deletion:
 				departures = append(departures, symbolAt{path: f.Path, Symbol: touch.Symbol})
 			case touch.How == change.Addition:
