@@ -1,0 +1,23 @@
+protect:
+  - reason: A new dependency
+    changes: [add]
+    symbols:
+      - "**/package.json::dependencies.*"
+      - "**/package.json::devDependencies.*"
+      - "**/package.json::optionalDependencies.*"
+      - "**/package.json::peerDependencies.*"
+      - "**/composer.json::require*.*"
+      - "**/Cargo.toml::*dependencies.*"
+      - "**/pyproject.toml::tool.poetry.*dependencies.*"
+  - reason: Where dependencies come from
+    paths: [.npmrc, .yarnrc.yml]
+    symbols:
+      - "**/package.json::overrides"
+      - "**/package.json::resolutions"
+      - "**/package.json::pnpm.overrides"
+      - "**/composer.json::repositories"
+      - "**/Cargo.toml::patch"
+      - "**/Cargo.toml::*dependencies.*.git"
+      - "**/Cargo.toml::*dependencies.*.package"
+      - "**/pyproject.toml::tool.poetry.*dependencies.*.git"
+      - "**/pyproject.toml::tool.poetry.*dependencies.*.url"
