@@ -10,6 +10,7 @@ import (
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/sandbox/team"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -74,7 +75,7 @@ func TestPathIsFoundHoweverItIsSpelled(t *testing.T) {
 	write(s, filepath.Join(s.team.Home, "infra/a.tf")).silent()
 	s.tryBash("rm src/dir").silent()
 
-	write(s, "INFRA/a.tf").silent()
+	write(s, "INFRA/a.tf").refuses(blocked, "INFRA/a.tf is protected")
 	s.Git("config", "core.ignorecase", "true")
 	write(s, "INFRA/a.tf").refuses(blocked, "byleave declare infra/a.tf")
 }

@@ -20,7 +20,7 @@ func (a *app) rulesCommand() *cli.Command {
 		Description: "A rule is one file, " + policy.RulesDir + "/ID.md. Both commands read the work tree's.",
 		Subcommands: []*cli.Command{
 			{Name: "list", Usage: "list every rule, enforced or not", Action: a.inCheckout(a.rulesList)},
-			{Name: "test", Usage: "try each rule on its own examples", Action: a.inCheckout(a.rulesTest)},
+			{Name: "test", Usage: "try each rule on its own examples, and name those that can never match", Action: a.inCheckout(a.rulesTest)},
 		},
 	}
 }
@@ -34,7 +34,7 @@ func (a *app) rulesList(cmd *cli.Context, c *checkout.Checkout) error {
 	if err != nil {
 		return err
 	}
-	list := ruleList{[]query.RuleView{}}
+	list := ruleList{Rules: []query.RuleView{}}
 	for _, r := range p.Rules {
 		list.Rules = append(list.Rules, query.ViewRule(r))
 	}
@@ -47,7 +47,12 @@ func (a *app) rulesList(cmd *cli.Context, c *checkout.Checkout) error {
 		defer table.Flush()
 		fmt.Fprintln(table, "RULE\tLEVEL\tSTATUS\tKIND\tPATHS\tTITLE")
 		for _, r := range list.Rules {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.ID, r.Level, r.Status, r.Kind, text.Line(cmp.Or(strings.Join(r.Paths, " "), "all")), text.Line(r.Title))
+			kind := r.Kind
+			if r.Removed {
+				kind += " (removed)"
+			}
+			paths := cmp.Or(strings.Join(r.Paths, " "), "all")
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", r.ID, r.Level, r.Status, kind, text.Line(paths), text.Line(r.Title))
 		}
 	}), p.Err())
 }

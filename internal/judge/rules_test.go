@@ -68,7 +68,8 @@ func TestOnlyABlockRuleHoldsUpAFileThatIsTooLarge(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
-	if got := outcome(judge.Verdict{Findings: judge.NewCatalogue(with("", nudge, nudge, block)).TooLarge("f")}); got != "advisory content:0 []; block content:0 []" {
+	catalogue := judge.NewCatalogue(with("", nudge, nudge, block))
+	if got := outcome(judge.Verdict{Findings: catalogue.TooLarge("f")}); got != "advisory content:0 []; block content:0 []" {
 		t.Errorf("in the catalogue: %q", got)
 	}
 }

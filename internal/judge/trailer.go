@@ -12,7 +12,8 @@ const TaskTrailer = "Byleave-Task"
 // if the check would not know to look for one of them. found says whether it would.
 func NeedsTrailer(uses []Use, found func(*grants.Grant) bool) (Finding, bool) {
 	for _, use := range uses {
-		if task := use.Grant.Statement().Task; !isPin(use.Grant) && !found(use.Grant) {
+		if !isPin(use.Grant) && !found(use.Grant) {
+			task := use.Grant.Statement().Task
 			return Finding{Level: policy.Nudge, Guard: Trailer, Path: use.Path, Detail: MissingTrailer{Grant: use.Grant}, Key: "trailer " + task}, true
 		}
 	}

@@ -174,7 +174,8 @@ func TestTheWorkTreeAddsBlocksAndRemovesNone(t *testing.T) {
 	nudge := strings.Replace(castRule, "block", "nudge", 1)
 	target := parse("config.yaml", head+"protect: [{paths: [infra/]}]\ngate: {level: block}\nadvise: [{when: start, run: [a]}]",
 		"keys/ana.pub", string(box.SSHKey("ana").Public), "rules/hard.md", castRule, "rules/soft.md", nudge)
-	local := parse("config.yaml", "version: 1\nid: other\nprotect: [{paths: [db/]}]\ngate: {enabled: no}\nscope: {level: nudge}\nadvise: [{when: start, run: [b]}]",
+	local := parse("config.yaml", "version: 1\nid: other\nprotect: [{paths: [db/]}]\ngate: {enabled: no}\n"+
+		"scope: {level: nudge}\nadvise: [{when: start, run: [b]}]",
 		"keys/eve.pub", string(box.SSHKey("eve").Public), "rules/hard.md", nudge, "rules/new.md", castRule)
 	p := Combine(target, local)
 	var rules []string

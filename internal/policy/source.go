@@ -67,7 +67,8 @@ func DiskStamp(root string) string {
 func diskPaths(root, dir string) (paths []string) {
 	entries, _ := os.ReadDir(filepath.Join(root, dir)) // no folder, no policy
 	for _, e := range entries {
-		if path := dir + "/" + e.Name(); e.IsDir() {
+		path := dir + "/" + e.Name()
+		if e.IsDir() {
 			paths = append(paths, diskPaths(root, path)...)
 		} else if e.Type()&^fs.ModeSymlink == 0 {
 			paths = append(paths, path)

@@ -33,16 +33,18 @@ type Protection struct {
 
 // A RuleView is a rule of the catalogue.
 type RuleView struct {
-	ID      string        `json:"id"`
-	Title   string        `json:"title"`
-	Level   policy.Level  `json:"level"`
-	Status  policy.Status `json:"status"`
-	Kind    string        `json:"kind"` // pattern, regex, checkpoint or document
-	Paths   []string      `json:"paths"`
-	Pattern string        `json:"pattern,omitempty"`
-	Layer   string        `json:"layer,omitempty"`
-	Skill   string        `json:"skill,omitempty"`
-	Text    string        `json:"text"`
+	ID        string        `json:"id"`
+	Title     string        `json:"title"`
+	Level     policy.Level  `json:"level"`
+	Status    policy.Status `json:"status"`
+	Kind      string        `json:"kind"` // pattern, regex, checkpoint or document
+	Paths     []string      `json:"paths"`
+	Pattern   string        `json:"pattern,omitempty"`
+	Removed   bool          `json:"removed,omitempty"` // it judges the lines that a change removes
+	Multiline bool          `json:"multiline,omitempty"`
+	Layer     string        `json:"layer,omitempty"`
+	Skill     string        `json:"skill,omitempty"`
+	Text      string        `json:"text"`
 }
 
 // A ClaimView is another task's declaration.
@@ -57,6 +59,10 @@ type ClaimView struct {
 func ViewRule(r *policy.Rule) RuleView {
 	v := RuleView{ID: r.ID, Title: r.Title, Level: r.Level, Status: r.Status, Kind: "document",
 		Paths: append([]string{}, r.Paths...), Layer: r.Layer, Skill: r.Skill, Text: r.Text}
+	if r.Detect != nil {
+		v.Removed = r.Detect.Removed
+		v.Multiline = r.Detect.Multiline
+	}
 	switch {
 	case r.Checkpoint:
 		v.Kind = "checkpoint"

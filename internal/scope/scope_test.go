@@ -100,7 +100,10 @@ func TestParse(t *testing.T) {
 			t.Errorf("%s = %+v", in, got)
 		}
 	}
-	for _, in := range []string{"", " ", "../a", "/etc", "!a", "a.go::", "::F", "a.go::F::banana", "[*.go::F", `a.json::"a"::b`, "rule:x", "rule:@a", "a\nb", "[a", strings.Repeat("a", 2000)} {
+	for _, in := range []string{
+		"", " ", "../a", "/etc", "!a", "a.go::", "::F", "a.go::F::banana", "[*.go::F", `a.json::"a"::b`,
+		"rule:x", "rule:@a", "a\nb", "[a", strings.Repeat("a", 2000),
+	} {
 		if it, err := scope.Parse(in); err == nil {
 			t.Errorf("%q was read as %+v", in, it)
 		}
