@@ -1,7 +1,7 @@
 // Package audit answers who let each protected change into a target.
 //
 // The check writes a receipt for each grant that a change used. [Log] does not
-// believe them. It walks the target's first-parent history and puts each commit
+// believe them. It walks the target's own line and puts each commit
 // before the judge again, with the policy and the keys that its parent had and
 // the clock set to the commit's date. So the answer outlives the grant and the
 // key. A receipt only adds a grant to those that are tried, beside the ones that
@@ -9,18 +9,12 @@
 package audit
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/checkout"
-	"github.com/byleave/byleave/internal/ledger"
-	"github.com/byleave/byleave/internal/permit"
-	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/receipt"
 	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/refs"
 )
@@ -34,6 +28,7 @@ const (
 	Revoked   Status = "revoked"   // granted, and the grant was revoked afterwards
 	Late      Status = "late"      // the scope grant is younger than the commit, and may be younger than its push
 	Interim   Status = "interim"   // content on the way to what was pinned, which the approver did not see
+	Ratified  Status = "ratified"  // it landed without a grant, and approvers have signed for it since
 	Ungranted Status = "ungranted" // no grant can be shown to cover it
 )
 
@@ -46,6 +41,7 @@ const (
 	ByTrailer Link = "trailer"
 	ByMerge   Link = "merge" // the merge's message names the grant's branch
 	ByReceipt Link = "receipt"
+	ByCommit  Link = "commit" // a ratification names it
 )
 
 // An Entry is the protected paths of one commit that one grant let in, or that none did.
@@ -57,6 +53,7 @@ type Entry struct {
 	Status   Status    `json:"status"`
 	Grant    string    `json:"grant"`
 	Approver string    `json:"approver"`
+	Self     bool      `json:"self"` // the approver is also an author, as far as the commits say
 	Reason   string    `json:"reason"`
 	Task     string    `json:"task,omitempty"`
 	Link     Link      `json:"link,omitempty"`
@@ -67,9 +64,12 @@ type Entry struct {
 
 // A Query selects from a target's history.
 type Query struct {
-	Target string // the work tree's if empty
-	Path   string // a file or folder, from the root; all if empty
-	Limit  int    // at most so many commits that have entries, if positive
+	Target   string    // the work tree's if empty
+	Path     string    // a file or folder, from the root; all if empty
+	Since    time.Time // only what landed, or was signed, from then on
+	Self     bool      // only what its own author approved
+	Approver string    // only what this person signed
+	Limit    int       // at most so many commits that have entries, if positive
 }
 
 // A Report is the answer to a query.
@@ -80,143 +80,74 @@ type Report struct {
 	More    bool    `json:"more"`    // the limit left some out
 }
 
-// An auditor holds all that bears on a target's history.
-type auditor struct {
-	*history
-	target     string
-	url        string // of the remote, in lower case
-	log        *grants.Log
-	revoked    map[string]time.Time // by grant: the date of its first revocation
-	current    *policy.Policy
-	receipts   map[int][]string // by step: the grants that receipts point to
-	selections map[[2]span]*permit.Selection
-	pins       map[string]span // by grant: see landed
-}
-
 // Log returns the protected changes that have landed on a target.
 func Log(c *checkout.Checkout, q Query) (*Report, error) {
 	t, err := fetchTarget(c, q.Target)
 	if err != nil {
 		return nil, err
 	}
-	a := &auditor{target: t.Name, pins: map[string]span{}, selections: map[[2]span]*permit.Selection{}}
-	if a.history, err = readHistory(c.Repo, t.Tip); err != nil {
+	a, err := open(c, t)
+	if err != nil {
 		return nil, err
 	}
-	if len(a.steps) == 0 {
-		return nil, fmt.Errorf("%s has no policy (%s); run byleave init, and merge what it writes", t.Name, policy.ConfigPath)
-	}
-	if a.current, err = a.policyFor(len(a.steps)); err != nil {
-		return nil, err
-	} else if a.current == nil {
-		a.current = policy.Default()
-	}
-	if err := a.readGrants(c); err != nil {
-		return nil, err
-	}
-	defer a.log.Close()
-	if err := a.readReceipts(c); err != nil {
+	if err := a.checkApprover(q.Approver); err != nil {
 		return nil, err
 	}
 	r := &Report{Target: t.Name, Tip: t.Tip, Entries: []Entry{}}
 	folder := strings.TrimSuffix(q.Path, "/") + "/"
 	wanted := func(path string) bool { return q.Path == "" || strings.HasPrefix(path+"/", folder) }
-	for i, shown := len(a.steps)-1, 0; i > 0 && !r.More; i-- {
+	shown := 0
+	for i := len(a.steps) - 1; i >= 0 && !a.earliest(i).Before(q.Since); i-- {
 		entries, err := a.entries(i, wanted)
 		if err != nil {
 			return nil, fmt.Errorf("commit %s: %w", a.steps[i].ID, err)
 		}
-		if len(entries) > 0 {
-			r.More = q.Limit > 0 && shown == q.Limit
-			if !r.More {
-				r.Entries = append(r.Entries, entries...)
-				shown = shown + 1
-			}
+		entries = slices.DeleteFunc(entries, func(e Entry) bool {
+			return q.Self && !e.Self || q.Approver != "" && !strings.EqualFold(e.Approver, q.Approver)
+		})
+		if len(entries) == 0 {
+			continue
 		}
+		if q.Limit > 0 && shown == q.Limit {
+			r.More = true
+			break
+		}
+		r.Entries = append(r.Entries, entries...)
+		shown++
 	}
 	return r, nil
 }
 
-// fetchTarget brings the target, its whole history and the logs up to date.
+// fetchTarget brings the target, its whole history, the logs and the receipts up to date.
 func fetchTarget(c *checkout.Checkout, name string) (t checkout.Target, err error) {
-	if t, err = remote.FindTarget(c, name); err != nil {
-		return t, err
-	}
-	remote.FetchBranch(c, t.Name)
+	remote.FetchTarget(c, name)
 	if _, err := remote.Fetch(c); err != nil {
 		return t, err
 	}
-	if t, err = remote.FindTarget(c, t.Name); err != nil {
+	if t, err = remote.FindTarget(c, name); err != nil {
 		return t, err
 	}
-	if c.Remote() != "" {
-		err = c.Repo.Deepen(c.Remote(), t.Name)
-	} else if c.Repo.Shallow() {
-		c.Notifyf("this clone is shallow, so older changes may be missing; byleave log deepens it when it can use the remote")
+	if c.Remote() == "" {
+		if c.Repo.Shallow() {
+			c.Notifyf("this clone is shallow, so older changes may be missing; byleave log deepens it when it can use the remote")
+		}
+		return t, nil
 	}
-	return t, err
+	FetchReceipts(c)
+	return t, c.Repo.Deepen(c.Remote(), t.Name)
 }
 
-// readGrants opens the grant log, and finds the date of each revocation.
-func (a *auditor) readGrants(c *checkout.Checkout) error {
-	tip, err := c.Repo.Tip(grants.LogName(a.target))
-	if err != nil {
-		return err
+// FetchReceipts brings the receipts up to date. Without them a grant may be missed,
+// which is worth a remark and no more.
+func FetchReceipts(c *checkout.Checkout) {
+	if c.Remote() == "" {
+		return
 	}
-	batches, _, err := c.Repo.ReadLog(tip, "")
-	if err != nil {
-		return err
+	prefix := refs.LogPrefix
+	if p, err := c.Policy(); err == nil {
+		prefix = p.RemoteRefs
 	}
-	a.revoked = map[string]time.Time{}
-	records, _ := ledger.Records(batches)
-	for _, record := range records {
-		var r grants.Revocation
-		// One whose date cannot be read has held from the start.
-		_ = json.Unmarshal(record.Data, &r)
-		if r.Grant != "" {
-			if first, known := a.revoked[r.Grant]; !known || r.Issued.Before(first) {
-				a.revoked[r.Grant] = r.Issued
-			}
-		}
-	}
-	a.log, err = grants.At(c.Repo.Repo, a.target, tip)
-	return err
-}
-
-// readReceipts spreads each receipt over the steps of its range. One on a merged
-// commit, written before the change landed, goes to the merge.
-func (a *auditor) readReceipts(c *checkout.Checkout) error {
-	var unread error
-	if c.Remote() != "" {
-		unread = c.Repo.PullNotes(c.Remote(), a.current.RemoteRefs, c.Now())
-	}
-	var commits []refs.ID
-	for _, s := range a.steps {
-		for _, commit := range s.brings {
-			commits = append(commits, commit.ID)
-		}
-	}
-	notes, err := c.Repo.Notes(commits...)
-	if err := errors.Join(unread, err); err != nil {
+	if err := c.Repo.PullNotes(c.Remote(), prefix, c.Now()); err != nil {
 		c.Notifyf("cannot read all receipts, so a grant may be missed: %v", err)
 	}
-	a.receipts = map[int][]string{}
-	for last, s := range a.steps {
-		for _, commit := range s.brings {
-			for _, r := range receipt.Parse(notes[commit.ID]) {
-				first := last
-				if base, onLine := a.place[r.Base]; onLine && commit.ID == s.ID {
-					first = min(base+1, last)
-				}
-				for i := first; i <= last && r.Target == a.target; i++ {
-					a.receipts[i] = append(a.receipts[i], r.Grant)
-				}
-			}
-		}
-	}
-	get, err := c.Repo.Config()
-	if err == nil {
-		a.url = strings.ToLower(get("remote." + c.Repo.Settings().Remote + ".url"))
-	}
-	return err
 }

@@ -3,6 +3,7 @@ package checkout
 import (
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/board"
+	"github.com/byleave/byleave/internal/refname"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -19,15 +20,24 @@ func (c *Checkout) Board() (*board.Board, error) {
 
 // Grants returns this clone's copy of a target's grant log.
 func (c *Checkout) Grants(target string) (*grants.Log, error) {
-	if log := c.logs[target]; log != nil {
+	return c.log(refname.Grants(target), func() (*grants.Log, error) { return grants.Open(c.Repo.Repo, target) })
+}
+
+// Ratifications returns this clone's copy of the log of a target's ratifications.
+func (c *Checkout) Ratifications(target string) (*grants.Log, error) {
+	return c.log(refname.Landed(target), func() (*grants.Log, error) { return grants.OpenLanded(c.Repo.Repo, target) })
+}
+
+func (c *Checkout) log(name string, open func() (*grants.Log, error)) (*grants.Log, error) {
+	if log := c.logs[name]; log != nil {
 		return log, nil
 	}
-	log, err := grants.Open(c.Repo.Repo, target)
+	log, err := open()
 	if err != nil {
 		return nil, err
 	}
-	c.logs[target] = log
-	c.reportSkipped("the log "+grants.LogName(target), log.Skipped)
+	c.logs[name] = log
+	c.reportSkipped("the log "+name, log.Skipped)
 	return log, nil
 }
 

@@ -9,27 +9,27 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// A Step is a commit on the target's own line.
+// A Step is a commit on the target's own line. Its first parent is the step before.
 type Step struct {
 	refs.Commit
 	Brings []refs.Commit // itself, and what it merges
 }
 
-// Steps returns the steps that lead from since to tip, oldest first. An empty
+// Steps returns the first-parent line from since to tip, oldest first. An empty
 // since is the start of history.
 func Steps(repo *git.Repo, since, tip refs.ID) ([]Step, error) {
 	if since == tip {
 		return nil, nil
 	}
 	commits, err := repo.Commits(refs.Walk{From: tip, Exclude: since})
-	if err != nil {
-		return nil, err
-	}
+	return line(commits, tip), err
+}
+
+func line(commits []refs.Commit, tip refs.ID) (steps []Step) {
 	unclaimed := make(map[refs.ID]refs.Commit, len(commits))
 	for _, c := range commits {
 		unclaimed[c.ID] = c
 	}
-	var steps []Step
 	for c, ok := unclaimed[tip]; ok; c, ok = unclaimed[FirstParent(c)] {
 		steps = append(steps, Step{Commit: c})
 	}
@@ -43,7 +43,32 @@ func Steps(repo *git.Repo, since, tip refs.ID) ([]Step, error) {
 			}
 		}
 	}
-	return steps, nil
+	return steps
+}
+
+// Straighten puts the line back where the target really went. When a branch has
+// merged the target in, and the target is then fast-forwarded to it, the target's
+// own commits become that merge's second parent. mergesTarget recognises such a step.
+func Straighten(steps []Step, mergesTarget func(Step) bool) []Step {
+	turned := map[refs.ID]bool{}
+	for len(steps) > 0 {
+		var commits []refs.Commit
+		before := len(turned)
+		for _, step := range steps {
+			own := step.Commit
+			if len(own.Parents) == 2 && len(step.Brings) > 1 && !turned[own.ID] && mergesTarget(step) {
+				own.Parents = []refs.ID{own.Parents[1], own.Parents[0]}
+				turned[own.ID] = true
+			}
+			commits = append(commits, own)
+			commits = append(commits, step.Brings[1:]...)
+		}
+		if len(turned) == before {
+			break
+		}
+		steps = line(commits, steps[len(steps)-1].ID)
+	}
+	return steps
 }
 
 // FirstParent returns a commit's first parent, or "".

@@ -17,7 +17,6 @@ import (
 	"github.com/byleave/byleave/internal/git"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -41,6 +40,8 @@ type Change struct {
 	Remote string
 
 	Names Names
+	// Ratified is for a change that is one commit of the target: see [Ratifications].
+	Ratified []*grants.Grant
 	// Origin, if set, finds more names for a change that others have reshaped.
 	Origin *Origin
 	// File returns a path as Base has it and as it would land, or nil if the change
@@ -162,7 +163,10 @@ func (s *Selection) Permits(path string) (p judge.Permits, err error) {
 			p.Rejected = append(p.Rejected, c.Rejection)
 		}
 	}
-	err = s.addPins(&p, path)
+	if err := s.addPins(&p, path); err != nil {
+		return p, err
+	}
+	err = s.addRatifications(&p, path)
 	return p, err
 }
 
@@ -229,16 +233,20 @@ func (s *Selection) check(e *grants.Entry) (Candidate, error) {
 		return c, nil
 	}
 	c, err := s.verify(e)
-	if err == nil && c.Grant != nil && s.Policy.Once && !c.Grant.Statement().Keep {
-		var spender refs.ID
-		if spender, err = s.spender(c.Grant); spender != "" {
-			c = reject(e, "was spent when "+text.Short(string(spender))+" landed")
+	if err != nil {
+		return c, err
+	}
+	if c.Grant != nil {
+		cause, _, err := s.Exhausted(c.Grant)
+		if err != nil {
+			return c, err
+		}
+		if cause != "" {
+			c = reject(e, cause)
 		}
 	}
-	if err == nil {
-		s.checked[e.ID] = c
-	}
-	return c, err
+	s.checked[e.ID] = c
+	return c, nil
 }
 
 func (s *Selection) verify(e *grants.Entry) (Candidate, error) {

@@ -71,7 +71,7 @@ func (s *Selection) checkPin(e *grants.Entry) (pinStatus, error) {
 		return pinStatus{}, err
 	}
 	if m.problem == "" && verified.Grant != nil {
-		if m.problem, err = s.landedBefore(e.Statement); err != nil {
+		if m.problem, _, err = s.Exhausted(verified.Grant); err != nil {
 			return pinStatus{}, err
 		}
 	}
@@ -159,65 +159,30 @@ func isContent(state change.State, signed grants.Content) bool {
 	return state.Is(refs.Entry(signed))
 }
 
-// follows reports whether f is the change that was shown, carried over to a later
-// version of its file.
-func (s *Selection) follows(shown, f *change.File) bool {
-	if policy.Holds(f.Path) || !shown.After.Mode.IsFile() || f.Before.Mode != shown.Before.Mode || f.After.Mode != shown.After.Mode {
-		return false
-	}
-	// The pinned commit may have been overwritten. Without its content, there is no patch.
-	_ = s.Repo.FetchBlobs(s.Remote, s.Policy.RemoteRefs, shown.After.ID)
-	patch, ok := shown.Patch()
-	target, readable := f.Before.Text()
-	if !ok || !readable {
-		return false
-	}
-	want, fits := patch.Apply(target)
-	landing, readable := f.After.Text()
-	return fits && readable && landing == want
-}
-
-// landedBefore says why the target's history since a pin was signed rules it out,
-// or "". It looks at every commit, since a fast-forward can push those that were
-// once the target's own off its first-parent line.
-func (s *Selection) landedBefore(signed grants.Statement) (string, error) {
+// landedBefore is [Selection.Exhausted] for a pin. It looks at every commit since the
+// signing, since a fast-forward can push the target's own off its first-parent line.
+func (s *Selection) landedBefore(signed grants.Statement) (cause string, landed bool, err error) {
 	pin := signed.Pin
 	if pin.Commit == s.Base {
-		return "", nil
+		return "", false, nil
 	}
 	if !s.Repo.Contains(s.Base, pin.Commit) {
-		return "was pinned on a commit that is not in " + signed.Target + "'s history", nil
+		return "was pinned on a commit that is not in " + signed.Target + "'s history", false, nil
 	}
 	past, err := s.interval(pin.Commit, s.Base)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	for _, f := range pin.Files {
 		following := s.Policy.Follow && !policy.Holds(f.Path)
-		if !following && past.touched[f.Path] {
-			return stale(f.Path), nil
-		}
 		if s.hasLanded(f, past.versions[f.Path], following) {
-			return "is stale: its change to " + text.Line(f.Path) + " has landed once already", nil
+			return stale(f.Path) + ", and has had this change once already", true, nil
+		}
+		if !following && past.touched[f.Path] {
+			cause = cmp.Or(cause, stale(f.Path))
 		}
 	}
-	return "", nil
-}
-
-// hasLanded reports whether one of a file's versions holds a pinned change. When
-// following, a version that cannot be read may.
-func (s *Selection) hasLanded(signed grants.PinnedFile, versions []refs.Entry, following bool) bool {
-	if slices.Contains(versions, refs.Entry(signed.After)) {
-		return true
-	}
-	if !following || len(versions) == 0 {
-		return false
-	}
-	patch, ok := Shown(s.Repo, signed).Patch()
-	return !ok || slices.ContainsFunc(versions, func(version refs.Entry) bool {
-		content, readable := change.Stored(s.Repo.Repo, version).Text()
-		return !readable || patch.AppliedTo(content)
-	})
+	return cause, false, nil
 }
 
 // Among returns a [Change.File] for a change whose files are all known.

@@ -14,6 +14,7 @@ import (
 	"github.com/byleave/byleave/internal/receipt"
 	"github.com/byleave/byleave/internal/refname"
 	"github.com/byleave/byleave/internal/scope"
+	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -68,28 +69,35 @@ func (s *Selection) firstUse(g *grants.Grant, tip refs.ID) (first use, found boo
 	}
 	receipts, _ := receipt.Read(s.Repo, past.steps) // history is evidence too
 	for _, step := range past.steps {
-		first = use{step: step, at: step.Time}
-		if found, err = s.shownByHistory(g, step, past.changes[step.ID]); err != nil {
-			return first, false, err
+		if r, ok := receiptFor(g, step, receipts); ok {
+			if !found {
+				first.step = step
+			}
+			first.at = r.Time
+			first.stacked = r.Stacked
+			return first, true, nil
 		}
-		if found || slices.ContainsFunc(receipts[step.ID], func(r receipt.Receipt) bool { return r.Grant == g.ID() }) {
-			return withReceipts(first, g, past.steps, receipts), true, nil
-		}
-	}
-	return first, false, nil
-}
-
-// withReceipts adds what the first receipt for a grant knows of its landing. That
-// is on the last commit of the push.
-func withReceipts(u use, g *grants.Grant, steps []history.Step, receipts map[refs.ID][]receipt.Receipt) use {
-	for _, step := range steps {
-		for _, r := range receipts[step.ID] {
-			if r.Grant == g.ID() {
-				return use{step: u.step, at: r.Time, stacked: r.Stacked}
+		// A push's receipt is on its last commit, so the search goes on.
+		if !found {
+			first = use{step: step, at: step.Time}
+			if found, err = s.shownByHistory(g, step, past.changes[step.ID]); err != nil {
+				return first, false, err
 			}
 		}
 	}
-	return u
+	return first, found, nil
+}
+
+// receiptFor returns the receipt for a grant on a step, or on a commit that it merges.
+func receiptFor(g *grants.Grant, step history.Step, receipts map[refs.ID][]receipt.Receipt) (receipt.Receipt, bool) {
+	for _, c := range step.Brings {
+		for _, r := range receipts[c.ID] {
+			if r.Grant == g.ID() {
+				return r, true
+			}
+		}
+	}
+	return receipt.Receipt{}, false
 }
 
 // shownByHistory reports whether a step came from the work that a grant is for,
@@ -186,4 +194,21 @@ func (s *Selection) firstAbove(step history.Step, own *interval) (next refs.ID, 
 		return first.ID, false, nil
 	}
 	return "", false, nil
+}
+
+// Exhausted says why a grant that is otherwise valid can let nothing more into
+// Base, or "". landed is set if that is because it has been used.
+func (s *Selection) Exhausted(g *grants.Grant) (cause string, landed bool, err error) {
+	signed := g.Statement()
+	if signed.Pin != nil {
+		return s.landedBefore(signed)
+	}
+	if !s.Policy.Once || signed.Keep {
+		return "", false, nil
+	}
+	spender, err := s.spender(g)
+	if spender == "" {
+		return "", false, err
+	}
+	return "was spent when " + text.Short(string(spender)) + " landed", true, nil
 }

@@ -32,7 +32,7 @@ type Receipt struct {
 	Stacked []string `json:"stacked,omitempty"`
 }
 
-// Read returns the receipts on the commits that some steps bring, by step.
+// Read returns the receipts on the commits that some steps bring, by commit.
 func Read(repo *git.Repo, steps []history.Step) (map[refs.ID][]Receipt, error) {
 	var commits []refs.ID
 	for _, step := range steps {
@@ -42,16 +42,14 @@ func Read(repo *git.Repo, steps []history.Step) (map[refs.ID][]Receipt, error) {
 	}
 	notes, err := repo.Notes(commits...)
 	receipts := map[refs.ID][]Receipt{}
-	for _, step := range steps {
-		for _, c := range step.Brings {
-			receipts[step.ID] = append(receipts[step.ID], Parse(notes[c.ID])...)
-		}
+	for commit, lines := range notes {
+		receipts[commit] = parse(lines)
 	}
 	return receipts, err
 }
 
-// Parse reads the lines of a note, and passes over those that are no receipts.
-func Parse(lines []string) (receipts []Receipt) {
+// parse reads the lines of a note, and passes over those that are no receipts.
+func parse(lines []string) (receipts []Receipt) {
 	for _, line := range lines {
 		var r Receipt
 		if json.Unmarshal([]byte(line), &r) == nil && r.Version == ledger.Version && ledger.IsID(r.Grant, 64) {
@@ -76,7 +74,7 @@ func Record(c *checkout.Checkout, remote, prefix string, commit refs.ID, receipt
 	if err != nil {
 		return 0, err
 	}
-	known := Parse(notes[commit])
+	known := parse(notes[commit])
 	var lines []string
 	for _, r := range receipts {
 		r.Version = ledger.Version
@@ -86,7 +84,7 @@ func Record(c *checkout.Checkout, remote, prefix string, commit refs.ID, receipt
 			return 0, err
 		}
 		// Compared as it reads back, since JSON mends a path that is not UTF-8.
-		if stored := Parse([]string{string(line)}); !slices.ContainsFunc(known, stored[0].repeats) {
+		if stored := parse([]string{string(line)}); !slices.ContainsFunc(known, stored[0].repeats) {
 			lines = append(lines, string(line))
 		}
 	}
