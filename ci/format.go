@@ -99,6 +99,9 @@ func (r *Report) Markdown() string {
 			granted = append(granted, []string{path, g.noun() + " " + text.Short(g.ID), g.Approver, g.why()})
 		}
 	}
+	for _, f := range r.Bots {
+		granted = append(granted, []string{f.Path, "none needed", f.Bot, "a bot signed its commits"})
+	}
 	writeTable(&b, []string{"Level", "File", "Finding"}, findings)
 	writeTable(&b, []string{"Protected file", "Grant", "Signer", "Reason"}, granted)
 	if r.Next != "" {

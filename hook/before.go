@@ -1,12 +1,8 @@
 package hook
 
 import (
-	"slices"
-
-	"github.com/byleave/byleave/hook/internal/shell"
 	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/judge"
-	"github.com/byleave/byleave/internal/session"
 )
 
 // before judges a tool call that is about to run.
@@ -59,38 +55,4 @@ func (c *call) before() {
 			r.tree.journal.Expect(f.Path, f.Before)
 		}
 	}
-}
-
-// watch gets a work tree's journal ready for a shell command.
-func (c *call) watch(t *tree, kind session.CommandKind) error {
-	j := t.journal
-	err := j.BeforeCommand(kind)
-	if kind != session.Moving || err != nil {
-		return err
-	}
-	// A file that shows no change may have one in the stash, so it is not listed.
-	if files := j.Changes(); len(files) > 0 && !slices.ContainsFunc(c.unfinished(t, files), mustSettle) {
-		j.Settle(files)
-	}
-	return nil
-}
-
-// effects returns what a shell call's syntax shows. What cannot be read shows
-// nothing, and is judged by what it turns out to have done.
-func (c *call) effects() shell.Effects {
-	if !c.Shell {
-		return shell.Effects{ReadOnly: len(c.Edits) == 0}
-	}
-	if c.Command == "" {
-		return shell.Effects{}
-	}
-	effects, _ := shell.Read(c.Command, c.env.Dir, c.env.Getenv)
-	return effects
-}
-
-// shellTrees returns the work trees that a shell command is watched in: the one
-// that it runs in, and those that it is seen to write to.
-func (c *call) shellTrees() []*tree {
-	c.here()
-	return slices.DeleteFunc(slices.Clone(c.trees), func(t *tree) bool { return t.policy == nil })
 }

@@ -68,7 +68,11 @@ func uncommitted(t *tree) (files []*change.File, err error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, &change.File{Path: path, Before: before, After: change.OnDisk(place{t, path}.abs())})
+		after, err := t.OnDisk(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, &change.File{Path: path, Before: before, After: after})
 	}
 	return files, nil
 }

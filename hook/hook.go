@@ -12,7 +12,6 @@ package hook
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -23,7 +22,6 @@ import (
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/session"
 	"github.com/byleave/byleave/internal/text"
-	"github.com/byleave/byleave/refs"
 )
 
 // Options is what the hook knows besides the event.
@@ -47,28 +45,58 @@ func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, o Optio
 	if env.Now == nil {
 		env.Now = time.Now
 	}
-	event, err := agent.Read(stdin, agent.Hint{Agent: o.Agent, Event: o.Event, Getenv: env.Getenv})
+	timeout := cmp.Or(o.Patience, 4*time.Second)
+	event, unreadable := readEvent(stdin, agent.Hint{Agent: o.Agent, Event: o.Event, Getenv: env.Getenv}, timeout)
 	if event.Dir != "" {
 		env.Dir = event.Dir
 	}
 	env.ReadOnly = event.Session == agent.ProbeSession
 
-	timeout := cmp.Or(o.Patience, 4*time.Second)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	c := &call{ctx: ctx, Event: event, env: env, exe: o.Executable}
-	c.session = session.Session{ID: event.Session, Subagent: event.Subagent, Probe: env.ReadOnly}
-	answered := make(chan agent.Answer, 1)
-	go func() { answered <- c.answer(err) }()
+	newCall := func() *call {
+		s := session.Session{ID: event.Session, Subagent: event.Subagent, Probe: env.ReadOnly}
+		return &call{ctx: ctx, Event: event, env: env, exe: o.Executable, session: s, stderr: stderr}
+	}
 	limit := timeout + 2*time.Second
 	if event.Moment == agent.Start || event.Moment == agent.After {
 		limit += policy.MaxAdviceTime
 	}
+	answer, inTime := within(limit, func() agent.Answer { return newCall().answer(unreadable) })
+	if !inTime {
+		late := newCall()
+		late.failOpen(nil, fmt.Errorf("the hook had no answer after %s", text.Span(limit)))
+		answer.Notice = strings.Join(late.notices, "\n")
+	}
+	return event.Reply(answer, stdout, stderr)
+}
+
+// readEvent gives up on a caller that never finishes its payload.
+func readEvent(stdin io.Reader, hint agent.Hint, limit time.Duration) (agent.Event, error) {
+	type result struct {
+		event agent.Event
+		err   error
+	}
+	r, inTime := within(limit, func() (r result) {
+		r.event, r.err = agent.Read(stdin, hint)
+		return r
+	})
+	if !inTime {
+		r.err = fmt.Errorf("it had not arrived whole after %s", text.Span(limit))
+	}
+	return r.event, r.err
+}
+
+// within returns what work does, unless that takes longer than limit. The work is
+// then left behind, to end with the process.
+func within[T any](limit time.Duration, work func() T) (result T, inTime bool) {
+	done := make(chan T, 1)
+	go func() { done <- work() }()
 	select {
-	case answer := <-answered:
-		return event.Reply(answer, stdout, stderr)
+	case result = <-done:
+		return result, true
 	case <-time.After(limit):
-		return 0
+		return result, false
 	}
 }
 
@@ -79,6 +107,7 @@ type call struct {
 	env     checkout.Env
 	exe     string
 	session session.Session
+	stderr  io.Writer
 	trees   []*tree // every work tree that the call has looked at
 
 	denials, advice, notices []string
@@ -107,45 +136,4 @@ func (c *call) answer(unreadable error) agent.Answer {
 		}
 	}
 	return agent.Answer{Deny: strings.Join(c.denials, "\n\n"), Advice: strings.Join(c.advice, "\n\n"), Notice: strings.Join(c.notices, "\n")}
-}
-
-// attempt runs one part of the hook's work, and lets the rest go on if it fails.
-func (c *call) attempt(t *tree, part func() error) {
-	defer func() {
-		if p := recover(); p != nil {
-			c.failOpen(t, fmt.Errorf("internal error: %v", p))
-		}
-	}()
-	if err := part(); err != nil {
-		c.failOpen(t, err)
-	}
-}
-
-// failOpen logs a failure, and tells the user unless this session already has.
-func (c *call) failOpen(t *tree, failure error) {
-	root := ""
-	if t != nil {
-		root = t.root
-	} else if root, _ = refs.Root(c.env.Dir); root == "" {
-		return
-	}
-	dir, err := refs.CacheDirOf(root)
-	if err != nil {
-		return
-	}
-	if !c.env.ReadOnly {
-		session.LogFailure(dir, session.Failure{At: c.env.Now().UTC(), Agent: c.Agent, Error: failure.Error()})
-	}
-	if c.CanNotify() && c.session.FirstTime(dir, cause(failure)) {
-		c.notices = append(c.notices, "byleave: failing open: "+text.Line(text.Cut(failure.Error(), 600))+". CI still checks the change. Run byleave doctor.")
-	}
-}
-
-// cause returns what is at the bottom of a failure. One fault, such as a hung
-// git, fails many things, and is worth telling once.
-func cause(failure error) string {
-	for errors.Unwrap(failure) != nil {
-		failure = errors.Unwrap(failure)
-	}
-	return failure.Error()
 }

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"bytes"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,20 +18,26 @@ import (
 // with its new content in its new place.
 type plan struct {
 	*call
-	order   []place
-	files   map[place]*change.File
-	outside map[string]change.State // by absolute path; only ever a source to copy from
+	order    []place
+	files    map[place]*change.File
+	cutShort bool                    // a folder outside the work trees had too many files to list
+	outside  map[string]change.State // by absolute path; only ever a source to copy from
 }
 
 func (c *call) plan() *plan {
 	return &plan{call: c, files: map[place]*change.File{}, outside: map[string]change.State{}}
 }
 
-// changes returns the files that end up different, by work tree.
+// changes returns the files of a work tree that end up different, as git would store them.
 func (p *plan) changes(t *tree) (files []*change.File) {
 	for _, at := range p.order {
-		if f := p.files[at]; at.tree == t && (f.Vague || !f.Before.Identical(f.After)) {
-			files = append(files, f)
+		f := p.files[at]
+		if at.tree != t || !f.Vague && f.Before.Identical(f.After) {
+			continue
+		}
+		stored := &change.File{Path: f.Path, Before: f.Before.AsStored(t.Repo, f.Path), After: f.After.AsStored(t.Repo, f.Path), Vague: f.Vague}
+		if f.Vague || !stored.Before.Identical(stored.After) {
+			files = append(files, stored)
 		}
 	}
 	return files
@@ -158,7 +163,12 @@ func (p *plan) write(w shell.Write) {
 	case shell.Remove:
 		p.remove("", w.Path)
 	case shell.Copy:
-		for _, name := range p.below(w.From) {
+		p.cutShort = false
+		names := p.below(w.From)
+		if _, inTree := p.placeOf(resolve(w.Path, true)); inTree && p.cutShort {
+			p.tooMany(maxOutside)
+		}
+		for _, name := range names {
 			source := p.current(resolve(filepath.Join(w.From, name), name == "."))
 			// A source that is not there yet may be made by an earlier, opaque command.
 			p.update("", filepath.Join(w.Path, name), true, func(f *change.File) {
@@ -184,50 +194,4 @@ func (p *plan) remove(dir, name string) {
 			f.Vague = false
 		})
 	}
-}
-
-// maxBelow bounds the files that one command on a folder is judged by beforehand.
-const maxBelow = 20_000
-
-// below returns the files in a folder, relative to it, or "." for anything else.
-// In a work tree they are those that git would see.
-func (p *plan) below(dir string) (names []string) {
-	dir = resolve(dir, false)
-	at, inTree := p.placeOf(dir)
-	prefix := strings.TrimPrefix(at.path+"/", "./")
-	for _, planned := range p.order {
-		if rest, ok := strings.CutPrefix(planned.path, prefix); ok && inTree && planned.tree == at.tree {
-			names = append(names, rest)
-		}
-	}
-	switch info, err := os.Lstat(dir); {
-	case err != nil || !info.IsDir():
-		if len(names) == 0 {
-			return []string{"."}
-		}
-	case inTree:
-		p.attempt(at.tree, func() error {
-			paths, err := at.tree.Repo.WorkFiles(at.path)
-			for _, path := range paths {
-				if path == at.path {
-					path = prefix + "." // a submodule
-				}
-				names = append(names, strings.TrimPrefix(path, prefix))
-			}
-			return err
-		})
-	default:
-		_ = filepath.WalkDir(dir, func(path string, d os.DirEntry, err error) error { // what it misses is judged afterwards
-			if rel, relErr := filepath.Rel(dir, path); err == nil && relErr == nil && !d.IsDir() {
-				names = append(names, rel)
-			}
-			if len(names) >= maxBelow/20 {
-				return filepath.SkipAll
-			}
-			return nil
-		})
-	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	return names[:min(len(names), maxBelow)]
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -24,12 +25,20 @@ type app struct {
 	stdout, stderr io.Writer
 }
 
+// longWait is a --wait that outlasts the usual timeout of a call to the remote.
+const longWait = 20 * time.Second
+
 // inCheckout makes an action of a function that works in the current work tree.
 func (a *app) inCheckout(action func(*cli.Context, *checkout.Checkout) error) cli.ActionFunc {
 	return func(cmd *cli.Context) error {
 		env := a.env
 		env.Offline = cmd.Bool("offline")
-		c, err := checkout.Open(cmd.Context, env)
+		ctx := cmd.Context
+		// A silent remote must not hold a command up for longer than it was to wait.
+		if wait, _ := duration(cmd, "wait"); wait > 0 && wait < longWait { // the command reports a bad value
+			ctx = gitcmd.WithTimeout(ctx, max(wait, 2*time.Second))
+		}
+		c, err := checkout.Open(ctx, env)
 		if err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func (a *app) explain(cmd *cli.Context, c *checkout.Checkout) error {
 func showGuards(w io.Writer, guards []judge.Description) {
 	table := newTable(w)
 	defer table.Flush()
-	fmt.Fprintln(table, "GUARD\tLEVEL\tREFUSES\tTRIGGER")
+	fmt.Fprintln(table, "GUARD\tLEVEL\tREFUSES\tIN\tTRIGGER")
 	for _, g := range guards {
 		refuses := "never"
 		if g.Once {
@@ -67,8 +67,18 @@ func showGuards(w io.Writer, guards []judge.Description) {
 		} else if g.Level == policy.Block {
 			refuses = "every time"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", g.Guard, g.Level, refuses, g.Trigger)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", g.Guard, g.Level, refuses, doors(g.Traits), g.Trigger)
 	}
+}
+
+func doors(t judge.Traits) string {
+	switch {
+	case t.InHook && t.InCheck:
+		return "hook, check"
+	case t.InHook:
+		return "hook"
+	}
+	return "check"
 }
 
 func showExplanation(w io.Writer, x query.Explanation, now time.Time) {

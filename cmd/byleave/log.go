@@ -111,7 +111,7 @@ func showLog(w io.Writer, r *audit.Report, paint text.Palette) {
 		}
 		colour := paint.Yellow
 		switch e.Status {
-		case audit.Granted, audit.Ratified:
+		case audit.Granted, audit.Ratified, audit.ByBot:
 			colour = paint.Green
 		case audit.Ungranted:
 			colour = paint.Red
@@ -119,6 +119,9 @@ func showLog(w io.Writer, r *audit.Report, paint text.Palette) {
 		fmt.Fprintf(w, "  %s%s", colour(fmt.Sprintf("%-11s", e.Status)), text.Line(text.Cut(strings.Join(slices.Concat(e.Paths, e.Symbols), ", "), 400)))
 		if e.Grant != "" {
 			fmt.Fprintf(w, ": grant %s from %s, by %s", text.Short(e.Grant), e.Approver, e.Link)
+		}
+		if e.Bot != "" {
+			fmt.Fprint(w, ": signed by "+e.Bot)
 		}
 		if e.Self {
 			fmt.Fprint(w, paint.Yellow(", self-approved"))

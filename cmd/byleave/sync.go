@@ -10,6 +10,7 @@ import (
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/remote"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
@@ -38,6 +39,10 @@ func (a *app) sync(cmd *cli.Context, c *checkout.Checkout) error {
 		remote.Warm(c)
 	} else {
 		done, err = remote.Publish(c, "")
+	}
+	if errors.Is(err, refs.ErrRefused) && task.Answered(c) {
+		c.Notifyf("the remote takes no records from this account, so the task stays in this clone; its grants have arrived")
+		err = nil
 	}
 	if unpublished := new(remote.UnpublishedError); errors.Is(err, refs.ErrFetch) && errors.As(err, &unpublished) {
 		return fmt.Errorf("%w\nThis clone's records are kept. Check the remote and your credentials, then run byleave sync again", unpublished.Cause)

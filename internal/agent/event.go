@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -84,16 +85,9 @@ type variant string
 // When only the tool's input is at fault, the event returned with the error
 // can still be replied to.
 func Read(in io.Reader, hint Hint) (Event, error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
+	p, err := readPayload(in)
 	if err != nil {
-		return Event{}, fmt.Errorf("reading the hook payload: %w", err)
-	}
-	if len(data) > maxPayload {
-		return Event{}, fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
-	}
-	var p object
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(bom)), &p); err != nil {
-		return Event{}, fmt.Errorf("the hook payload is not a JSON object: %w", err)
+		return Event{}, err
 	}
 	all := agents()
 	a := all[slices.IndexFunc(all, func(a agent) bool { return a.recognizes(p, hint) })]
@@ -209,3 +203,21 @@ func (o object) list(key string) []object { return embedded[[]object](o, key) }
 
 // first returns the first string of a list.
 func (o object) first(key string) string { return cmp.Or(member[[]string](o, key)...) }
+
+// readPayload returns as soon as it has one whole object, since a caller may keep
+// the stream open.
+func readPayload(in io.Reader) (p object, err error) {
+	limited := &io.LimitedReader{R: in, N: maxPayload + 1}
+	buffered := bufio.NewReader(limited)
+	if first, _ := buffered.Peek(1); bytes.HasPrefix([]byte(bom), first) { // decoding meets any error again
+		_, _ = buffered.Discard(len(bom))
+	}
+	err = json.NewDecoder(buffered).Decode(&p)
+	switch {
+	case limited.N == 0:
+		return nil, fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
+	case err != nil:
+		return nil, fmt.Errorf("the hook payload is not a JSON object: %w", err)
+	}
+	return p, nil
+}

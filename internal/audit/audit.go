@@ -28,6 +28,7 @@ const (
 	Revoked   Status = "revoked"   // granted, and the grant was revoked afterwards
 	Late      Status = "late"      // the scope grant is younger than the commit, and may be younger than its push
 	Interim   Status = "interim"   // content on the way to what was pinned, which the approver did not see
+	ByBot     Status = "bot"       // it needed no grant, since a bot that the entry names signed its commits
 	Ratified  Status = "ratified"  // it landed without a grant, and approvers have signed for it since
 	Ungranted Status = "ungranted" // no grant can be shown to cover it
 )
@@ -55,6 +56,7 @@ type Entry struct {
 	Approver string    `json:"approver"`
 	Self     bool      `json:"self"` // the approver is also an author, as far as the commits say
 	Reason   string    `json:"reason"`
+	Bot      string    `json:"bot,omitempty"`
 	Task     string    `json:"task,omitempty"`
 	Link     Link      `json:"link,omitempty"`
 	Paths    []string  `json:"paths"`

@@ -24,7 +24,7 @@ func (a *auditor) entries(i int, wanted func(path string) bool) (entries []Entry
 			return nil, err
 		}
 		for _, answer := range answers {
-			at := slices.IndexFunc(entries, func(e Entry) bool { return e.Grant == answer.Grant && e.Status == answer.Status })
+			at := slices.IndexFunc(entries, func(e Entry) bool { return e.Grant == answer.Grant && e.Status == answer.Status && e.Bot == answer.Bot })
 			if at < 0 {
 				at = len(entries)
 				entries = append(entries, answer)
@@ -56,6 +56,12 @@ func (a *auditor) describe(i int, r ruling) (entries []Entry, err error) {
 	names, err := a.namesOf(i)
 	if err != nil {
 		return nil, err
+	}
+	if r.bot != "" {
+		e := blank
+		e.Status = ByBot
+		e.Bot = r.bot
+		entries = append(entries, e)
 	}
 	for _, g := range r.grants {
 		signed := g.Statement()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/policy"
@@ -161,4 +162,22 @@ func (a *auditor) landed(e *grants.Entry) (span, error) {
 		}
 	}
 	return a.pins[e.ID], nil
+}
+
+// botsBehind returns the bots whose signed commits account for a span's change to a
+// path. After a squash, finding those takes the network, so a find is remembered.
+func (a *auditor) botsBehind(s span, c permit.Change, path string) ([]string, error) {
+	c.Head = a.steps[s.last].ID
+	c.Now = a.earliest(s.last)
+	c.Origin = &permit.Origin{Target: a.target.Name, Landed: true}
+	question := cache.Name(string(c.Base), string(c.Head), path)
+	file := a.repo.CachePath("bots", question)
+	if names, ok := cache.Load(file, question); ok {
+		return strings.Fields(names), nil
+	}
+	names, err := permit.Select(c).Bots(path)
+	if len(names) > 0 {
+		_ = cache.Store(file, question, strings.Join(names, " ")) // it can be found again
+	}
+	return names, err
 }

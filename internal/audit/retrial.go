@@ -24,8 +24,9 @@ type ruling struct {
 	demands []judge.Finding // what it took, without any grant
 	lacks   []judge.Finding // what it still lacks; empty if it was granted or ratified
 	grants  []*grants.Grant
-	last    int  // the end of the span that was granted
-	interim bool // the span left other content than the step did
+	bot     string // whose signed commits let it in
+	last    int    // the end of the span that was granted
+	interim bool   // the span left other content than the step did
 }
 
 // rule judges the wanted, protected files of step i.
@@ -90,8 +91,8 @@ func (a *auditor) ruleOn(i int, f *change.File) (ruling, error) {
 		if err != nil {
 			return r, err
 		}
-		if len(o.lacks[f.Path]) == 0 && len(o.uses[f.Path]) > 0 {
-			return ruling{file: f, grants: o.uses[f.Path], last: s.last, interim: o.after[f.Path] != f.After.Entry}, nil
+		if len(o.lacks[f.Path]) == 0 && (len(o.uses[f.Path]) > 0 || o.bots[f.Path] != "") {
+			return ruling{file: f, grants: o.uses[f.Path], bot: o.bots[f.Path], last: s.last, interim: o.after[f.Path] != f.After.Entry}, nil
 		}
 		if r.lacks == nil {
 			r.lacks = o.lacks[f.Path]
@@ -104,6 +105,7 @@ func (a *auditor) ruleOn(i int, f *change.File) (ruling, error) {
 type outcome struct {
 	lacks map[string][]judge.Finding
 	uses  map[string][]*grants.Grant
+	bots  map[string]string
 	after map[string]refs.Entry
 }
 
@@ -112,7 +114,7 @@ func (a *auditor) retry(r retrial) (outcome, error) {
 	if o, known := a.outcomes[r]; known {
 		return o, nil
 	}
-	o := outcome{uses: map[string][]*grants.Grant{}, after: map[string]refs.Entry{}}
+	o := outcome{uses: map[string][]*grants.Grant{}, bots: map[string]string{}, after: map[string]refs.Entry{}}
 	files, err := a.filesOf(r.span)
 	if err != nil {
 		return o, err
@@ -127,6 +129,9 @@ func (a *auditor) retry(r retrial) (outcome, error) {
 		if !slices.Contains(o.uses[use.Path], use.Grant) {
 			o.uses[use.Path] = append(o.uses[use.Path], use.Grant)
 		}
+	}
+	for _, use := range v.BotUses {
+		o.bots[use.Path] = use.Bot
 	}
 	for _, f := range files {
 		o.after[f.Path] = f.After.Entry
@@ -192,10 +197,12 @@ func (a *auditor) judge(s span, files []*change.File, selection *permit.Selectio
 		return judge.Verdict{}, err
 	}
 	k := judge.Case{Policy: p, Files: files, Stage: judge.Landing}
+	k.Paths = func() ([]string, error) { return a.c.Paths(a.parent(s.first)) }
 	if k.Next, err = a.policyAt(a.steps[s.last].ID, a.earliest(s.first)); err != nil {
 		return judge.Verdict{}, err
 	}
 	if selection != nil {
+		k.Bots = func(path string) ([]string, error) { return a.botsBehind(s, selection.Change, path) }
 		k.Permits = func(path string) (judge.Permits, error) {
 			permits, err := selection.Permits(path)
 			// Of two grants that would do, the one that needs no caveat comes first.

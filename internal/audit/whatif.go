@@ -109,9 +109,10 @@ func partsOf(root string) ([]Part, error) {
 
 func (cost *Cost) add(c *checkout.Checkout, commit refs.Commit, files []*change.File) error {
 	signatures := 0
+	paths := func() ([]string, error) { return c.Paths(commit.Parents[0]) }
 	for i := range cost.Parts {
 		part := &cost.Parts[i]
-		v := judge.Judge(judge.Case{Policy: part.policy, Files: files})
+		v := judge.Judge(judge.Case{Policy: part.policy, Files: files, Paths: paths})
 		if err := v.Err(); err != nil {
 			return err
 		}

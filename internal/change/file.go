@@ -73,6 +73,24 @@ func OnDisk(path string) State {
 	})
 }
 
+// AsStored returns a work tree's file at path as git would store it: after its clean
+// filter, ident and working-tree-encoding. Line ends are left to whoever compares.
+func (s State) AsStored(repo *git.Repo, path string) State {
+	if s.ID != "" || !s.Mode.IsFile() {
+		return s
+	}
+	return Lazy(s.Mode, func() ([]byte, error) {
+		content, err := s.Content()
+		if err != nil {
+			return nil, err
+		}
+		if filtered, err := repo.Filtered([]string{path}); err != nil || len(filtered) == 0 {
+			return content, err
+		}
+		return repo.Stored(path, content)
+	})
+}
+
 // With returns the state with other content. An executable stays one.
 func (s State) With(content []byte) State {
 	next := Of(content)
@@ -104,6 +122,12 @@ func (s State) Identical(other State) bool {
 	if s.Mode != other.Mode {
 		return false
 	}
+	if s.ID != "" && other.ID != "" {
+		return s.ID == other.ID
+	}
+	if s.ID != "" && s.Mode != refs.Submodule {
+		return other.Is(s.Entry)
+	}
 	a, errA := s.Content()
 	b, errB := other.Content()
 	return errA == nil && errB == nil && bytes.Equal(a, b)
@@ -114,6 +138,9 @@ func (s State) Identical(other State) bool {
 func (s State) Is(e refs.Entry) bool {
 	if !s.Exists() || s.Mode != e.Mode && (!s.Mode.IsFile() || !e.Mode.IsFile()) {
 		return s.Mode == e.Mode
+	}
+	if s.ID != "" {
+		return s.ID == e.ID
 	}
 	content, err := s.Content()
 	return err == nil && (git.IsBlob(e.ID, content) || bytes.IndexByte(content, '\r') >= 0 && git.IsBlob(e.ID, []byte(unix(content))))

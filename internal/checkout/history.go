@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -10,9 +11,17 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// OnDisk returns what the work tree has at a path from its root.
+// OnDisk returns what the work tree has at a path from its root, as git would store it.
 func (c *Checkout) OnDisk(path string) (change.State, error) {
-	return change.OnDisk(filepath.Join(c.Repo.Root(), path)), nil
+	abs := filepath.Join(c.Repo.Root(), path)
+	state := change.OnDisk(abs)
+	if info, err := os.Lstat(abs); err != nil || !state.Mode.IsFile() || info.Size() <= refs.MaxBlob {
+		return state.AsStored(c.Repo, path), nil //nolint:nilerr // nothing is there
+	}
+	// A file that is too large to read can still be told by its id.
+	id, err := c.Repo.HashFile(path)
+	state.ID = id
+	return state, err
 }
 
 // Stored returns what a commit or tree has at a path.

@@ -106,3 +106,9 @@ func (r *Repo) keepsCRLF(path string) (bool, error) {
 	}
 	return (words[0] == "i/crlf" || words[0] == "i/mixed") && (words[2] == "attr/" || words[2] == "attr/text=auto"), err
 }
+
+// HashFile is [Repo.StoredID] for the file as it is on disk, however large.
+func (r *Repo) HashFile(path string) (refs.ID, error) {
+	id, err := r.git.Line("-c", "core.safecrlf=false", "hash-object", "--", path)
+	return refs.ID(id), err
+}

@@ -42,6 +42,12 @@ func (s Session) Journal(c *checkout.Checkout) Journal {
 	return Journal{c: c, dir: filepath.Join(s.dir(c.Repo.CacheDir()), c.Repo.Name())}
 }
 
+// onDisk returns a file as git would store it. One that git fails on differs from everything.
+func (j Journal) onDisk(path string) change.State {
+	state, _ := j.c.OnDisk(path)
+	return state
+}
+
 // abs returns the absolute path of a file of the work tree.
 func (j Journal) abs(path string) string { return filepath.Join(j.c.Repo.Root(), path) }
 
@@ -75,30 +81,40 @@ func (j Journal) take(name string) (string, bool) {
 // keep stores a file's state in one of the journal's folders.
 func (j Journal) keep(folder, path string, s change.State) {
 	content, err := s.Content()
+	whole := err == nil && len(content) <= maxKept
+	if err == nil && !whole && s.ID == "" {
+		s.ID = j.c.Repo.BlobID(content)
+	}
 	var e cache.Encoder
 	e.Text(path)
 	e.Text(string(s.Mode))
-	whole := err == nil && len(content) <= maxKept
 	e.Bool(whole)
 	if whole {
 		e.Text(string(content))
+	} else {
+		e.Text(string(s.ID))
 	}
 	j.save(e.String(), folder, cache.Name(path))
 }
 
-// kept returns what keep stored under name.
+// kept returns what keep stored under name. Of a large file that is only the id,
+// by which git has the content unless it was never committed.
 func (j Journal) kept(folder, name string) (path string, s change.State, ok bool) {
 	value, ok := j.load(folder, name)
 	d := cache.NewDecoder(value)
 	path = d.Text()
 	mode := refs.Mode(d.Text())
 	whole := d.Bool()
-	return path, change.Lazy(mode, func() ([]byte, error) {
-		if !whole {
-			return nil, refs.ErrTooLarge
-		}
-		return []byte(d.Text()), nil
-	}), ok
+	rest := d.Text()
+	switch {
+	case whole:
+		s = change.Lazy(mode, func() ([]byte, error) { return []byte(rest), nil })
+	case rest != "":
+		s = change.Stored(j.c.Repo.Repo, refs.Entry{Mode: mode, ID: refs.ID(rest)})
+	default:
+		s = change.Lazy(mode, func() ([]byte, error) { return nil, refs.ErrTooLarge })
+	}
+	return path, s, ok
 }
 
 // owns reports whether the session has set out to change the file at path.
@@ -127,7 +143,7 @@ func (j Journal) change(name string) *change.File {
 	if !ok {
 		return nil
 	}
-	f := &change.File{Path: path, Before: origin, After: change.OnDisk(j.abs(path))}
+	f := &change.File{Path: path, Before: origin, After: j.onDisk(path)}
 	if f.Before.Mode != refs.Submodule && f.Before.Identical(f.After) {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -22,6 +23,9 @@ type snapshot struct {
 // maxDirty bounds the files that a snapshot copies, and that one command is
 // judged by afterwards.
 const maxDirty = 2000
+
+// ErrTooMany reports a command that changed more files than are judged at once.
+var ErrTooMany = fmt.Errorf("one command changed more than %d files, and the rest are judged only at stop", maxDirty)
 
 func (j Journal) look() (s snapshot, err error) {
 	s = snapshot{dirty: map[string]string{}}
@@ -55,17 +59,22 @@ func (j Journal) saveSnapshot(s, last snapshot) {
 	for i, path := range slices.Sorted(maps.Keys(s.dirty)) {
 		pairs = append(pairs, path, s.dirty[path])
 		if i < maxDirty && last.dirty[path] != s.dirty[path] && !j.owns(path) {
-			state := change.OnDisk(j.abs(path))
-			if info, err := os.Lstat(j.abs(path)); err == nil && info.Size() > maxKept {
-				state = change.Lazy(state.Mode, func() ([]byte, error) { return nil, refs.ErrTooLarge })
-			}
-			j.keep("dirty", path, state)
+			j.keep("dirty", path, j.copyOf(path))
 		}
 	}
 	var e cache.Encoder
 	e.Text(string(s.head))
 	e.Texts(pairs)
 	j.save(e.String(), "snapshot")
+}
+
+// copyOf returns a dirty file's state, unless it is too large to be worth reading
+// before every command.
+func (j Journal) copyOf(path string) change.State {
+	if info, err := os.Lstat(j.abs(path)); err == nil && info.Size() > maxKept {
+		return change.Lazy(change.OnDisk(j.abs(path)).Mode, func() ([]byte, error) { return nil, refs.ErrTooLarge })
+	}
+	return j.onDisk(path)
 }
 
 // Begin notes how the work tree stands as a session starts, unless a command is
@@ -118,6 +127,9 @@ func (j Journal) CatchUp() (found bool, err error) {
 	if found {
 		_, err = j.account(CommandKind(kind), unreportedSpan)
 	}
+	if errors.Is(err, ErrTooMany) {
+		return true, nil // all are the session's now, and nobody asks for the list
+	}
 	return found, err
 }
 
@@ -168,9 +180,12 @@ func (j Journal) account(kind CommandKind, span time.Duration) (paths []string, 
 		if err != nil {
 			return paths, err
 		}
-		if own && len(paths) < maxDirty {
+		if own {
 			paths = append(paths, path)
 		}
+	}
+	if len(paths) > maxDirty {
+		return paths[:maxDirty], ErrTooMany
 	}
 	return paths, nil
 }
@@ -192,7 +207,7 @@ func (j Journal) claim(path string, commit refs.ID, last snapshot) (own bool, er
 	}
 	_, origin, copied := j.kept("dirty", cache.Name(path))
 	_, wasDirty := last.dirty[path]
-	if copied && origin.Identical(change.OnDisk(j.abs(path))) || wasDirty && !copied {
+	if copied && origin.Identical(j.onDisk(path)) || wasDirty && !copied {
 		return false, nil
 	}
 	if !wasDirty {

@@ -13,6 +13,7 @@ import (
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/permit"
+	"github.com/byleave/byleave/internal/refname"
 	"github.com/byleave/byleave/internal/scope"
 )
 
@@ -118,4 +119,23 @@ func StatusOf(c *checkout.Checkout, t *board.Task) (Status, error) {
 		s.Items = append(s.Items, it)
 	}
 	return s, nil
+}
+
+// Answered reports whether the current task has its grants, and this clone has no
+// signed record that the remote lacks. Then nobody needs to see the task any more.
+func Answered(c *checkout.Checkout) bool {
+	t, err := Find(c, "")
+	if err != nil {
+		return false
+	}
+	s, err := StatusOf(c, t)
+	if err != nil || s.State() != Granted {
+		return false
+	}
+	p, err := c.Policy()
+	if err != nil {
+		return false
+	}
+	logs, err := c.Repo.Unpublished(c.Remote(), p.RemoteRefs)
+	return err == nil && !slices.ContainsFunc(logs, func(log string) bool { return log != refname.Board && log != refname.Requests })
 }

@@ -80,6 +80,7 @@ const (
 )
 
 var (
+	errTooLong = errors.New("the command is longer than 1 MiB")
 	errTooDeep = errors.New("the command is nested too deeply to read")
 	errTooMuch = errors.New("the command expands to too much to read")
 )
@@ -97,7 +98,7 @@ func Read(command, dir string, getenv func(string) string) (Effects, error) {
 
 func (h *host) read(command, dir string, getenv func(string) string) (Effects, error) {
 	if len(command) > maxText {
-		return Effects{}, errors.New("the command is longer than 1 MiB")
+		return Effects{}, errTooLong
 	}
 	file, err := parse(command)
 	if err != nil {
@@ -170,4 +171,10 @@ func (s shallowReader) Read(p []byte) (int, error) {
 		return 0, errTooDeep
 	}
 	return s.Reader.Read(p)
+}
+
+// PastLimit reports whether [Read] gave up on a command for its size, and not for
+// its syntax, which may be another shell's.
+func PastLimit(err error) bool {
+	return errors.Is(err, errTooLong) || errors.Is(err, errTooDeep) || errors.Is(err, errTooMuch)
 }
