@@ -16,9 +16,15 @@ import (
 // opened. It is not safe for concurrent use.
 type Log struct {
 	index   index
-	skimmed *refs.Repo       // holds the signatures, if the index has only their handles
-	pins    map[string]Entry // by id, since a large one is asked for once for each of its files
+	skimmed *refs.Repo // holds the signatures, if the index has only their handles
+	pins    *pinCache
 }
+
+// A pinCache holds parsed pins, since a large one is asked for once for each of
+// its files. It is behind a pointer so that a Log stays comparable.
+type pinCache struct{ byID map[string]Entry }
+
+func newPinCache() *pinCache { return &pinCache{byID: map[string]Entry{}} }
 
 // Open returns this clone's copy of the log for target, through a cache. An
 // object that cannot be read, or a record in a newer format, is an error: either
@@ -38,7 +44,7 @@ func openLog(repo *refs.Repo, name, kind string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Log{index: x, pins: map[string]Entry{}}, nil
+	return &Log{index: x, pins: newPinCache()}, nil
 }
 
 func readLog(repo *refs.Repo, name, kind string, tips []refs.ID) (*Log, error) {
@@ -51,7 +57,7 @@ func readLog(repo *refs.Repo, name, kind string, tips []refs.ID) (*Log, error) {
 		return nil, fmt.Errorf("log %s: %w", name, err)
 	}
 	x.skipped = append(x.skipped, skipped...)
-	return &Log{index: x, skimmed: repo, pins: map[string]Entry{}}, nil
+	return &Log{index: x, skimmed: repo, pins: newPinCache()}, nil
 }
 
 // Close releases the log's cache file.
@@ -98,7 +104,7 @@ func (l *Log) list(key string) (entries []*Entry, err error) {
 
 // Entry returns the entry with this full id, or nil.
 func (l *Log) Entry(id string) (*Entry, error) {
-	if e, ok := l.pins[id]; ok {
+	if e, ok := l.pins.byID[id]; ok {
 		return &e, nil
 	}
 	value, err := l.index.Get(entryKey + id)
@@ -116,7 +122,7 @@ func (l *Log) Entry(id string) (*Entry, error) {
 		}
 	}
 	if e.Statement.Pin != nil {
-		l.pins[id] = *e
+		l.pins.byID[id] = *e
 	}
 	return e, nil
 }

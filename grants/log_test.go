@@ -313,3 +313,34 @@ func BenchmarkTenThousandGrants(b *testing.B) {
 	run("one", cached, one)
 	run("revisions", cached, func(log *Log) bool { revision, _ := log.Revisions(); return revision(testTask, "") != "0 0" })
 }
+
+func BenchmarkLargePin(b *testing.B) {
+	for _, size := range []int{1000, 3000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			o := newOffice(b)
+			s := statement()
+			s.Pin = &Pin{Commit: landedCommit}
+			for i := range size {
+				s.Pin.Files = append(s.Pin.Files, PinnedFile{Path: fmt.Sprintf("infra/%04d.tf", i), After: landedFile.After})
+			}
+			check(b, Store(o.repo, "main", noon, o.sign(o.ana, s)))
+			tip := refs.ID(o.tip())
+			for b.Loop() {
+				log, err := At(o.repo, "main", tip)
+				check(b, err)
+				var g *Grant
+				for _, f := range s.Pin.Files {
+					entries, err := log.Pinning(f.Path)
+					check(b, err)
+					if g == nil {
+						g, err = o.trust.Verify(entries[0])
+						check(b, err)
+					}
+					if !entries[0].Mentions(f.Path) || !g.Pins(f) {
+						b.Fatalf("%s is not pinned", f.Path)
+					}
+				}
+			}
+		})
+	}
+}

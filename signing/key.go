@@ -74,7 +74,8 @@ func ParseKeys(data []byte) ([]*Key, error) {
 	for i := 0; i < len(lines); i++ {
 		var found []*Key
 		var err error
-		switch first, line := i, lines[i]; {
+		first := i
+		switch line := lines[i]; {
 		case line == "" || line[0] == '#':
 		case strings.HasPrefix(line, "-----BEGIN") && strings.Contains(line, "PRIVATE KEY"), strings.HasPrefix(line, "PuTTY-User-Key-File"):
 			err = errors.New("this is a private key, which must stay secret; give its public half (the .pub file, or gpg --armor --export)")

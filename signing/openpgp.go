@@ -202,8 +202,9 @@ func (c *certificate) refreshes(old *certificate) bool {
 		}) {
 			return false
 		}
-		if before, now := old.latest(was), c.latest(p); before != nil &&
-			(now == nil || now.CreationTime.Before(before.CreationTime) || revokesUserID(before) && !revokesUserID(now)) {
+		before := old.latest(was)
+		now := c.latest(p)
+		if before != nil && (now == nil || now.CreationTime.Before(before.CreationTime) || revokesUserID(before) && !revokesUserID(now)) {
 			return false
 		}
 	}

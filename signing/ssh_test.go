@@ -47,7 +47,8 @@ func TestCommitSignaturesDoNotCount(t *testing.T) {
 	b := sandbox.New(t)
 	key := b.SSHKey("ana")
 	sig := b.Try("", message, "ssh-keygen", "-Y", "sign", "-n", "git", "-f", key.SigningKey).Stdout
-	if _, err := Verify([]*Key{parse(t, string(key.Public))}, []byte(message), []byte(sig), time.Now()); !errors.Is(err, ErrBadSignature) || !strings.Contains(err.Error(), "namespace") {
+	_, err := Verify([]*Key{parse(t, string(key.Public))}, []byte(message), []byte(sig), time.Now())
+	if !errors.Is(err, ErrBadSignature) || !strings.Contains(err.Error(), "namespace") {
 		t.Errorf("Verify: %v", err)
 	}
 }

@@ -90,8 +90,9 @@ func (t *Table) Get(key string) (string, error) {
 	end := int64(binary.LittleEndian.Uint32(span[4:]))
 	d := unseal(t.read(start, end-start))
 	for d.rest != "" {
-		if k, v := d.Text(), d.Text(); k == key {
-			return v, d.Err()
+		row := readRow(d)
+		if row.Key == key {
+			return row.Value, d.Err()
 		}
 	}
 	return "", d.Err()
@@ -113,7 +114,7 @@ func (t *Table) Rows() ([]Row, error) {
 		}
 		d := unseal(data[start:end])
 		for d.rest != "" {
-			rows = append(rows, Row{d.Text(), d.Text()})
+			rows = append(rows, readRow(d))
 		}
 		if d.Err() != nil {
 			return nil, d.Err()
@@ -121,6 +122,8 @@ func (t *Table) Rows() ([]Row, error) {
 	}
 	return rows, nil
 }
+
+func readRow(d *Decoder) Row { return Row{Key: d.Text(), Value: d.Text()} }
 
 // Close releases the table's file.
 func (t *Table) Close() {
