@@ -7,6 +7,10 @@
 // read from git's files where they are kept in files, and the few settings that
 // matter are remembered until a config file changes.
 //
+// A call to a remote fails once the remote has been silent for 20 seconds, or for
+// as many as git's setting byleave.timeout says. Repositories may name their
+// objects with SHA-1 or SHA-256.
+//
 // Beside objects, refs and the work tree, the package offers append-only logs
 // that any number of writers can share through a remote: see [Repo.Append] and
 // [Repo.Sync].
