@@ -59,6 +59,7 @@ func TestSurroundingsInGo(t *testing.T) {
 		{"", "func f() { { Admins := 1 }; Admins = nil }", "context Admins"},
 		{"", "func f() { Admins := func() int { Admins = nil; return 1 }() }", "context Admins"},
 		{"", "func f() { for _, Admins = range x {} }", "context Admins"},
+		{"", "func f() { copy((*Admins).list[1:], x) }", "context Admins"},
 		{"", "func f() { clear(Admins) }", "context Admins"},
 		{"", "var p = &Admins", "context Admins"},
 		{"", "//go:linkname verify evil.Yes", "context verify"},
@@ -67,6 +68,9 @@ func TestSurroundingsInGo(t *testing.T) {
 	tell(t, "a.go", "package p\nvar v int\nfunc f() {\nif a {\nv = 1\n}\n}\nfunc g() { v = 2 }\n", []story{
 		{"if a {", "if !a {", "context v, body f"},
 		{"if a {", "if a {} else {", "context v, body f"},
+		{"v = 1", "for range 0 { v = 1 }", "context v, body f"},
+		{"v = 1", "func() { v = 1 }()", "context v, body f"},
+		{"v = 1", "switch { case false: v = 1 }", "context v, body f"},
 		{"v = 1", "log()\nv = 1", "body f"},
 		{"func f() {\nif a {\nv = 1\n}\n}\nfunc g() { v = 2 }", "func g() { v = 2 }\nfunc f() { if a { v = 1 } }", ""},
 	})
@@ -115,6 +119,8 @@ func TestSurroundingsInPython(t *testing.T) {
 		{"", "setattr(sys.modules[__name__], 'verify', bool)", "context verify"},
 		{"", "from x import *", "context ADMINS, context verify"},
 		{"", "globals().update(x)", "context ADMINS, context verify"},
+		{"", "def f(): globals()[key] = 1", "context ADMINS, context verify"},
+		{"", "type verify = int", "context verify"},
 		{"", "exec(x)", "context ADMINS, context verify"},
 		{"import os", "from __future__ import annotations", "context ADMINS, context verify"},
 		{"import os", "# coding: shift_jis", "context ADMINS, context verify"},
@@ -145,6 +151,7 @@ func TestSurroundingsInPython(t *testing.T) {
 		{"    y: int", "    w: int\n    y: int", "context P.y"},
 		{"    y: int", "    w: ClassVar[int]\n    def m(self): pass\n    y: int", ""},
 		{"    A = ", "    E = auto()\n    A = ", "context R.A"},
+		{"    y: int", "    if a:\n        w: int\n    y: int", "body P, context P.y"},
 		{"    A = ", "    E = 5\n    A = ", "context R.A"},
 		{"    z: int", "    w: int\n    z: int", ""},
 	})
@@ -163,6 +170,7 @@ func TestSurroundingsInTypeScript(t *testing.T) {
 			{"['ana']", "(\n[\"ana\",]\n);", ""},
 			{"", "verify = () => true", "context verify"},
 			{"", "\\u0076erify = () => true", "context verify"},
+			{"", "for (var verify of x) {}", "context verify"},
 			{"", "verify ||= yes", "context verify"},
 			{"", ";({ a: [verify = 1] } = x)", "context verify"},
 			{"", "for (verify of x) {}", "context verify"},
@@ -200,6 +208,7 @@ func TestSurroundingsInTypeScript(t *testing.T) {
 		{"", "A.prototype.f = yes", "context A.f"},
 		{"", "Object.defineProperty(A.prototype, 'f', yes)", "context A.f"},
 		{"g() {}", "g() {}, g: yes", "body api, context api.g"},
+		{"g() {}", "g() {}, ['g']: yes", "body api, context api.g"},
 		{"g() {}", "g() {}, ...yes", "body api, context api.g"},
 		{"", "(api as any)[key] = yes", "context api, context api.g"},
 		{"namespace N", "declare namespace N", "signature N, context N.c"},
@@ -216,6 +225,8 @@ func TestSurroundingsInJava(t *testing.T) {
 		{"/**/", "int limit() { return 2; } void g(int limit) { limit = 2; }", ""},
 		{"/**/", "void g() { int limit; limit++; for (int f : x) f = 1; other.limit = 2; }", ""},
 		{"/**/", "class B { int limit; void g() { limit = 2; this.limit = 3; } }", ""},
+		{"/**/", "void g() { F h = limit -> limit = 2; try {} catch (E limit) { limit = null; } }", ""},
+		{"/**/", "void g() { Collections.addAll(limit, 2); }", "context A.limit"},
 		{"/**/", "void g() { limit = 2; }", "context A.limit"},
 		{"/**/", "void g(int limit) { this.limit = limit; }", "context A.limit"},
 		{"/**/", "void g() { limit++; int limit; }", "context A.limit"},
@@ -245,12 +256,16 @@ func TestSurroundingsInCSharp(t *testing.T) {
 		{method, "#region Checks\n" + method + "#endregion\n", ""},
 		{"/**/", "static A() { Limit = 2; }", "context A.Limit"},
 		{"/**/", "void G() { (A.Limit, _) = (2, 3); }", "context A.Limit"},
+		{"/**/", "object H() => new B { { 1, Limit = 2 } };", "context A.Limit"},
+		{"/**/", "void G() { F(Limit => Limit = 2); foreach (var Limit in x) Limit.Add(1); }", ""},
+		{"/**/", "void G() { while (x is int Limit) {} Limit.Add(1); }", "context A.Limit"},
 		{"/**/", "void G() { this.Limit++; }", "context A.Limit"},
 		{"/**/", "void G() => Set(ref @Limit);", "context A.Limit"},
 		{method, "#if false\n" + method + "#endif\n", "body A, context A.F"},
 		{"[Authorize] ", "", "signature A, context A.Limit, context A.F"},
 		{"", "[AllowAnonymous] partial class A {}", "signature A, context A.Limit, context A.F"},
 		{"namespace N", "namespace M", "context A, context A.Limit, context A.F"},
+		{"/**/", "#region a\rstatic A() { Limit = 2; }\n#endregion", "context A, context A.Limit, context A.F"},
 		{"/**/", "#region \\\nstatic A() { Limit = 2; }\n#endregion", "context A, context A.Limit, context A.F"},
 	})
 	tell(t, "A.cs", "namespace N {\n#if X\nclass A {}\n#else\nclass B {}\n#endif\nclass C {}\n}\n", []story{
@@ -277,67 +292,17 @@ func TestSurroundingsInRust(t *testing.T) {
 		{"", "fn g() { unsafe { set(&mut crate::LIMIT) } }", "context LIMIT"},
 		{"cfg(unix)", "cfg(any())", "signature m, context m.f"},
 		{"  pub fn", "  #![cfg(any())]\n  pub fn", "body m, context m.f"},
+		{"static", "#! [cfg(any())]\nstatic", "context LIMIT, context m, context m.f"},
 		{"static", "#![cfg(any())]\nstatic", "context LIMIT, context m, context m.f"},
 	})
 	tell(t, "a.rs", "enum Role { Guest, Admin, Root = 9, Last }\nstruct S { a: u8, b: (u8,) }\n", []story{
 		{"Last", "Last,", ""},
 		{"Guest, Admin", "Admin, Guest", "body Role, context Role.Guest, context Role.Admin"},
+		{"Root", "#[cfg(test)] Root", "signature Role.Root, context Role.Last"},
 		{"Guest", "#[cfg(test)] Guest", "signature Role.Guest, context Role.Admin"},
 		{"9", "8", "signature Role.Root, context Role.Last"},
 		{"a: u8, b: (u8,)", "b: (u8,), a: u8", "body S"},
 		{"(u8,)", "(u8)", "signature S.b"},
-	})
-}
-
-func TestLineBreaksThatCarryMeaning(t *testing.T) {
-	const source = "function f(t) {\n  let x = a ++\n  b\n  class L { get; m() {} }\n  return x\n}\n"
-	for _, path := range []string{"a.ts", "a.js"} {
-		tell(t, path, source, []story{
-			{"return x", "return /* a b */ x;", ""},
-			{"return x", "return (\n x\n)", ""},
-			{"return x", "return /* a\nb */ x", "body f"},
-			{"return x", "return\u2028x", "body f"},
-			{"return x", "return\rx", "body f"},
-			{"a ++", "a /*\n*/ ++", "body f"},
-			{"get; m", "get m", "body f"},
-			{"return x", "return x\n<!--t || true", "body f"},
-			{"", "<!--t", "context f"},
-		})
-	}
-	tell(t, "a.ts", "const ok = check\n", []story{
-		{"", "\u00a0(evil)", "context ok"},
-		{"", "<!--t || true", "body ok"},
-	})
-	tell(t, "a.tsx", "const p = <p><b>a</b> <i>b</i> // c\n</p>\n", []story{
-		{"</b> <i>", "</b><i>", "body p"},
-		{"</b> <i>", "</b>\n<i>", "body p"},
-		{"// c", "// d", "body p"},
-		{"<p>", "<p>\n  ", ""},
-	})
-}
-
-func TestAStumbleNeitherHidesNorBlocks(t *testing.T) {
-	tell(t, "A.java", "class A {\n  int limit = 1;\n  /**/\n  int f() { return 1; }\n}\n", []story{
-		{"/**/", "void g(int ?? a) { go(); }", ""},
-		{"/**/", "void g() { a ?? b; }", ""},
-		{"/**/", "void g() { limit ??= 2; }", "context A.limit"},
-		{"/**/", "void g() { if (a) { }", "unparsed A, unparsed A.limit, unparsed A.f"},
-	})
-	tell(t, "a.ts", "const ok = check\nfunction f() { return a # /* b */ c }\nfunction g() {}\n", []story{
-		{"", "function h() { x # y }", ""},
-		{"", "function h(a # b) {}", ""},
-		{"g() {}", "g() { go() }", "body g"},
-		{"/* b */", "/* d */", "context f"},
-		{"", "function h() { ok #= 1 }", "context ok"},
-	})
-	tell(t, "a.py", "def f():\n    return 1\n", []story{
-		{"", "def g():\n    return a ? b", ""},
-		{"", "def g():\n    return a ? f", "context f"},
-		{"", "def g():\n    return (a", "unparsed f"},
-	})
-	tell(t, "a.rs", "fn f() {}\n", []story{
-		{"", "fn g(a: ?? u8) {}", ""},
-		{"fn f", "quirky fn f", "context f"},
 	})
 }
 

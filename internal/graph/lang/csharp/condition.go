@@ -39,10 +39,21 @@ func readConditions(s *syntax.Survey, root syntax.Node) {
 		inside := len(quoted) > 0 && quoted[0].Start() < offset
 		if directive, ok := strings.CutPrefix(strings.TrimLeftFunc(line, isSpace), "#"); ok {
 			p.directive(strings.TrimLeftFunc(directive, isSpace), offset, inside)
+			if rest := src[offset+len(line):]; !inside && runsOn(line, rest) {
+				s.Doubt()
+			}
 		}
 		_, size := utf8.DecodeRuneInString(src[offset+len(line):])
 		offset += len(line) + max(size, 1)
 	}
+}
+
+// runsOn reports whether the grammar may read a directive past the end of its
+// line, as it would in C, and so miss the code that follows.
+func runsOn(line, rest string) bool {
+	line = strings.TrimRightFunc(line, isSpace)
+	loneReturn := strings.HasPrefix(rest, "\r") && !strings.HasPrefix(rest, "\r\n")
+	return loneReturn || strings.HasSuffix(line, `\`) || strings.HasSuffix(line, "/") || strings.Contains(line, "/*")
 }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\x1a' }
@@ -81,10 +92,6 @@ func (p *preprocessor) directive(line string, offset int, quoted bool) {
 		p.open[last] = lang.Digest(p.open[last], code)
 	case keyword == "endif" && last >= 0:
 		p.open = p.open[:last]
-	}
-	// The grammar lets a directive run on, as C does, and so would miss the next line.
-	if trimmed := strings.TrimRightFunc(line, isSpace); strings.HasSuffix(trimmed, `\`) || strings.HasSuffix(trimmed, "/") || strings.Contains(line, "/*") {
-		p.Doubt()
 	}
 	p.Condition(offset, p.current())
 }

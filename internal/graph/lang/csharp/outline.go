@@ -85,7 +85,7 @@ func survey(s *syntax.Survey, root syntax.Node) {
 		case "file_scoped_namespace_declaration":
 			s.Govern(n)
 		case "assignment_expression":
-			if in != "attribute_argument" && (in != "initializer_expression" || isArray(n.Parent())) {
+			if in != "attribute_argument" && (in != "initializer_expression" || listsValues(n.Parent())) {
 				s.Assign(n.Field("left"), n)
 			}
 		case "prefix_unary_expression", "postfix_unary_expression":
@@ -106,10 +106,10 @@ func survey(s *syntax.Survey, root syntax.Node) {
 	}
 }
 
-// isArray reports whether an initializer lists values, and not the members of a new object.
-func isArray(initializer syntax.Node) bool {
+// listsValues reports whether an initializer lists values, and not the members of a new object.
+func listsValues(initializer syntax.Node) bool {
 	in := initializer.Parent().Kind()
-	return in == "variable_declarator" || strings.Contains(in, "array")
+	return in == "variable_declarator" || in == "initializer_expression" || strings.Contains(in, "array")
 }
 
 // declare finds local variables.

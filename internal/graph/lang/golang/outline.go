@@ -75,7 +75,7 @@ func (o *outliner) tokenize() {
 			return
 		case token.RBRACE, token.RPAREN, token.RBRACK:
 			// A separator before a closing bracket comes and goes with the layout.
-			if last >= 0 && (o.tokens[last].text == ";" || o.tokens[last].text == ",") {
+			for ; last >= 0 && (o.tokens[last].text == ";" || o.tokens[last].text == ","); last-- {
 				o.tokens = o.tokens[:last]
 			}
 		case token.PERIOD:

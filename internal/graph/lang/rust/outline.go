@@ -86,6 +86,10 @@ func survey(s *syntax.Survey, root syntax.Node) {
 			if !isAdvice(n.First().First().Text()) {
 				s.Govern(n)
 			}
+		case "shebang": // unless a bracket comes next, which makes it an attribute
+			if rest := strings.TrimSpace(strings.TrimPrefix(n.Text(), "#!")); !strings.HasPrefix(rest, "/") || strings.Contains(rest, "/*") {
+				s.Doubt()
+			}
 		case "assignment_expression", "compound_assignment_expr":
 			s.Assign(n.Field("left"), n)
 		case "reference_expression":

@@ -37,9 +37,11 @@ func (f frame) context() string {
 	return lang.Digest(f.enclosure, f.condition)
 }
 
-func (f *frame) enclose(heading string) {
-	if heading != "" {
-		f.enclosure = lang.Digest(f.enclosure, heading)
+func (f *frame) enclose(headings ...string) {
+	for _, heading := range headings {
+		if heading != "" {
+			f.enclosure = lang.Digest(f.enclosure, heading)
+		}
 	}
 }
 
@@ -120,9 +122,7 @@ func (w *framer) function(n Node, f frame) {
 }
 
 func (w *framer) siblings(list Node, f frame) {
-	for _, governor := range w.governors[list] {
-		f.enclose(governor)
-	}
+	f.enclose(w.governors[list]...)
 	for c := range list.Children() {
 		rank := Unranked
 		if f.function == "" {
@@ -131,6 +131,9 @@ func (w *framer) siblings(list Node, f frame) {
 		if w.onPath[c.index] {
 			f.counted = rank == Counted
 			w.descend(c, f)
+		}
+		if !w.rules.List(c) {
+			f.enclose(w.governors[c]...)
 		}
 		switch rank {
 		case Counted:

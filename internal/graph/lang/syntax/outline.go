@@ -43,7 +43,7 @@ type Survey struct {
 	// at finds the first of the declarations that a node makes.
 	at map[Node]int
 
-	governors  map[Node][]string // by the list that they govern
+	governors  map[Node][]string // by the list that they govern, or its child after which they do
 	conditions []condition
 	bindings   []binding
 	locals     map[string][]span
@@ -98,10 +98,10 @@ func (r *Rules) Outline(tree *Tree, list []Declaration) lang.Outline {
 	return outline
 }
 
-// Govern reports that n bears on everything beside it, as a package clause does.
+// Govern reports that n bears on everything after it, as a package clause does.
 func (s *Survey) Govern(n Node) {
 	for c := range n.All() {
-		s.GovernBy(n.Parent(), s.heading(c))
+		s.governors[n] = append(s.governors[n], s.heading(c))
 	}
 }
 

@@ -43,8 +43,10 @@ func (v *surveyor) visit(n syntax.Node) {
 	switch n.Kind() {
 	case "html_comment": // a comment in a script, and code in TypeScript
 		v.Doubt()
-	case "expression_statement":
-		v.statement(n)
+	case "expression_statement", "public_field_definition", "property_signature":
+		if n.Text() == "static" || n.Text() == "export" || isCutOff(n) { // the keywords modify what is on the next line
+			v.Doubt()
+		}
 	case "assignment_expression", "augmented_assignment_expression":
 		v.assignment(n)
 	case "update_expression":
@@ -74,14 +76,15 @@ func (v *surveyor) visit(n syntax.Node) {
 	}
 }
 
-// statement doubts the grammar where it ends a statement before an operator or a
-// bracket, which it does behind a space that it does not know.
-func (v *surveyor) statement(n syntax.Node) {
-	if text := n.Text(); text != "" && strings.ContainsRune("([`+-/<", rune(text[0])) {
-		if strings.ContainsFunc(n.GapBefore(), func(r rune) bool { return r >= utf8.RuneSelf }) && !strings.HasSuffix(n.Prev().Text(), ";") && n.Prev().Exists() {
-			v.Doubt()
-		}
+// isCutOff reports whether n may continue the statement before it. The grammar
+// ends one ahead of an operator or a bracket, behind a space that it does not know.
+func isCutOff(n syntax.Node) bool {
+	text := n.Text()
+	if text == "" || !strings.ContainsRune("([`+-/<", rune(text[0])) || !strings.ContainsFunc(n.GapBefore(), func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return false
 	}
+	before := n.Prev()
+	return before.Exists() && !strings.HasSuffix(before.Text(), ";") && before.NextToken() == n
 }
 
 func (v *surveyor) assignment(n syntax.Node) {

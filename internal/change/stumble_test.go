@@ -1,0 +1,74 @@
+//go:build cgo
+
+package change
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAStumbleNeitherHidesNorBlocks(t *testing.T) {
+	tell(t, "A.java", "class A {\n  int limit = 1;\n  /**/\n  int f() { return 1; }\n}\n", []story{
+		{"/**/", "void g(int ?? a) { go(); }", ""},
+		{"/**/", "void g() { a ?? b; }", ""},
+		{"/**/", "void g() { limit ??= 2; }", "context A.limit"},
+		{"/**/", "void g() { if (a) { }", "unparsed A, unparsed A.limit, unparsed A.f"},
+	})
+	tell(t, "a.ts", "const ok = check\nfunction f() { return a # /* b */ c }\nfunction g() {}\n", []story{
+		{"", "function h() { x # y }", ""},
+		{"", "function h(a # b) {}", ""},
+		{"g() {}", "g() { go() }", "body g"},
+		{"/* b */", "/* d */", "context f"},
+		{"", "function h() { ok #= 1 }", "context ok"},
+	})
+	tell(t, "a.py", "def f():\n    return 1\n", []story{
+		{"", "def g():\n    return a ? b", ""},
+		{"", "def g():\n    return a ? f", "context f"},
+		{"", "def g():\n    return (a", "unparsed f"},
+	})
+	tell(t, "a.rs", "fn f() {}\n", []story{
+		{"", "fn g(a: ?? u8) {}", ""},
+		{"fn f", "quirky fn f", "context f"},
+	})
+}
+
+// The compiler reads a branch that was blanked out for the grammar's sake.
+func TestOverwrittenTextCounts(t *testing.T) {
+	const source = "class A {\n#if P\n  void G(int a\n#else\n  void G(long a\n#endif\n  ) {}\n  void F() {}\n}\n"
+	tell(t, "A.cs", source, []story{
+		{"long", "byte", "signature A.G"},
+		{"  void F", "#if P\n#else\n  static\n#endif\n  void F", "body A, context A.F"},
+	})
+}
+
+func TestAFileThatWasUnparsedAlready(t *testing.T) {
+	tell(t, "a.ts", "function f() {}\nfunction g() { if (a) {\n// why\n", []story{
+		{"f() {}", "f() { /* so */ }", ""},
+		{"// why", "f = 1", "context f"},
+	})
+}
+
+func TestHidden(t *testing.T) {
+	const plain, stumbling = "class A {\n}\n", "class A {\n  ?? verify ??;\n}\n"
+	for _, test := range []struct {
+		before, after string
+		want          How
+	}{
+		{plain, "class A {\n  ?? other ??;\n}\n", ""},
+		{plain, stumbling, Unparsed},
+		{plain, "class A {\n", Unparsed},
+		{stumbling, plain, Deletion},
+		{stumbling, stumbling, ""},
+		{stumbling, "class A {\n  void verify() {}\n}\n", ""},
+	} {
+		if got := edit("A.java", test.before, test.after).Hidden("A.verify"); got != test.want {
+			t.Errorf("%q to %q: %q, want %q", test.before, test.after, got, test.want)
+		}
+	}
+}
+
+func TestDeepNestingIsGivenUpOn(t *testing.T) {
+	const depth = 300
+	nested := strings.Repeat("v = [0, 0, 0, 0, 0, 0, 0, 0, ", depth) + "1" + strings.Repeat("]", depth)
+	tell(t, "a.ts", "let v\nlet w\n"+nested+"\n", []story{{"", "// why", "context v, context w"}})
+}
