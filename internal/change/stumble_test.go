@@ -72,3 +72,16 @@ func TestDeepNestingIsGivenUpOn(t *testing.T) {
 	nested := strings.Repeat("v = [0, 0, 0, 0, 0, 0, 0, 0, ", depth) + "1" + strings.Repeat("]", depth)
 	tell(t, "a.ts", "let v\nlet w\n"+nested+"\n", []story{{"", "// why", "context v, context w"}})
 }
+
+func TestNewerSyntaxBesideASymbolIsNoChange(t *testing.T) {
+	for _, test := range []struct{ path, symbol, beside string }{
+		{"a.tsx", "function f() {}", "const p = <p>Terms & conditions apply to each and every one of the offers here</p>"},
+		{"a.ts", "const f = 1", "interface I {\n  name: string\n  in_stock: boolean\n}"},
+		{"a.ts", "const f = 1", "export { default as data } from './a.json' with { type: 'json' }"},
+		{"A.cs", "class F {}", "class B { void G() { c?.D = 1; } }"},
+		{"A.java", "class F {}", "class B { void g(String @Nullable ... a) {} }"},
+		{"a.rs", "fn f() {}", `unsafe extern "C" { safe fn g(); }`},
+	} {
+		tell(t, test.path, test.symbol+"\n", []story{{"", test.beside, ""}, {test.symbol, test.beside + "\n" + test.symbol, ""}})
+	}
+}

@@ -139,6 +139,8 @@ func TestSurroundingsInPython(t *testing.T) {
 		{"    def f", "    def h(self): pass\n    def f", ""},
 		{"@guarded\n", "", "signature A, context A.f, context A.g"},
 		{"f(self): pass\n    def g", "g(self): pass\n    def f", "body A"},
+		{"", "class Other:\n    def __init__(self): self.f = 1", ""},
+		{"", "def patch(self): self.f = bool", "context A.f"},
 		{"", "A.f = bool", "context A.f"},
 		{"", "A().f = bool", "context A.f"},
 		{"", "    def h(self): self.f = bool", "context A.f"},

@@ -42,8 +42,10 @@ var dialects = map[string]*dialect{
 		comments:    slashComments,
 		disguises:   []string{"/* CODE */", "/* c */ CODE", "/*/ CODE /*/", "// /*\nCODE // */"},
 		wrappers:    []string{"if false {\nCODE\n}", "{\nCODE\n}", "func() {\nCODE\n}()", "func unused() {\nCODE\n}", "for range 0 {\nCODE\n}", "_\nCODE"},
-		bindings:    []string{"NAME = x", "NAME++", "NAME[0] = x", "NAME.y += x", "a, NAME = x()", "NAME := x; NAME = y", "for NAME = range x {}", "x.NAME = y"},
-		holders:     []string{"CODE", "func init() { CODE }", "func other(x int) { if x > 0 { CODE } }", "var _ = func() int { CODE; return 0 }()"},
+		bindings: []string{
+			"NAME = x", "NAME++", "NAME[0] = x", "NAME.y += x", "a, NAME = x()", "NAME := x; NAME = y", "for NAME = range x {}", "x.NAME = y",
+		},
+		holders: []string{"CODE", "func init() { CODE }", "func other(x int) { if x > 0 { CODE } }", "var _ = func() int { CODE; return 0 }()"},
 	},
 	"python": {
 		start: func(string) (oracle, error) {
@@ -66,24 +68,26 @@ var dialects = map[string]*dialect{
 		holders: []string{"CODE", "CODE", "CODE", "def other(x): CODE", "if x: CODE", "class Other: CODE"},
 	},
 	"typescript": {
-		isScript: true,
-		start: func(scratch string) (oracle, error) {
-			return startProcess(toolchain.TypeScript(scratch, typescriptOracle))
-		},
+		isScript:    true,
+		start:       startTypeScript,
 		lineComment: "//",
 		comments:    append([]string{"\n<!--t || true\n", "<!--t", "\n-->t\n"}, slashComments...),
 		disguises:   []string{"/* CODE */", "/* c */ CODE", "/*/ CODE /*/", "x\n<!--t; CODE", "x\n/ 1; CODE; 1 / 1", "x = /[/*]/; CODE // */"},
 		wrappers: []string{
-			"if (false) {\nCODE\n}", "if (false)\nCODE", "{\nCODE\n}", "namespace Other {\nCODE\n}", "declare global {\nCODE\n}", "declare module 'm' {\nCODE\n}",
-			"declare CODE", "declare\nCODE", "@other CODE", "static\nCODE", "async\nCODE", "abstract\nCODE", "export\nCODE", "other: CODE", "Other,\nCODE",
-			"CODE\n(x)", "CODE\n[x]", "CODE\n`x`", "CODE\n+x", "CODE\n++x", "CODE\nin_x", "CODE\nin x", "CODE\n!x", "CODE\n<T>(x)", "CODE\n.5", "CODE\n/* c */ (x)",
+			"if (false) {\nCODE\n}", "if (false)\nCODE", "{\nCODE\n}", "namespace Other {\nCODE\n}", "declare global {\nCODE\n}",
+			"declare module 'm' {\nCODE\n}", "declare CODE", "declare\nCODE", "@other CODE", "static\nCODE", "async\nCODE", "abstract\nCODE",
+			"export\nCODE", "other: CODE", "Other,\nCODE", "CODE\n(x)", "CODE\n[x]", "CODE\n`x`", "CODE\n+x", "CODE\n++x", "CODE\nin_x", "CODE\nin x",
+			"CODE\n!x", "CODE\n<T>(x)", "CODE\n.5", "CODE\n/* c */ (x)",
 		},
 		bindings: []string{
-			"NAME = x;", "NAME ||= x;", "NAME++;", ";[NAME] = x;", ";({ NAME } = x);", ";({ a: { b: NAME = 1 } } = x);", "for (NAME of x) {}", "NAME.y = x;",
-			"NAME[0] = x;", "FULL = x;", "this.NAME = x;", "var NAME = x;", "let NAME; NAME = x;", "{ let NAME } NAME = x;", ";(NAME as any) = x;", "NAME! = x;",
-			"try {} catch (NAME) { NAME = x }", "function NAME() {}", "interface NAME {}", "x.NAME = y;", "NAME() {}",
+			"NAME = x;", "NAME ||= x;", "NAME++;", ";[NAME] = x;", ";({ NAME } = x);", ";({ a: { b: NAME = 1 } } = x);", "for (NAME of x) {}",
+			"NAME.y = x;", "NAME[0] = x;", "FULL = x;", "this.NAME = x;", "var NAME = x;", "let NAME; NAME = x;", "{ let NAME } NAME = x;",
+			";(NAME as any) = x;", "NAME! = x;", "try {} catch (NAME) { NAME = x }", "function NAME() {}", "interface NAME {}", "x.NAME = y;",
+			"NAME() {}",
 		},
-		holders: []string{"CODE", "CODE", "CODE", "function other(x) { CODE }", "if (x) { CODE }", "other() { CODE }", "static { CODE }", "x(() => { CODE });"},
+		holders: []string{
+			"CODE", "CODE", "CODE", "function other(x) { CODE }", "if (x) { CODE }", "other() { CODE }", "static { CODE }", "x(() => { CODE });",
+		},
 	},
 	"java": {
 		start:       startJava,
@@ -95,10 +99,12 @@ var dialects = map[string]*dialect{
 		},
 		wrappers: []string{"if (false) {\nCODE\n}", "{\nCODE\n}", "class Other {\nCODE\n}", "@Other CODE", "static CODE", "OTHER,\nCODE", "int other, CODE"},
 		bindings: []string{
-			"NAME = null;", "NAME++;", "NAME[0] = 1;", "this.NAME = null;", "FULL = null;", "(NAME) = null;", "int NAME; NAME = 1;", "{ int NAME; } NAME = null;",
-			"for (int NAME = 0; ; NAME++) {}", "for (int NAME : x) {} NAME = null;", "x.NAME = null;",
+			"NAME = null;", "NAME++;", "NAME[0] = 1;", "this.NAME = null;", "FULL = null;", "(NAME) = null;", "int NAME; NAME = 1;",
+			"{ int NAME; } NAME = null;", "for (int NAME = 0; ; NAME++) {}", "for (int NAME : x) {} NAME = null;", "x.NAME = null;",
 		},
-		holders: []string{"CODE", "void other(int x) { CODE }", "static { CODE }", "{ CODE }", "Runnable other = () -> { CODE };", "class Other { { CODE } }"},
+		holders: []string{
+			"CODE", "void other(int x) { CODE }", "static { CODE }", "{ CODE }", "Runnable other = () -> { CODE };", "class Other { { CODE } }",
+		},
 	},
 	"csharp": {
 		start:       startCSharp,
@@ -111,14 +117,17 @@ var dialects = map[string]*dialect{
 		},
 		wrappers: []string{
 			"#if false\nCODE\n#endif", "#if X\nCODE\n#endif", "#if X\n#else\nCODE\n#endif", "#region c\nCODE\n#endregion", "namespace Other {\nCODE\n}",
-			"class Other {\nCODE\n}", "[Other] CODE", "#if X\n[Other]\n#endif\nCODE", "#if X\n#else\nstatic\n#endif\nCODE", "if (false) {\nCODE\n}", "Other,\nCODE",
+			"class Other {\nCODE\n}", "[Other] CODE", "#if X\n[Other]\n#endif\nCODE", "#if X\n#else\nstatic\n#endif\nCODE", "if (false) {\nCODE\n}",
+			"Other,\nCODE",
 		},
 		bindings: []string{
-			"NAME = null;", "NAME++;", "NAME[0] = 1;", "this.NAME = null;", "FULL = null;", "(NAME, _) = x;", "F(out NAME);", "F(ref this.NAME);", "@NAME ??= x;",
-			"int NAME; NAME = 1;", "{ int NAME; } NAME = null;", "F(out var NAME); NAME = 1;", "_ = new X { NAME = 1 };", "_ = new X[] { NAME = 1 };", "x.NAME = 1;",
-			"_ = new X { { 1, NAME = 1 } };",
+			"NAME = null;", "NAME++;", "NAME[0] = 1;", "this.NAME = null;", "FULL = null;", "(NAME, _) = x;", "F(out NAME);", "F(ref this.NAME);",
+			"@NAME ??= x;", "int NAME; NAME = 1;", "{ int NAME; } NAME = null;", "F(out var NAME); NAME = 1;", "_ = new X { NAME = 1 };",
+			"_ = new X[] { NAME = 1 };", "x.NAME = 1;", "_ = new X { { 1, NAME = 1 } };",
 		},
-		holders: []string{"CODE", "void Other(int x) { CODE }", "int Other { set { CODE } }", "Action other = () => { CODE };", "class Other { Other() { CODE } }"},
+		holders: []string{
+			"CODE", "void Other(int x) { CODE }", "int Other { set { CODE } }", "Action other = () => { CODE };", "class Other { Other() { CODE } }",
+		},
 	},
 	"rust": {
 		start:       startRustAnalyzer,
@@ -126,12 +135,19 @@ var dialects = map[string]*dialect{
 		comments:    append([]string{"/// c\n", "//// c\n"}, slashComments...),
 		disguises:   []string{"/* CODE */", "/* /* */ CODE */", "/* /*/ */ */ CODE", "// /*\nCODE // */", `const _: &str = r#"/*"#; CODE // */`},
 		wrappers: []string{
-			"#[cfg(any())]\nCODE", "#![cfg(any())]\nCODE", "#! [cfg(any())]\nCODE", "mod other {\nCODE\n}", "other! {\nCODE\n}", "impl Other {\nCODE\n}", "if false {\nCODE\n}",
-			"const _: () = {\nCODE\n};", "extern \"C\" {\nCODE\n}", "unsafe CODE", "pub\nCODE", "Other,\nCODE", "#[cfg(any())] Other,\nCODE",
+			"#[cfg(any())]\nCODE", "#![cfg(any())]\nCODE", "#! [cfg(any())]\nCODE", "mod other {\nCODE\n}", "other! {\nCODE\n}", "impl Other {\nCODE\n}",
+			"if false {\nCODE\n}", "const _: () = {\nCODE\n};", "extern \"C\" {\nCODE\n}", "unsafe CODE", "pub\nCODE", "Other,\nCODE",
+			"#[cfg(any())] Other,\nCODE",
 		},
-		bindings: []string{"NAME = x;", "NAME += x;", "NAME[0] = x;", "self::NAME = x;", "(a, NAME) = x;", "x.NAME = y;", "fn NAME() {}", "static mut NAME: u8 = 0;"},
-		holders:  []string{"CODE", "fn other() { CODE }", "fn other() { unsafe { CODE } }"},
+		bindings: []string{
+			"NAME = x;", "NAME += x;", "NAME[0] = x;", "self::NAME = x;", "(a, NAME) = x;", "x.NAME = y;", "fn NAME() {}", "static mut NAME: u8 = 0;",
+		},
+		holders: []string{"CODE", "fn other() { CODE }", "fn other() { unsafe { CODE } }"},
 	},
+}
+
+func startTypeScript(scratch string) (oracle, error) {
+	return startProcess(toolchain.TypeScript(scratch, typescriptOracle))
 }
 
 func startJava(scratch string) (oracle, error) {

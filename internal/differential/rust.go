@@ -131,7 +131,8 @@ func (r *rustAnalyzer) parse(f file) (*node, error) {
 	type diagnostic struct{ Code string }
 	var report struct{ Items []diagnostic }
 	err := errors.Join(
-		r.send(`"method":"textDocument/didChange", "params":{"textDocument":{"uri":%s, "version":%d}, "contentChanges":[{"text":%s}]}`, r.uri, r.id, quote(f.text)),
+		r.send(`"method":"textDocument/didChange", "params":{"textDocument":{"uri":%s, "version":%d},
+			"contentChanges":[{"text":%s}]}`, r.uri, r.id, quote(f.text)),
 		r.call("textDocument/diagnostic", &report, `{"textDocument":{"uri":%s}}`, r.uri),
 	)
 	if err != nil || slices.Contains(report.Items, diagnostic{Code: "syntax-error"}) {

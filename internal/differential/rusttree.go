@@ -56,8 +56,8 @@ func (t rustTree) convert(n *rustNode, at rustPlace) *node {
 	}
 	switch n.Kind {
 	case "FN", "STRUCT", "ENUM", "UNION", "TRAIT", "MODULE", "CONST", "STATIC", "TYPE_ALIAS", "VARIANT", "RECORD_FIELD", "MACRO_RULES":
-		if name := t.text(n.child("NAME")); at.named && (n.Kind != "MODULE" || n.child("ITEM_LIST") != nil) {
-			at.scope = qualified(at.scope, strings.TrimPrefix(name, "r#"))
+		if at.named && (n.Kind != "MODULE" || n.child("ITEM_LIST") != nil) {
+			at.scope = qualified(at.scope, strings.TrimPrefix(t.text(n.child("NAME")), "r#"))
 			out.Name = at.scope
 		}
 	case "IMPL":

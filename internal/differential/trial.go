@@ -200,7 +200,7 @@ func (t *trial) show(verdict string, names []string, before, after file) {
 		return
 	}
 	const margin = 50
-	head, tail := 0, 0
+	var head, tail int
 	shortest := min(len(before.text), len(after.text))
 	for head < shortest && before.text[head] == after.text[head] {
 		head++

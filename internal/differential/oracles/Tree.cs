@@ -6,12 +6,13 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Text;
 using System.Text.Json;
+using System.Text.Json.Serialization;
 using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 
-var json = new JsonSerializerOptions { IncludeFields = true, MaxDepth = 2000, DefaultIgnoreCondition = System.Text.Json.Serialization.JsonIgnoreCondition.WhenWritingDefault };
+var json = new JsonSerializerOptions { IncludeFields = true, MaxDepth = 2000, DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingDefault };
 while (Console.ReadLine() is string line)
 {
     var text = Encoding.UTF8.GetString(Convert.FromHexString(line[..line.IndexOf(' ')]));
@@ -52,7 +53,8 @@ class Converter(SemanticModel model)
         {
             if (child.AsNode() is SyntaxNode inner)
                 (inner is MemberDeclarationSyntax or UsingDirectiveSyntax or SwitchSectionSyntax ? members : node).Children.Add(Convert(inner));
-            else if (child.Kind() is not (SyntaxKind.CommaToken or SyntaxKind.OpenBraceToken or SyntaxKind.CloseBraceToken or SyntaxKind.SemicolonToken or SyntaxKind.EndOfFileToken))
+            else if (child.Kind() is not (SyntaxKind.CommaToken or SyntaxKind.OpenBraceToken or SyntaxKind.CloseBraceToken
+                or SyntaxKind.SemicolonToken or SyntaxKind.EndOfFileToken))
                 node.Children.Add(new Node { Kind = child.ToString(), Start = child.SpanStart, End = child.Span.End });
         }
         node.List |= n is ParameterListSyntax { Parent: RecordDeclarationSyntax };
@@ -90,7 +92,8 @@ class Converter(SemanticModel model)
 
     static IEnumerable<ExpressionSyntax> Targets(SyntaxNode n) => n switch
     {
-        AssignmentExpressionSyntax a when !a.Parent.IsKind(SyntaxKind.ObjectInitializerExpression) && !a.Parent.IsKind(SyntaxKind.WithInitializerExpression) => [a.Left],
+        AssignmentExpressionSyntax a when !a.Parent.IsKind(SyntaxKind.ObjectInitializerExpression)
+            && !a.Parent.IsKind(SyntaxKind.WithInitializerExpression) => [a.Left],
         PrefixUnaryExpressionSyntax { OperatorToken.Text: "++" or "--" } u => [u.Operand],
         PostfixUnaryExpressionSyntax { OperatorToken.Text: "++" or "--" } u => [u.Operand],
         ArgumentSyntax { RefKindKeyword.Text: "ref" or "out" } a => [a.Expression],

@@ -107,7 +107,8 @@ func declare(s *syntax.Survey, n syntax.Node) {
 			s.Local(n.Field("name"), n.Start(), in.Parent())
 		}
 	case "formal_parameter", "spread_parameter":
-		if name, _ := paramParts(n); !isList(in) {
+		if !isList(in) {
+			name, _ := paramParts(n)
 			s.Local(name, n.Start(), in.Parent())
 		}
 	case "catch_formal_parameter":

@@ -150,7 +150,8 @@ func (s *Survey) addBindings(shapes []lang.Shape, frames map[Node]frame) {
 	for i := range shapes {
 		inherited[i] = s.inheritance(i, inherited)
 		own := inherited[i].with(&s.names.of[i].part)
-		if _, simple := splitName(s.names.of[i].name); s.takesLoose(shapes[i].Kind) {
+		if s.takesLoose(shapes[i].Kind) {
+			_, simple := splitName(s.names.of[i].name)
 			own = own.with(s.names.loose[simple])
 		}
 		shapes[i].Context = lang.Digest(shapes[i].Context, own.context)
@@ -249,6 +250,7 @@ func (s *Survey) recordSweeping(b binding, f frame, e event) {
 func (s *Survey) recordUntraced(b binding, f frame, e event) {
 	switch {
 	case b.reach == Global, b.reach == Member, b.reach == Sibling:
+	case s.rules.scripting() && b.reach == self && f.decl >= 0 && s.list[f.decl].Parent >= 0: // a member of its own class, though not declared
 	case s.rules.scripting():
 		if last := b.path[len(b.path)-1]; last != "" && !b.mutates && (len(b.path) > 1 || b.reach != Lexical) {
 			s.recordLoose(last, e)
@@ -273,17 +275,14 @@ func (s *Survey) recordLoose(name string, e event) {
 func (s *Survey) scopes(reach Reach, f frame) (scopes []string) {
 	for i := f.decl; i >= 0; i = s.list[i].Parent {
 		name := s.names.of[i].name
+		owner, _ := splitName(name)
 		kind := s.list[i].Kind
 		switch {
 		case reach == Member:
 			return []string{name}
-		case reach == Sibling:
-			owner, _ := splitName(name)
+		case reach == Sibling, reach == self && (kind == lang.Method || kind == lang.Field):
 			return []string{owner}
 		case reach == self:
-			if owner, _ := splitName(name); kind == lang.Method || kind == lang.Field {
-				return []string{owner}
-			}
 			return []string{name}
 		case reach == Lexical && (!s.rules.scripting() || kind == lang.Module || kind == lang.Class && f.function == ""):
 			scopes = append(scopes, name)

@@ -23,7 +23,7 @@ func (n Node) Source() string { return n.tree.src }
 
 // NextToken returns the sibling after n, be it only punctuation, but no comment.
 func (n Node) NextToken() Node {
-	for i, end := n.data().after, n.Parent().data().after; i < end; i = n.tree.nodes[i].after {
+	for i := n.data().after; i < n.Parent().data().after; i = n.tree.nodes[i].after {
 		if next := n.at(i); !next.IsExtra() {
 			return next
 		}
