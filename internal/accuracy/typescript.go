@@ -11,5 +11,7 @@ import (
 var typescriptOracle []byte
 
 func init() {
-	oracles["typescript"] = func(dir, scratch string) (*exec.Cmd, error) { return toolchain.TypeScript(scratch, typescriptOracle, dir) }
+	oracles["typescript"] = func(dir, scratch string) (*exec.Cmd, error) {
+		return toolchain.TypeScript(scratch, typescriptOracle, dir)
+	}
 }

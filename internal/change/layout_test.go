@@ -34,11 +34,11 @@ func TestLineBreaksThatCarryMeaning(t *testing.T) {
 }
 
 func TestWhatAFormatterMayChange(t *testing.T) {
-	tell(t, "a.ts", "type T = A | B\nconst f = x => c ? a : (g(1), [b])\nconst s = 'a'\n", []story{
+	tell(t, "a.ts", "type T = A | B\nconst f = x => c ? a : (g(1), [b])\nconst s = 'a\\n'\n", []story{
 		{"A | B", "\n  | A\n  | B;", ""},
 		{"x =>", "(x) =>", ""},
 		{"[b]", "[b,]", ""},
-		{"'a'", `"a"`, ""},
+		{`'a\n'`, `"a\n"`, ""},
 		{"[b]", "[b,,]", "body f"},
 		{"A | B", "A | B[]", "signature T"},
 	})

@@ -209,6 +209,7 @@ func TestSurroundingsInTypeScript(t *testing.T) {
 		{"f() {}", "f() {} constructor() { this.x = 2 }", "context A.x"},
 		{"", "A.prototype.f = yes", "context A.f"},
 		{"", "Object.defineProperty(A.prototype, 'f', yes)", "context A.f"},
+		{"g() {} }", "g() {} }, other = 1", ""},
 		{"g() {}", "g() {}, g: yes", "body api, context api.g"},
 		{"g() {}", "g() {}, ['g']: yes", "body api, context api.g"},
 		{"g() {}", "g() {}, ...yes", "body api, context api.g"},
@@ -297,6 +298,7 @@ func TestSurroundingsInRust(t *testing.T) {
 		{"static", "#! [cfg(any())]\nstatic", "context LIMIT, context m, context m.f"},
 		{"static", "#![cfg(any())]\nstatic", "context LIMIT, context m, context m.f"},
 	})
+	tell(t, "a.rs", "static mut LIMIT: u8 = 1;\n#[cfg(test)] impl A { fn g() { LIMIT = 2 } }\n", []story{{"#[cfg(test)]", "", "context LIMIT, signature A.g"}})
 	tell(t, "a.rs", "enum Role { Guest, Admin, Root = 9, Last }\nstruct S { a: u8, b: (u8,) }\n", []story{
 		{"Last", "Last,", ""},
 		{"Guest, Admin", "Admin, Guest", "body Role, context Role.Guest, context Role.Admin"},

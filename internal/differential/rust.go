@@ -50,16 +50,33 @@ func startRustAnalyzer(scratch string) (oracle, error) {
 	return r, nil
 }
 
-// awaitLoading returns once the server finds errors, which at first it does not.
+// While it loads the package, the server gives empty answers.
+const (
+	loadingTries = 240
+	loadingPause = 250 * time.Millisecond
+)
+
+var errLoading = errors.New("it does not finish loading; is cargo on the PATH?")
+
+// awaitLoading returns once the server finds errors.
 func (r *rustAnalyzer) awaitLoading() error {
-	const tries, pause = 240, 250 * time.Millisecond
-	for range tries {
+	for range loadingTries {
 		if root, err := r.parse(file{text: "fn ("}); root == nil {
 			return err
 		}
-		time.Sleep(pause)
+		time.Sleep(loadingPause)
 	}
-	return errors.New("it reports no syntax errors; is cargo on the PATH?")
+	return errLoading
+}
+
+func (r *rustAnalyzer) parse(f file) (*node, error) {
+	for range loadingTries {
+		if root, err := r.read(f); !errors.Is(err, errLoading) {
+			return root, err
+		}
+		time.Sleep(loadingPause)
+	}
+	return nil, errLoading
 }
 
 func quote(s string) string {
@@ -127,7 +144,7 @@ func (r *rustAnalyzer) receive() (response, error) {
 	}
 }
 
-func (r *rustAnalyzer) parse(f file) (*node, error) {
+func (r *rustAnalyzer) read(f file) (*node, error) {
 	type diagnostic struct{ Code string }
 	var report struct{ Items []diagnostic }
 	err := errors.Join(
@@ -141,6 +158,9 @@ func (r *rustAnalyzer) parse(f file) (*node, error) {
 	var encoded string
 	if err := r.call("rust-analyzer/viewSyntaxTree", &encoded, `{"textDocument":{"uri":%s}}`, r.uri); err != nil {
 		return nil, err
+	}
+	if encoded == "" {
+		return nil, errLoading
 	}
 	var root rustNode
 	if err := json.Unmarshal([]byte(encoded), &root); err != nil {

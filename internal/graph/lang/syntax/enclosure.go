@@ -49,8 +49,8 @@ func (f *frame) enclose(headings ...string) {
 type framer struct {
 	*Survey
 	frames map[Node]frame
-	onPath []bool        // by node: it is wanted, or holds one that is
-	shared map[Node]bool // nodes that declarations count as their own
+	onPath []bool          // by node: it is wanted, or holds one that is
+	shared map[Node]string // the headings of nodes that declarations count as their own
 }
 
 // frames returns those of the declarations and the bindings.
@@ -59,12 +59,14 @@ func (s *Survey) frames() map[Node]frame {
 		Survey: s,
 		frames: make(map[Node]frame, len(s.list)+len(s.bindings)),
 		onPath: make([]bool, len(s.tree.nodes)),
-		shared: map[Node]bool{},
+		shared: map[Node]string{},
 	}
 	for i := range s.list {
 		w.want(s.list[i].Node)
 		for _, n := range s.list[i].Shared {
-			w.shared[n] = true
+			if _, ok := w.shared[n]; !ok {
+				w.shared[n] = lang.Abridge(s.heading(n))
+			}
 		}
 	}
 	for _, b := range s.bindings {
@@ -93,6 +95,9 @@ func (w *framer) descend(n Node, f frame) {
 	f.counted = false
 	if declares {
 		f.position = ""
+		for _, shared := range w.list[i].Shared {
+			f.enclose(w.shared[shared])
+		}
 		for lead := w.list[i].first(); lead.index < n.index; lead.index = lead.data().after {
 			f.enclose(w.heading(lead))
 		}
@@ -167,7 +172,8 @@ func (w *framer) wrapper(n Node, f frame) {
 		if c == last {
 			return
 		}
-		if _, declares := w.at[c]; !declares && !w.shared[c] {
+		_, declares := w.at[c]
+		if _, shared := w.shared[c]; !declares && !shared {
 			f.enclose(w.heading(c))
 		}
 	}

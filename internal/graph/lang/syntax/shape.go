@@ -242,11 +242,10 @@ func isRareSpace(r rune) bool {
 	return r != ' ' && r != '\t' && r != '\n' && (unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff')
 }
 
-// doubleQuoted returns a string literal in double quotes, if it holds no quote
-// or escape that could make that another string.
+// doubleQuoted returns a string literal in double quotes, if it holds no quote.
 func doubleQuoted(literal string) string {
 	quotes := strings.Count(literal, "'")
-	if strings.ContainsAny(literal, `"\`) || quotes != 2 && (quotes != 6 || !strings.HasSuffix(literal, "'''")) {
+	if strings.Contains(literal, `"`) || quotes != 2 && (quotes != 6 || !strings.HasSuffix(literal, "'''")) {
 		return literal
 	}
 	return strings.ReplaceAll(literal, "'", `"`)
