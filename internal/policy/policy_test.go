@@ -106,6 +106,7 @@ func TestWhatCouldBeMisreadIsAProblemWithALine(t *testing.T) {
 		{"config.yaml", head + "protect:\n  - {paths: [a], changes: [rename]}", "not one of add, modify or delete"},
 		{"config.yaml", head + "protect:\n  - {paths: [a], approvers: [@db]}", "quote values that start with *, ! or @"},
 		{"config.yaml", head + "protect:\n  - symbols: ['**/*.txt::x']", "reads no symbols"},
+		{"config.yaml", head + "scope:\u00a0{}\ngate: {}", "line 3 has a no-break space"},
 		{"config.yaml", head + "groups: [ana]", "NAME: [ana, bo]"},
 		{"config.yaml", head + "groups: {db: []}", "is empty"},
 		{"config.yaml", head + "groups: {'@db': [ana]}", "cannot be a group's name"},
@@ -233,6 +234,7 @@ func TestSieveFindsExactlyTheLiteralsPresent(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(fullConfig, castRule)
 	f.Add(head+"protect: [&a {paths: [x]}, *a]", "---\nwhen: create\nonce: path\nlayer: a\nskill: b\n---")
+	f.Add(head+"new: 1", "---\nlevel: nudge\ndetect: {regex: '^a$\\n*|$b', multiline: true, lines: removed}\nexamples: {bad: a}\n---\n")
 	f.Add("a: [", "---\nlevel: nudge\ndetect: {regex: 'a+b'}\nexamples: {bad: ab}\n---\n")
 	f.Fuzz(func(t *testing.T, config, rule string) {
 		p := parse("config.yaml", config, "rules/a.md", rule)

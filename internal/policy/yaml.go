@@ -55,11 +55,19 @@ func (r *reader) document(source string) *yaml.Node {
 		if _, scanErr := fmt.Sscanf(problem.Message, "line %d:", &problem.Line); scanErr == nil {
 			_, problem.Message, _ = strings.Cut(problem.Message, ": ")
 		}
-		problem.Message = "not valid YAML: " + problem.Message + "; indent with spaces, and quote values that start with *, ! or @"
+		problem.Message = "not valid YAML: " + problem.Message + "; " + syntaxHint(source)
 		r.err = problem
 		return &yaml.Node{Kind: yaml.MappingNode}
 	}
 	return doc.Content[0]
+}
+
+// syntaxHint names the likeliest cause of a syntax error.
+func syntaxHint(source string) string {
+	if before, _, found := strings.Cut(source, "\u00a0"); found {
+		return fmt.Sprintf("line %d has a no-break space, so type an ordinary one there", strings.Count(before, "\n")+1)
+	}
+	return "indent with spaces, and quote values that start with *, ! or @"
 }
 
 func (r *reader) fail(n *yaml.Node, format string, args ...any) {
