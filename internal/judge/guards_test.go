@@ -110,6 +110,13 @@ func TestSymbolInAFileThatNeverParsed(t *testing.T) {
 	}
 }
 
+func TestANameIsNotOverlookedInUTF16(t *testing.T) {
+	c := judge.Case{Policy: policies(t)("protect: [{symbols: ['a.cs::Verify']}]")}
+	if got := needs(t, c, changed("a.cs", utf16("class Verify {}\n"), "")); got != "a.cs::Verify" {
+		t.Errorf("deleting the file needs %q", got)
+	}
+}
+
 func TestOrdinaryEditAsksForNothingCostly(t *testing.T) {
 	unread := change.Lazy(change.Of(nil).Mode, func() ([]byte, error) { panic("content was read") })
 	p := guardedPolicy(t)

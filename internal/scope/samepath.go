@@ -105,7 +105,7 @@ func abbreviates(short, long string) bool {
 		return false
 	}
 	longBase, longExtension := splitExtension(long)
-	if !strings.ContainsAny(long, "*?") && len(longBase) <= 8 && len(longExtension) <= 3 && dosName(longBase) == longBase && long[0] != '.' {
+	if !strings.ContainsAny(long, "*?") && len(longBase) <= 8 && len(longExtension) <= 3 && dosName(longBase) == longBase && !strings.HasPrefix(long, ".") {
 		return false // it is short already
 	}
 	// A final star may stand for an extension too.

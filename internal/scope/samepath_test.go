@@ -85,6 +85,7 @@ func TestALinkStandsForWhatIsNamedBeneathIt(t *testing.T) {
 
 func FuzzPatterns(f *testing.F) {
 	f.Add("{a,b/[id]}/**/*.y?ml", "B/[id]/LONGNA~1.YAM")
+	f.Add("{,a}/b", "A~1")
 	f.Add("données/", "donne\u0301es.\\a:b")
 	f.Fuzz(func(t *testing.T, pattern, path string) {
 		if len(pattern) > 40 || scope.CheckPattern(pattern) != nil {
