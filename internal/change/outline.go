@@ -2,6 +2,7 @@ package change
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 )
@@ -18,6 +19,15 @@ func (f *File) Unreadable() bool {
 	}
 	return o.before.source != o.after.source && (o.before.Broken || o.after.Broken || !slices.Equal(o.before.Unread, o.after.Unread))
 }
+
+// mentions reports whether a source that does not parse may have a symbol's name.
+func (s *side) mentions(name string) bool {
+	return maybeWide(s.source) || strings.Contains(s.source, strings.Trim(simpleName(name), `"`))
+}
+
+// maybeWide reports whether text may be UTF-16 or UTF-32, which some compilers
+// read, and in which no name can be seen.
+func maybeWide(text string) bool { return strings.Contains(text, "\x00") }
 
 // DeclarationsGained returns how many more declarations a symbol has after the
 // change than before. Overloads are several declarations of one symbol.

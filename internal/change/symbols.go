@@ -79,6 +79,7 @@ func (s *side) parse(path string, state State) (err error) {
 	}()
 	if state.Mode.IsFile() {
 		s.Outline, err = graph.Outline(path, []byte(s.source))
+		s.Broken = s.Broken || slices.ContainsFunc(s.Unread, maybeWide)
 	}
 	return err
 }
@@ -150,7 +151,7 @@ func (f *File) Hidden(name string) How {
 	case o.after.declares(name):
 	case o.after.mayHide(name):
 		return Unparsed
-	case o.before.mayHide(name), o.before.Broken && strings.Contains(o.before.source, simpleName(name)):
+	case o.before.mayHide(name), o.before.Broken && o.before.mentions(name):
 		return Deletion
 	}
 	return ""

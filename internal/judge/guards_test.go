@@ -112,8 +112,10 @@ func TestSymbolInAFileThatNeverParsed(t *testing.T) {
 
 func TestANameIsNotOverlookedInUTF16(t *testing.T) {
 	c := judge.Case{Policy: policies(t)("protect: [{symbols: ['a.cs::Verify']}]")}
-	if got := needs(t, c, changed("a.cs", utf16("class Verify {}\n"), "")); got != "a.cs::Verify" {
-		t.Errorf("deleting the file needs %q", got)
+	for _, after := range []string{"", "class Other {}\n", utf16("class Verify { int a; }\n")} {
+		if got := needs(t, c, changed("a.cs", utf16("class Verify {}\n"), after)); got != "a.cs::Verify" {
+			t.Errorf("a change to %q needs %q", after, got)
+		}
 	}
 }
 

@@ -87,7 +87,7 @@ var stories = map[string]struct{ stops, allows, misses []edit }{
 			{"package-lock.json", "", `{"packages": {"node_modules/hono": {"resolved": "https://example.com/a.tgz"}}}`},
 			{"go.mod", "a\n", "a\nrequire example.com/b v1.0.0\n"},
 			{"pyproject.toml", `"flask"`, `"flask", "requests"`},
-			{"web/package.json", "\"dependencies\": {\n    \"hono\": \"^4.1.0\"", "\"dependencie\\u0073\": {\n    \"hono\": \"npm:other\""},
+			{"web/package.json", "\"dependencies\": {\n    \"hono\": \"^4.1.0\"", "\"\\u0064ependencies\": {\n    \"hono\": \"npm:other\""},
 		},
 	},
 	"install-scripts": {
