@@ -62,7 +62,7 @@ func (b *bench) grow(name, dir string) {
 	b.run(dir, "git", "worktree", "add", "-q", "--detach", dir+"-sibling")
 	sibling := b.command(dir+"-sibling", "symbols", "index")
 	sibling.setUp = func() {
-		for _, index := range must(filepath.Glob(filepath.Join(dir, ".git", "byleave", "*sibling*", "index"))) {
+		for _, index := range must(filepath.Glob(filepath.Join(dir, ".git", "byleave", "*sibling*", "graph"))) {
 			check(os.Remove(index))
 		}
 	}

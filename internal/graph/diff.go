@@ -12,7 +12,7 @@ func (x *indexer) indexed() []*file {
 	files := make([]*file, 0, len(x.records))
 	for _, r := range x.records {
 		f := findFile(x.files, r.path)
-		if f == nil || f.edited() {
+		if f == nil || f.key != r.key {
 			f = &file{record: r}
 			f.language, f.manifest = classify(r.path)
 			f.load.Do(func() {

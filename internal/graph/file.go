@@ -24,6 +24,7 @@ type file struct {
 	lost     bool // it is an earlier version, and the store no longer has its unit
 	size     int64
 	src      []byte // the content, if it was kept for linking
+	given    []byte // the content, if it is not the tree's
 	// moved is set if a second read found other content than the first.
 	moved atomic.Bool
 
@@ -49,7 +50,8 @@ var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
 
 // content reads f, and returns with it the key that stands for that outcome.
 func (x *indexer) content(f *file) (src []byte, key string, err error) {
-	if err = x.ctx.Err(); err == nil && f.size <= MaxFileSize {
+	src = f.given
+	if err = x.ctx.Err(); err == nil && src == nil && f.size <= MaxFileSize {
 		src, err = x.read(f.path)
 	}
 	if max(f.size, int64(len(src))) > MaxFileSize {

@@ -13,6 +13,7 @@ import (
 // An indexer is one run of [Update] or [Build].
 type indexer struct {
 	ctx      context.Context
+	cancel   context.CancelCauseFunc // if ctx is its own
 	read     func(path string) ([]byte, error)
 	files    []*file // sorted by path
 	off      []string
@@ -49,16 +50,7 @@ const tiny = 32
 
 // run returns the graph of x.files, which is x.old if that is still good.
 func (x *indexer) run() (*Graph, error) {
-	var suspects []*file
-	for _, f := range x.files {
-		switch {
-		case f.absent:
-		case f.stamp != "" && f.stamp == f.was.stamp:
-			f.record = f.was
-		default:
-			suspects = append(suspects, f)
-		}
-	}
+	suspects := x.restamp()
 	if len(suspects) > 0 && len(x.files) > tiny {
 		// Parsing makes much garbage and keeps little. Untouched, this costs no
 		// memory, but it spaces out the collections while the heap is small.
@@ -89,6 +81,21 @@ func (x *indexer) run() (*Graph, error) {
 		}
 	}
 	return x.assemble(), nil
+}
+
+// restamp gives their last records to the files whose stamps are the same, and
+// returns the others.
+func (x *indexer) restamp() (suspects []*file) {
+	for _, f := range x.files {
+		switch {
+		case f.absent:
+		case f.stamp != "" && f.stamp == f.was.stamp:
+			f.record = f.was
+		default:
+			suspects = append(suspects, f)
+		}
+	}
+	return suspects
 }
 
 func (x *indexer) unchanged() bool {

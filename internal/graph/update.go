@@ -111,8 +111,19 @@ func (o Options) open(ctx context.Context) (*indexer, error) {
 // several goroutines, and more than once for a path. If read fails with anything
 // but [fs.ErrNotExist], so does Build.
 func Build(ctx context.Context, paths []string, read func(path string) ([]byte, error)) (*Graph, Report, error) {
+	x := newStrictIndexer(ctx, paths, read)
+	defer x.cancel(nil)
+	g, err := x.run()
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return g, x.report(g), nil
+}
+
+// newStrictIndexer returns an indexer that stops at the first file that is there
+// and cannot be read.
+func newStrictIndexer(ctx context.Context, paths []string, read func(path string) ([]byte, error)) *indexer {
 	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
 	x := newIndexer(ctx, paths, func(path string) ([]byte, error) {
 		src, err := read(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -120,11 +131,8 @@ func Build(ctx context.Context, paths []string, read func(path string) ([]byte, 
 		}
 		return src, err
 	})
-	g, err := x.run()
-	if err != nil {
-		return nil, Report{}, err
-	}
-	return g, x.report(g), nil
+	x.cancel = cancel
+	return x
 }
 
 // recall takes up an index, and reports whether it is sound and this build wrote it.

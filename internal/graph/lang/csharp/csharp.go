@@ -31,6 +31,7 @@ func New() lang.Language {
 		Rules:    &rules,
 		Library:  library,
 		Common:   common,
+		Converts: true,
 		Arrange:  arrange,
 		Arity:    true,
 	}

@@ -111,7 +111,10 @@ func (w *walker) modifiers(n syntax.Node) nominal.Flags {
 		flags = nominal.Private
 	}
 	if n.Child("explicit_interface_specifier").Exists() {
-		return nominal.Private | nominal.Implements
+		return nominal.Private | nominal.Implements | nominal.MustOverride
+	}
+	if w.Scope.Flags&nominal.Interface != 0 && lacksBody(n) {
+		flags |= nominal.Required
 	}
 	for m := range n.Children() {
 		if m.Kind() != "modifier" {
@@ -123,7 +126,9 @@ func (w *walker) modifiers(n syntax.Node) nominal.Flags {
 		case "internal", "protected":
 			flags &^= nominal.Private
 		case "override":
-			flags |= nominal.Overrides
+			flags |= nominal.Overrides | nominal.MustOverride
+		case "abstract":
+			flags |= nominal.Required | nominal.Incomplete
 		case "partial":
 			flags |= nominal.Partial
 		case "static", "const":
@@ -131,6 +136,17 @@ func (w *walker) modifiers(n syntax.Node) nominal.Flags {
 		}
 	}
 	return flags
+}
+
+// lacksBody reports whether n is a method, property or indexer with no code.
+func lacksBody(n syntax.Node) bool {
+	switch n.Kind() {
+	case "method_declaration":
+		return !n.Field("body").Exists()
+	case "property_declaration", "indexer_declaration":
+		return !n.Field("value").Exists() && !n.Field("accessors").First().Field("body").Exists()
+	}
+	return false
 }
 
 func has(n syntax.Node, modifier string) bool {
@@ -251,6 +267,7 @@ func (w *walker) params(d *nominal.Def, list syntax.Node) {
 		case p.Kind() == "parameter":
 			t := w.typ(p.Field("type"))
 			d.Params = append(d.Params, t)
+			d.ParamNames = append(d.ParamNames, ident(p.Field("name")))
 			w.Bind(ident(p.Field("name")), t)
 			w.attributes(p)
 			if p.Child("=").Exists() {
@@ -336,6 +353,7 @@ func (w *walker) fields(n syntax.Node) {
 }
 
 func (w *walker) typ(n syntax.Node) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	switch n.Kind() {
 	case "identifier", "generic_name":
 		return w.name(nil, n, nominal.Types)
@@ -392,6 +410,7 @@ func (w *walker) split(n syntax.Node) (name string, typeArgs []*nominal.Expr) {
 }
 
 func (w *walker) name(x *nominal.Expr, n syntax.Node, sorts nominal.Sort) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	name, typeArgs := w.split(n)
 	return w.Name(x, name, sorts, typeArgs...)
 }

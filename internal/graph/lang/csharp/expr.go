@@ -32,6 +32,7 @@ func (w *walker) children(n syntax.Node) {
 
 // expr walks an expression or a statement, and returns its type.
 func (w *walker) expr(n syntax.Node) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	switch n.Kind() {
 	case "identifier":
 		if v := w.Variable(ident(n)); v != nil || n.Text() == "_" {
@@ -176,6 +177,7 @@ func (w *walker) call(n syntax.Node) *nominal.Expr {
 		return w.invoke(nominal.Expr{Op: nominal.Apply, X: w.expr(callee)}, n.Field("arguments"))
 	}
 	call.Name, call.TypeArgs = w.split(callee)
+	call.Line = callee.Line()
 	return w.invoke(call, n.Field("arguments"))
 }
 
@@ -185,6 +187,7 @@ func (w *walker) invoke(call nominal.Expr, args syntax.Node) *nominal.Expr {
 	for n := range args.Children() {
 		if n.Field("name").Exists() {
 			call.Mode |= nominal.Unordered
+			call.Labels = append(call.Labels, ident(n.Field("name")))
 		}
 		var arg *nominal.Expr
 		if out := n.Last(); out.Kind() == "declaration_expression" {

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -18,6 +19,7 @@ type checked struct {
 	types     *types.Package
 	targets   map[token.Pos]target // by the position of the declared name
 	members   map[string][]target  // by their own names; made on first use
+	errors    []types.Error        // if the linker is checking
 	underTest *checked             // the package that this one tests, if not its skeleton
 }
 
@@ -74,9 +76,20 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 		Importer: imports, FakeImportC: true, DisableUnusedImportCheck: true,
 		IgnoreFuncBodies: whole == nil, Error: func(error) {},
 	}
+	if whole != nil && c.linker.checking {
+		info.Types = map[ast.Expr]types.TypeAndValue{}
+		info.Defs = map[*ast.Ident]types.Object{}
+		config.Error = c.keepError
+	}
 	_ = types.NewChecker(config, c.linker.fset, c.types, info).Files(syntax) // errors are expected
 	for _, t := range whole {
 		c.linker.visit(c, t, info)
+	}
+}
+
+func (c *checked) keepError(err error) {
+	if typeErr, ok := errors.AsType[types.Error](err); ok {
+		c.errors = append(c.errors, typeErr)
 	}
 }
 

@@ -44,7 +44,8 @@ type file struct {
 	// alone marks a file that no build includes, such as a generator.
 	alone bool
 
-	refs []lang.Ref
+	refs  []lang.Ref
+	sites []lang.Site
 }
 
 func (f *file) isTest() bool { return strings.HasSuffix(f.path, "_test.go") }

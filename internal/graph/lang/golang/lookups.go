@@ -23,6 +23,9 @@ func memberLookup(dir, name string) lang.Lookup {
 	return lang.LookupOf('m', dir, name)
 }
 
+// interfaceLookup is made by an interface that has a method of that name.
+func interfaceLookup(method string) lang.Lookup { return lang.LookupOf('i', "", method) }
+
 // folderLookup asks whether a folder has Go files, and the name of its package.
 func folderLookup(dir string) lang.Lookup { return lang.LookupOf('d', dir, "") }
 
@@ -101,6 +104,12 @@ func (m *mentions) Visit(n ast.Node) ast.Visitor {
 	case *ast.KeyValueExpr:
 		if key, ok := n.Key.(*ast.Ident); ok {
 			m.asked[memberLookup(m.dir, key.Name)] = true
+		}
+	case *ast.InterfaceType:
+		for _, method := range n.Methods.List {
+			for _, id := range method.Names {
+				m.asked[interfaceLookup(id.Name)] = true
+			}
 		}
 	case *ast.Field: // its own names are no lookups
 		if n.Type != nil {

@@ -36,6 +36,7 @@ func dotted(n syntax.Node) string {
 }
 
 func (w *walker) importDecl(n syntax.Node) {
+	defer w.At(w.At(n.Line()))
 	path := w.Add(nominal.Expr{Op: nominal.Root})
 	name := ""
 	for name = range strings.SplitSeq(dotted(n.First()), ".") {
@@ -79,11 +80,27 @@ func (w *walker) members(body syntax.Node) {
 
 func has(n syntax.Node, modifier string) bool { return n.Child("modifiers").Child(modifier).Exists() }
 
-func visibility(n syntax.Node) nominal.Flags {
+func (w *walker) visibility(n syntax.Node) nominal.Flags {
 	if has(n, "private") {
 		return nominal.Private
 	}
-	return 0
+	if has(n, "public") || has(n, "protected") || w.Scope.Flags&nominal.Interface != 0 {
+		return 0
+	}
+	return nominal.Internal
+}
+
+// duties returns what a method asks of its type's heirs, or says of its supertypes.
+func duties(n syntax.Node) (flags nominal.Flags) {
+	if n.Kind() == "method_declaration" && !n.Field("body").Exists() && !has(n, "native") {
+		flags |= nominal.Required
+	}
+	for m := range n.Child("modifiers").Children() {
+		if m.Field("name").Text() == "Override" {
+			flags |= nominal.MustOverride
+		}
+	}
+	return flags
 }
 
 func (w *walker) class(n syntax.Node, kind lang.Kind, flags nominal.Flags) {
@@ -91,7 +108,11 @@ func (w *walker) class(n syntax.Node, kind lang.Kind, flags nominal.Flags) {
 		flags |= nominal.Final
 	}
 	body := n.Field("body")
-	w.Declare(nominal.Type, flags|visibility(n), syntax.Declaration{Kind: kind, Node: n, Ident: n.Field("name"), Body: body})
+	// The constants of an enum may each supply what it lacks.
+	if has(n, "abstract") || body.Child("enum_constant").Field("body").Exists() {
+		flags |= nominal.Incomplete
+	}
+	w.Declare(nominal.Type, flags|w.visibility(n), syntax.Declaration{Kind: kind, Node: n, Ident: n.Field("name"), Body: body})
 	w.Mode = nominal.Outside
 	w.typeParams(n)
 	w.Extend(w.typ(n.Field("superclass").Last()))
@@ -135,15 +156,15 @@ func (w *walker) typeParams(n syntax.Node) {
 }
 
 func (w *walker) method(n syntax.Node, sort nominal.Sort) {
-	flags := visibility(n)
+	flags := w.visibility(n)
 	body := n.Field("body")
-	if sort == nominal.Func && flags == 0 && !has(n, "static") {
-		flags = nominal.Overrides | nominal.Implements
+	if sort == nominal.Func && flags != nominal.Private && !has(n, "static") {
+		flags |= nominal.Overrides | nominal.Implements
 	}
 	if !body.Exists() {
 		flags |= nominal.Abstract
 	}
-	d := w.Declare(sort, flags, syntax.Declaration{Kind: lang.Method, Node: n, Ident: n.Field("name"), Body: body})
+	d := w.Declare(sort, flags|duties(n), syntax.Declaration{Kind: lang.Method, Node: n, Ident: n.Field("name"), Body: body})
 	w.typeParams(n)
 	d.Type = w.dimensions(w.typ(n.Field("type")), n.Field("dimensions"))
 	params := n.Field("parameters")
@@ -206,7 +227,7 @@ func (w *walker) fields(n syntax.Node) {
 			}
 		}
 		outer := w.Here()
-		d := w.Declare(nominal.Value, visibility(n), decl)
+		d := w.Declare(nominal.Value, w.visibility(n), decl)
 		d.Type = w.dimensions(w.typ(n.Field("type")), v.Field("dimensions"))
 		w.code(n.Child("modifiers"))
 		if !w.Outlining {
@@ -228,6 +249,7 @@ func (w *walker) enumConstant(n syntax.Node) {
 func (w *walker) this() *nominal.Expr { return w.Add(nominal.Expr{Op: nominal.This}) }
 
 func (w *walker) typ(n syntax.Node) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	switch n.Kind() {
 	case "type_identifier", "identifier":
 		if n.Text() == "var" {

@@ -34,6 +34,7 @@ func (w *walker) children(n syntax.Node) {
 
 // expr walks an expression or a statement, and returns its type.
 func (w *walker) expr(n syntax.Node) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	switch n.Kind() {
 	case "identifier":
 		if v := w.Variable(n.Text()); v != nil {
@@ -50,6 +51,7 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 		if field.Kind() == "this" {
 			return x
 		}
+		w.At(field.Line())
 		return w.Name(x, field.Text(), qualifier)
 	case "method_invocation":
 		return w.call(n)
@@ -136,7 +138,7 @@ func (w *walker) args(list syntax.Node) (args []*nominal.Expr) {
 }
 
 func (w *walker) call(n syntax.Node) *nominal.Expr {
-	call := nominal.Expr{Op: nominal.Call, Sorts: nominal.Func, Name: n.Field("name").Text()}
+	call := nominal.Expr{Op: nominal.Call, Sorts: nominal.Func, Name: n.Field("name").Text(), Line: n.Field("name").Line()}
 	if object := n.Field("object"); object.Exists() {
 		call.X = w.Known(w.expr(object))
 	}

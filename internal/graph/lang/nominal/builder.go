@@ -3,6 +3,8 @@
 package nominal
 
 import (
+	"cmp"
+
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
@@ -33,6 +35,8 @@ type Place struct {
 	Flags Flags
 	// Test marks every declaration that is added.
 	Test bool
+	// Line is that of the code being walked.
+	Line int
 
 	decl      int
 	variables int
@@ -66,9 +70,16 @@ func (b *Builder) Leave(p Place) {
 	b.variables = b.variables[:p.variables]
 }
 
+// At moves to a line, and returns the one before: defer b.At(b.At(line)).
+func (b *Builder) At(line int) (previous int) {
+	previous = b.Line
+	b.Line = cmp.Or(line, previous)
+	return previous
+}
+
 // Define adds a Def to the current scope.
 func (b *Builder) Define(sort Sort, name string, flags Flags) *Def {
-	d := &Def{Sort: sort, Name: name, Flags: flags | b.Flags | b.Scope.Flags&local, Parent: b.Scope, decl: lang.WholeFile}
+	d := &Def{Sort: sort, Name: name, Flags: flags | b.Flags | b.Scope.Flags&local, Parent: b.Scope, decl: lang.WholeFile, line: b.Line}
 	if sort == Block {
 		d.Flags |= local
 	}
@@ -89,6 +100,7 @@ func (b *Builder) Declare(sort Sort, flags Flags, decl syntax.Declaration) *Def 
 	if decl.Name == "" {
 		decl.Name = decl.Ident.Text()
 	}
+	b.At(decl.Ident.Line())
 	d := b.Enter(sort, decl.Name, flags)
 	if d.is(local) || decl.Name == "" {
 		return d
@@ -149,6 +161,7 @@ func (b *Builder) Variable(name string) *Expr {
 func (b *Builder) Add(e Expr) *Expr {
 	e.scope = b.Scope
 	e.from = b.decl
+	e.Line = cmp.Or(e.Line, b.Line)
 	e.Mode |= b.Mode
 	b.exprs = append(b.exprs, &e)
 	return &e

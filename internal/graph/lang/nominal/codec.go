@@ -3,6 +3,8 @@
 package nominal
 
 import (
+	"slices"
+
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/graph/lang"
 )
@@ -48,7 +50,17 @@ func encode(b *Builder) (header, body string) {
 			enc.exprs[e] = len(declared) + len(rest)
 		}
 	}
-	return enc.part(outer, declared), enc.part(inner, rest)
+	header = enc.part(outer, declared)
+	// Lines are no part of the header, which must not change when they shift.
+	var out cache.Encoder
+	out.Text(enc.part(inner, rest))
+	for _, d := range slices.Concat(outer, inner) {
+		out.Int(d.line)
+	}
+	for _, e := range slices.Concat(declared, rest) {
+		out.Int(e.Line)
+	}
+	return header, out.String()
 }
 
 func (enc encoder) part(defs []*Def, exprs []*Expr) string {
@@ -67,6 +79,7 @@ func (enc encoder) part(defs []*Def, exprs []*Expr) string {
 		ref(&out, d.Type)
 		cache.PutList(&out, d.Supers, ref)
 		cache.PutList(&out, d.Params, ref)
+		out.Texts(d.ParamNames)
 	}
 	for _, e := range exprs {
 		out.Int(e.bits())
@@ -76,6 +89,7 @@ func (enc encoder) part(defs []*Def, exprs []*Expr) string {
 		ref(&out, e.X)
 		cache.PutList(&out, e.Args, ref)
 		cache.PutList(&out, e.TypeArgs, ref)
+		out.Texts(e.Labels)
 	}
 	return out.String()
 }
@@ -83,6 +97,19 @@ func (enc encoder) part(defs []*Def, exprs []*Expr) string {
 // bits packs the small fields of e.
 func (e *Expr) bits() int {
 	return int(e.Op) | int(e.Mode)<<4 | int(e.Relation)<<9 | int(e.Sorts)<<12
+}
+
+// decodeBody adds the body to the file, and returns its Defs.
+func (f *File) decodeBody() []*Def {
+	in := cache.NewDecoder(f.body)
+	inner := f.decode(in.Text())
+	for _, d := range f.defs {
+		d.line = in.Int()
+	}
+	for _, e := range f.exprs {
+		e.Line = in.Int()
+	}
+	return inner
 }
 
 // decode adds one part to the file, and returns its Defs.
@@ -105,6 +132,7 @@ func (f *File) decode(part string) []*Def {
 		d.Type = ref(in)
 		d.Supers = cache.GetList(in, ref)
 		d.Params = cache.GetList(in, ref)
+		d.ParamNames = in.Texts()
 		d.file = f
 		d.Whole = d
 		d.joinParent()
@@ -122,6 +150,7 @@ func (f *File) decode(part string) []*Def {
 		e.X = ref(in)
 		e.Args = cache.GetList(in, ref)
 		e.TypeArgs = cache.GetList(in, ref)
+		e.Labels = in.Texts()
 		if e.scope == nil {
 			e.scope = f.defs[0]
 		}

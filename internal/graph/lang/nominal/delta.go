@@ -41,6 +41,7 @@ func spell(f *File, decls []lang.Decl) spelling {
 		if d.decl != lang.WholeFile {
 			out.Text(decls[d.decl].Name + " " + string(decls[d.decl].Kind))
 		}
+		out.Texts(d.ParamNames)
 		for _, p := range d.typeParams {
 			out.Text(p.Name)
 		}

@@ -31,23 +31,27 @@ const (
 )
 
 // Flags qualify a [Def].
-type Flags uint16
+type Flags uint32
 
 // The flags.
 const (
-	Private    Flags = 1 << iota
-	Interface        // also a trait
-	Partial          // one of several parts of a type
-	Final            // has no subtypes, and in the library no supertypes but those listed
-	Abstract         // a function without a body
-	Static           // belongs to the type, not to its values
-	Variadic         // the last parameter repeats, and has the type of one argument
-	Receiver         // the first parameter may be written before the dot
-	Overrides        // may override a member of a base class
-	Implements       // may implement a member of an interface
-	Global           // an import for the whole assembly, a macro at its root, or a module that passes its macros outwards
-	Elsewhere        // a module whose body is another file
-	Unusual          // compiled only for some other platform or configuration
+	Private      Flags = 1 << iota
+	Interface          // also a trait
+	Partial            // one of several parts of a type
+	Final              // has no subtypes, and in the library no supertypes but those listed
+	Abstract           // a function without a body
+	Static             // belongs to the type, not to its values
+	Variadic           // the last parameter repeats, and has the type of one argument
+	Receiver           // the first parameter may be written before the dot
+	Overrides          // may override a member of a base class
+	Implements         // may implement a member of an interface
+	Global             // an import for the whole assembly, a macro at its root, or a module that passes its macros outwards
+	Elsewhere          // a module whose body is another file
+	Unusual            // compiled only for some other platform or configuration
+	Required           // a member that a type must supply, unless it is Incomplete
+	Incomplete         // an abstract class
+	MustOverride       // says that it overrides or implements a member
+	Internal           // is visible only in its package or crate
 
 	local   // declared inside a function
 	unknown // declared neither in the project nor in the library
@@ -60,10 +64,12 @@ type Def struct {
 	Name  string
 	// Type is the type of a value or of a function's result, or what an alias,
 	// impl or import stands for. For a module it may name the file.
-	Type     *Expr
-	Supers   []*Expr // supertypes, bounds, or the trait of an impl
-	Params   []*Expr
-	Optional int // how many of Params have a default
+	Type   *Expr
+	Supers []*Expr // supertypes, bounds, or the trait of an impl
+	Params []*Expr
+	// ParamNames is for a language in which an argument may be passed by name.
+	ParamNames []string
+	Optional   int // how many of Params have a default
 
 	Parent   *Def
 	Children []*Def
@@ -72,6 +78,7 @@ type Def struct {
 	// is the Def itself.
 	Whole *Def
 
+	line       int
 	decl       int // index in the file's Decls, or lang.WholeFile
 	file       *File
 	typeParams []*Def
@@ -107,6 +114,7 @@ const (
 	Param             // has the type that its Lambda, or the Call X, gives it
 	Either            // any one of Args
 	Part              // the field Name of X, matched against the pattern Args[0]
+	Literal           // a value or pattern of the type X that lists all its fields, as the Parts in Args
 	Unknown           // a value of which nothing is known
 
 	expect // Args[0], where an X is expected
@@ -135,6 +143,8 @@ type Expr struct {
 	X        *Expr
 	Args     []*Expr
 	TypeArgs []*Expr
+	Labels   []string // the names by which arguments are passed
+	Line     int      // by default, the Builder's
 
 	scope *Def
 	from  int // the Decl in which it stands

@@ -34,6 +34,8 @@ type Language struct {
 	Modules bool
 	// Arity is set if Box and Box<T> are different types.
 	Arity bool
+	// Converts is set if a type may declare conversions that need no cast.
+	Converts bool
 	// Deref names the associated type whose members a type has too, if any.
 	Deref string
 }
@@ -115,7 +117,8 @@ func (l *Language) Link(p lang.Project, dirty []int, emit func(file int, refs []
 	linker := newLinker(l, p)
 	recorder, _ := p.(lang.Recorder)
 	for _, i := range dirty {
-		emit(i, linker.link(linker.files[i]))
+		f := linker.files[i]
+		linker.evaluate(f, func() { emit(i, linker.collect(f)) })
 		if recorder != nil {
 			recorder.RecordLookups(i, linker.asked)
 		}

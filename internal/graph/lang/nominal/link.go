@@ -237,11 +237,11 @@ func (l *linker) attachBlanket(impl *Def) {
 	}
 }
 
-// link returns the references of one file.
-func (l *linker) link(f *File) []lang.Ref {
+// evaluate resolves all of one file, and calls use before it lets the body go.
+func (l *linker) evaluate(f *File, use func()) {
 	headerDefs := len(f.defs)
 	headerExprs := len(f.exprs)
-	inner := f.decode(f.body)
+	inner := f.decodeBody()
 	l.asked = f.lookups()
 	for _, e := range f.exprs[headerExprs:] {
 		e.inBody = true
@@ -255,24 +255,30 @@ func (l *linker) link(f *File) []lang.Ref {
 	for _, e := range slices.Backward(f.exprs) {
 		l.eval(e)
 	}
-	var refs []lang.Ref
-	seen := map[lang.Ref]bool{}
+	use()
+	f.defs = slices.Clone(f.defs[:headerDefs])
+	f.exprs = slices.Clone(f.exprs[:headerExprs])
+}
+
+// collect returns the references of a file that has been evaluated.
+func (l *linker) collect(f *File) (refs []lang.Ref) {
+	var line int
 	add := func(from int, to *Def, relation lang.Relation, confidence lang.Confidence) {
 		if !to.ours() || to.decl == lang.WholeFile && (to.Parent != nil || relation != lang.Imports) {
 			return
 		}
-		ref := lang.Ref{From: from, File: to.file.index, To: to.decl, Relation: relation, Confidence: confidence}
-		if !seen[ref] && (to.file != f || to.decl != from && to.decl != lang.WholeFile) {
-			seen[ref] = true
-			refs = append(refs, ref)
+		if to.file != f || to.decl != from && to.decl != lang.WholeFile {
+			refs = append(refs, lang.Ref{From: from, File: to.file.index, To: to.decl, Relation: relation, Confidence: confidence, Line: line})
 		}
 	}
 	for _, e := range f.exprs {
+		line = e.Line
 		if e.Mode&Silent == 0 {
 			l.references(e, add)
 		}
 	}
 	for _, d := range f.defs {
+		line = d.line
 		for _, above := range l.overridden(d) {
 			add(d.symbol(), above, lang.Implements, lang.Confirmed)
 		}
@@ -280,8 +286,6 @@ func (l *linker) link(f *File) []lang.Ref {
 			add(lang.WholeFile, d.Whole, lang.Imports, lang.Confirmed)
 		}
 	}
-	f.defs = slices.Clone(f.defs[:headerDefs])
-	f.exprs = slices.Clone(f.exprs[:headerExprs])
 	return refs
 }
 

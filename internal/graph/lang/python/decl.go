@@ -3,6 +3,7 @@
 package python
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -103,6 +104,9 @@ const (
 	classMethod
 	staticMethod
 	fixture
+	abstract
+	dataclass
+	wrapper // any other, which may take other arguments than the function
 )
 
 func decoratorsOf(definition syntax.Node) (set decorators) {
@@ -127,7 +131,13 @@ func decoratorsOf(definition syntax.Node) (set decorators) {
 		case name == "staticmethod":
 			set |= staticMethod
 		case name == "fixture":
-			set |= fixture
+			set |= fixture | wrapper
+		case name == "abstractmethod":
+			set |= abstract
+		case name == "dataclass":
+			set |= dataclass
+		case !slices.Contains([]string{"overload", "override", "final", "cache", "lru_cache", "contextmanager", "asynccontextmanager"}, name):
+			set |= wrapper
 		}
 	}
 	return set

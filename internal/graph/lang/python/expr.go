@@ -157,6 +157,7 @@ func (t *translator) call(n syntax.Node) *expr {
 			args = append(args, value)
 		}
 	}
+	t.demandCall(function, arguments, callee, args)
 	return t.Apply(script.Call, callee, args...)
 }
 

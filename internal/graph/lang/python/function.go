@@ -15,6 +15,7 @@ import (
 type class struct {
 	expr, self, super *expr
 	scope             *script.Scope
+	abstract          []string // the methods that it marks so
 }
 
 // enclosing returns the scope that a function defined here would see.
@@ -51,6 +52,7 @@ func (t *translator) classDefinition(n syntax.Node) {
 	t.class = c
 	t.self = nil
 	t.walk(n.Field("body"))
+	t.completeClass(n, c)
 	t.restore(around)
 	t.define(n.Field("name"), c.expr)
 }
@@ -62,6 +64,7 @@ func (t *translator) function(n syntax.Node) {
 	for p := range n.Field("parameters").Children() {
 		t.walk(p.Field("value"))
 	}
+	t.sign(n, f, marks)
 	value := f
 	if marks&property != 0 {
 		value = t.Apply(script.Call, f)
@@ -71,6 +74,9 @@ func (t *translator) function(n syntax.Node) {
 	defined := t.define(ident, value)
 	if t.outer != nil {
 		t.method(ident, defined)
+	}
+	if t.outer != nil && marks&abstract != 0 {
+		t.class.abstract = append(t.class.abstract, ident.Text())
 	}
 	if marks&fixture != 0 && t.holder != nil {
 		t.holder.Add(t.Entry(script.Field, fixturePrefix+ident.Text(), defined))
@@ -95,7 +101,8 @@ func (t *translator) method(ident syntax.Node, defined *expr) {
 		serve(script.Item, t.Value(t.Member(t.Apply(script.Call, defined), script.Item)))
 	}
 	for _, base := range t.class.super.Args {
-		t.Match(base.Args[0], ident.Text(), lang.Implements, t.place(ident))
+		inherited := t.Match(base.Args[0], ident.Text(), lang.Implements, t.place(ident))
+		t.Overrides(defined, inherited, t.place(ident))
 	}
 }
 

@@ -3,12 +3,14 @@
 package python
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/script"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
 // Link implements [lang.Language].
@@ -28,6 +30,37 @@ func (Language) Affected(d lang.Diff) (lang.Lookups, bool) {
 	return changed, false
 }
 
+// Check implements [lang.Checker].
+func (Language) Check(p lang.Project, files []int, emit func(int, []lang.Site)) {
+	script.Check(p, dialect(p), files, emit)
+}
+
+func sites(_ string, src []byte) *script.Builder {
+	tree, err := grammar.Parse(src)
+	if err != nil {
+		return nil
+	}
+	found := findDeclarations(tree.Root())
+	if syntax.Crowded(found.List) != "" {
+		return nil
+	}
+	return translate(tree.Root(), found, true)
+}
+
+// modulePath implements [script.Dialect.ModulePath]. A lone name may well be that
+// of an installed package.
+func modulePath(from, spec string) string {
+	name := strings.TrimLeft(spec, ".")
+	relative := strings.ReplaceAll(name, ".", "/")
+	switch up := len(spec) - len(name) - 1; {
+	case up >= 0:
+		return "/" + path.Join(path.Dir(from), strings.Repeat("../", up), relative)
+	case relative == name:
+		return ""
+	}
+	return "/" + relative
+}
+
 var parsedPrelude = sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.py", []byte(prelude)) })
 
 func dialect(p lang.Project) script.Dialect {
@@ -39,5 +72,9 @@ func dialect(p lang.Project) script.Dialect {
 		Prelude:   parsedPrelude,
 		Common:    commonMembers,
 		Supplied:  fixturePrefix,
+
+		Sites:      sites,
+		ModulePath: modulePath,
+		Builtins:   builtins,
 	}
 }

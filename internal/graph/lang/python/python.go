@@ -28,7 +28,7 @@ func (Language) Parse(_ string, src []byte) lang.Unit {
 	if gap := syntax.Crowded(found.List); gap != "" {
 		return lang.Unit{Gap: gap}
 	}
-	return translate(tree.Root(), found).Unit(gap(tree, found))
+	return translate(tree.Root(), found, false).Unit(gap(tree, found))
 }
 
 // gap describes the first syntax error that is more than a slip in a statement.

@@ -51,13 +51,14 @@ func (t *translator) restore(c context) { t.context = c }
 
 func (t *translator) later(run func()) { t.waiting = append(t.waiting, task{t.context, run}) }
 
-func translate(root syntax.Node, found *declarations) *script.Builder {
+func translate(root syntax.Node, found *declarations, checking bool) *script.Builder {
 	t := &translator{
 		Builder:  script.NewBuilder(syntax.Decls(found.List)),
 		index:    found.Index,
 		module:   &script.Scope{},
 		typeVars: map[*expr]*expr{},
 	}
+	t.Checking = checking
 	t.scope = t.module
 	t.holder = t.Exports
 	t.walk(root)
@@ -73,11 +74,11 @@ func (t *translator) place(n syntax.Node) script.Place {
 	if t.quote.Exists() {
 		n = t.quote
 	}
-	line := n.Line()
+	name := n
 	if n.Kind() == "attribute" {
-		line = n.Last().Line()
+		name = n.Last()
 	}
-	return script.Place{Offset: n.Start(), Line: line}
+	return script.Place{Offset: n.Start(), Line: name.Line(), Text: name.Text()}
 }
 
 func (t *translator) named(name string) *expr {

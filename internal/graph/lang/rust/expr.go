@@ -27,6 +27,7 @@ func (w *walker) code(n syntax.Node) {
 
 // expr walks an expression or a statement, and returns its type.
 func (w *walker) expr(n syntax.Node) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	switch n.Kind() {
 	case "identifier", "self":
 		if v := w.Variable(ident(n)); v != nil {
@@ -36,7 +37,9 @@ func (w *walker) expr(n syntax.Node) *nominal.Expr {
 	case "scoped_identifier", "generic_function":
 		return w.path(n, operand)
 	case "field_expression":
-		return w.Name(w.Known(w.expr(n.Field("value"))), ident(n.Field("field")), nominal.Value)
+		x := w.Known(w.expr(n.Field("value")))
+		w.At(n.Field("field").Line())
+		return w.Name(x, ident(n.Field("field")), nominal.Value)
 	case "call_expression":
 		return w.call(n)
 	case "macro_invocation":
@@ -200,6 +203,7 @@ func (w *walker) call(n syntax.Node) *nominal.Expr {
 	switch kind := method.Kind(); {
 	case kind == "field_expression":
 		x := w.expr(method.Field("value"))
+		w.At(method.Field("field").Line())
 		return w.method(x, ident(method.Field("field")), nominal.Expr{TypeArgs: w.types(generics), Args: w.list(n.Field("arguments"))})
 	case kind == "scoped_identifier" || kind == "identifier" && w.Variable(ident(method)) == nil:
 		x, name, typeArgs := w.split(callee)
@@ -236,6 +240,7 @@ func (w *walker) pathCall(x *nominal.Expr, name string, call nominal.Expr) *nomi
 
 func (w *walker) structLiteral(n syntax.Node) *nominal.Expr {
 	t := w.Known(w.path(n.Field("name"), constructor))
+	literal := nominal.Expr{Op: nominal.Literal, X: t}
 	for field := range n.Field("body").Children() {
 		name := field.Field("field")
 		value := field.Last()
@@ -244,8 +249,12 @@ func (w *walker) structLiteral(n syntax.Node) *nominal.Expr {
 		}
 		w.expr(value)
 		if name.Exists() {
-			w.part(nil, t, ident(name))
+			literal.Args = append(literal.Args, w.part(nil, t, ident(name)))
+			literal.Args[len(literal.Args)-1].Line = field.Line()
 		}
+	}
+	if !n.Field("body").Child("base_field_initializer").Exists() {
+		w.Add(literal)
 	}
 	return t
 }
@@ -312,14 +321,7 @@ func (w *walker) pattern(n syntax.Node, value *nominal.Expr) {
 		t := w.Known(w.path(n.Field("type"), constructor))
 		w.positions(n, func(i string) *nominal.Expr { return w.part(value, t, i) })
 	case "struct_pattern":
-		t := w.Known(w.path(n.Field("type"), constructor))
-		for field := n.Field("type").Next(); field.Exists(); field = field.Next() {
-			if name := field.Field("name"); name.Kind() == "shorthand_field_identifier" {
-				w.Bind(ident(name), w.part(value, t, ident(name)))
-			} else if name.Exists() {
-				w.pattern(field.Field("pattern"), w.part(value, t, ident(name)))
-			}
-		}
+		w.structPattern(n, value)
 	case "slice_pattern":
 		value = w.Implied(value, "Element")
 		fallthrough
@@ -327,6 +329,28 @@ func (w *walker) pattern(n syntax.Node, value *nominal.Expr) {
 		for c := range n.Children() {
 			w.pattern(c, value)
 		}
+	}
+}
+
+func (w *walker) structPattern(n syntax.Node, value *nominal.Expr) {
+	defer w.At(w.At(n.Line()))
+	literal := nominal.Expr{Op: nominal.Literal, X: w.Known(w.path(n.Field("type"), constructor))}
+	for field := n.Field("type").Next(); field.Exists(); field = field.Next() {
+		name := field.Field("name")
+		if !name.Exists() {
+			continue
+		}
+		part := w.part(value, literal.X, ident(name))
+		part.Line = name.Line()
+		literal.Args = append(literal.Args, part)
+		if name.Kind() == "shorthand_field_identifier" {
+			w.Bind(ident(name), part)
+		} else {
+			w.pattern(field.Field("pattern"), part)
+		}
+	}
+	if !n.Child("remaining_field_pattern").Exists() {
+		w.Add(literal)
 	}
 }
 

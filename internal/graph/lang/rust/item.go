@@ -34,6 +34,7 @@ func (w *walker) items(list syntax.Node) {
 func (w *walker) item(n, lead syntax.Node) {
 	defer w.Leave(w.Here())
 	w.lead = lead
+	w.At(n.Line())
 	for a := lead; a.Kind() == "attribute_item"; a = a.Next() {
 		w.attribute(a)
 	}
@@ -88,6 +89,10 @@ func (w *walker) visibility(n syntax.Node) nominal.Flags {
 	switch s := w.Scope; {
 	case s.Sort == nominal.Impl && len(s.Supers) > 0:
 		return nominal.Implements
+	case s.Flags&nominal.Interface != 0 && !n.Field("body").Exists() && !n.Field("value").Exists():
+		return nominal.Required
+	case n.Child("visibility_modifier").Child("(").Exists():
+		return nominal.Internal
 	case n.Child("visibility_modifier").Exists(), s.Flags&nominal.Interface != 0, s.Sort == nominal.Variant,
 		n.Kind() == "enum_variant", n.Kind() == "macro_definition":
 		return 0
@@ -235,6 +240,7 @@ func (w *walker) function(n syntax.Node) {
 
 // use walks one branch of a use declaration, below a prefix that may be nil.
 func (w *walker) use(prefix *nominal.Expr, n syntax.Node, flags nominal.Flags) {
+	defer w.At(w.At(n.Line()))
 	switch n.Kind() {
 	case "use_list":
 		for c := range n.Children() {

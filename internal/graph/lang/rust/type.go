@@ -55,6 +55,7 @@ func (w *walker) bounds(list syntax.Node) (traits []*nominal.Expr) {
 
 // typ walks a type. References and pointers are the type that they point to.
 func (w *walker) typ(n syntax.Node) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	switch n.Kind() {
 	case "type_identifier", "scoped_type_identifier", "generic_type", "identifier", "scoped_identifier":
 		return w.path(n, nominal.Types&^nominal.Module)
@@ -103,6 +104,7 @@ func (w *walker) types(list syntax.Node) (types []*nominal.Expr) {
 
 // path walks a path whose last name is of the given sorts.
 func (w *walker) path(n syntax.Node, sorts nominal.Sort) *nominal.Expr {
+	defer w.At(w.At(n.Line()))
 	x, name, typeArgs := w.split(n)
 	if x == nil && name == "Self" {
 		return w.this()

@@ -15,7 +15,10 @@ type Builder struct {
 	Globals *Expr
 	// Foreign is the file's one [Foreign].
 	Foreign *Expr
+	// Checking is set if the file is being read for [Check].
+	Checking bool
 
+	sites  []site
 	decls  []lang.Decl
 	uses   []use
 	used   map[use]int // the index in uses, of one without its line
@@ -34,7 +37,10 @@ type use struct {
 }
 
 // A Place is where in a file some code stands.
-type Place struct{ Offset, Line int }
+type Place struct {
+	Offset, Line int
+	Text         string // the name there
+}
 
 type sharedKey struct {
 	op   Op
@@ -215,6 +221,9 @@ func (b *Builder) record(u use, at Place) {
 	// A local names nothing, but calling one may run a constructor.
 	if e := u.expr; e == nil || e.Op > Member || e.Op == Binding && e.N&(Linked|TopLevel) == 0 && u.relation != lang.Calls {
 		return
+	}
+	if u.relation != lang.Implements || u.guess { // a method need not override one
+		b.demand(site{kind: nameSite, at: at, subject: u.expr})
 	}
 	for i := b.declAt(at.Offset); ; i-- {
 		u.from = int32(i)

@@ -151,6 +151,8 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 			t.static = t.expr.Op == Class
 			v = v.with(t)
 		}
+	case Loose:
+		v = ev.loosen(ev.eval(e.first(), in))
 	case TypeVar:
 		if bound := in.find(e); bound != nil {
 			v = bound.self.with(ev.eval(bound.to.expr, bound.to.env)...)

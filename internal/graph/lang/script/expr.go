@@ -62,13 +62,15 @@ const (
 	Instance
 	// ClassOf is the class of the instance Args[0].
 	ClassOf
+	// Loose is the type Args[0], any of whose members a value may lack.
+	Loose
 	// TypeVar is a type parameter. Where it is not bound it is Args[0].
 	TypeVar
 )
 
 // These forms are values in themselves. Their Args are made of parts.
 const (
-	// Func is a function of parts Result, Param, Rest and Generic, which takes
+	// Func is a function of parts Result, Param, Rest, Shape and Generic, which takes
 	// at least N arguments.
 	Func Op = iota + TypeVar + 1
 	// Class is a class or interface of parts Self, Generic, Base and entries.
@@ -87,6 +89,7 @@ const (
 	Result Op = iota + Alias + 1
 	Param
 	Rest
+	Shape    // holds nothing: its Name is a function's [Signature]
 	Generic  // a TypeVar, in the order of declaration
 	Self     // the TypeVar that stands for the receiver
 	Base     // an instance or module whose members are inherited
@@ -104,6 +107,10 @@ const (
 	// Typed marks a name with a declared type, which assignments do not change.
 	Typed
 )
+
+// Required is the flag of an entry that a value of the type, or an heir that is
+// not abstract, must supply.
+const Required = 1
 
 // Names of members that the evaluator gives a meaning.
 const (

@@ -30,6 +30,10 @@ func (b *Builder) Unit(gap string) lang.Unit {
 	for _, u := range b.uses {
 		t.number(u.expr)
 	}
+	for _, s := range b.sites {
+		t.number(s.subject)
+		t.number(s.wanted)
+	}
 	t.write(&facts)
 	cache.PutList(&facts, b.uses, func(enc *cache.Encoder, u use) {
 		enc.Int(int(u.expr.id))
@@ -92,8 +96,10 @@ type reader struct {
 
 func (r *reader) count(limit int) int { return min(max(r.Int(), 0), limit) }
 
-func (r *reader) expr() *Expr {
-	switch i := r.Int() - 1; {
+func (r *reader) expr() *Expr { return r.at(r.Int()) }
+
+func (r *reader) at(number int) *Expr {
+	switch i := number - 1; {
 	case i < 0 || i >= len(r.public)+len(r.private):
 		return nil
 	case i < len(r.public):

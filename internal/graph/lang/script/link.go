@@ -34,6 +34,21 @@ type Dialect struct {
 	Supplied string
 	// HasGlobals says that a file may declare names for all others.
 	HasGlobals bool
+
+	// The rest is for [Check].
+
+	// Sites translates a file with a Builder that is Checking, or returns nil.
+	Sites func(path string, src []byte) *Builder
+	// ModulePath returns a slash and the end of the path, less its extension, of the
+	// file that a specifier would name if there were one.
+	ModulePath func(from, spec string) string
+	// Builtins lists more globals of the platform, separated by white space.
+	Builtins string
+	// SpareArguments says that a method may take fewer than the one it overrides.
+	SpareArguments bool
+	// ChecksClasses says that a class which lacks a required member is an error in
+	// itself, and not just abstract.
+	ChecksClasses bool
 }
 
 // PreludePath is the path of the prelude.
@@ -71,12 +86,13 @@ func newLinker(p lang.Project, d Dialect) *linker {
 // on the order in which they are linked.
 type linker struct {
 	Dialect
-	project lang.Project
-	paths   []string
-	files   sync.Map // path → *file
-	imports sync.Map // *Expr → importResult
-	common  map[string]bool
-	byName  func() nameIndex
+	project  lang.Project
+	paths    []string
+	files    sync.Map // path → *file
+	imports  sync.Map // *Expr → importResult
+	common   map[string]bool
+	byName   func() nameIndex
+	checking bool // for faults, and not for references
 }
 
 // A file is a module with its public Exprs decoded.

@@ -152,6 +152,7 @@ func (t *translator) call(n, function syntax.Node) *expr {
 		}
 		args = append(args, t.walk(arg, want))
 	}
+	t.demandCall(function, arguments, callee, args[typeArgs:])
 	if callee != nil && callee.Op == script.Member && callee.Name == "bind" && function.First().Kind() == "member_expression" {
 		return t.Value(callee.Args[0]) // a.method.bind(a)
 	}
@@ -284,6 +285,7 @@ func (t *translator) object(n syntax.Node, want *expr, hold func(*expr) *expr) *
 		}
 		object.Add(t.Entry(script.Field, name, value))
 	}
+	t.demandLiteral(n, object, want)
 	return object
 }
 
@@ -292,6 +294,7 @@ func (t *translator) element(n syntax.Node) {
 	var props *expr
 	if name := n.Field("name"); name.Exists() && (!isName(name) || !isIntrinsic(name.Text())) {
 		props = t.Parameter(t.reference(name, lang.Calls), 0)
+		t.demandProps(n, props)
 	}
 	for c := range n.Children() {
 		switch {

@@ -20,6 +20,7 @@ func (t *translator) function(n syntax.Node, want *expr) *expr {
 	}
 	t.generics(n.Field("type_parameters"), f)
 	t.parameters(n, f, want)
+	t.sign(n, f)
 
 	annotation := n.Field("return_type")
 	if !annotation.Exists() {
@@ -142,17 +143,20 @@ func (t *translator) classDeclaration(n syntax.Node) *expr {
 		class.Add(t.New(script.Base, base))
 		supertypes = t.Either(supertypes, base)
 	}
+	t.class = class
 	heritage := n.Child("class_heritage")
 	if extends := heritage.Child("extends_clause"); extends.Exists() {
 		parent := t.reference(extends.Field("value"), lang.Extends)
 		base = t.Apply(script.Instance, parent, t.typeArguments(nil, extends.Field("type_arguments"))...)
 		class.Add(t.New(script.Base, base))
 		supertypes = base
+		t.demandImplementation(n, base, extends.Field("value"))
 	}
 	for c := range heritage.Child("implements_clause").Children() {
-		supertypes = t.Either(supertypes, t.typeAs(c, lang.Implements))
+		implemented := t.typeAs(c, lang.Implements)
+		supertypes = t.Either(supertypes, implemented)
+		t.demandImplementation(n, implemented, c)
 	}
-	t.class = class
 	t.this = self
 	t.super = base
 	t.members(n.Field("body"), class, supertypes)
@@ -181,6 +185,7 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 	t.walk(ident, nil)
 	name := keyName(ident)
 	op := script.Field
+	var inherited *expr
 	switch {
 	case name == "constructor":
 		name = script.Init
@@ -190,7 +195,7 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 		t.this = t.Apply(script.ClassOf, t.this)
 		t.super = t.Apply(script.ClassOf, t.super)
 	case ident.Kind() != "private_property_identifier":
-		t.Match(supertypes, name, lang.Implements, t.place(ident))
+		inherited = t.Match(supertypes, name, lang.Implements, t.place(ident))
 	}
 	var value *expr
 	if n.Field("parameters").Exists() {
@@ -206,7 +211,12 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 			op = script.Assigned // what methods assign counts too
 		}
 	}
-	holder.Add(t.Entry(op, name, t.named(ident, value)))
+	t.Overrides(value, inherited, t.place(ident))
+	entry := t.Entry(op, name, t.named(ident, value))
+	if isRequired(n) {
+		entry.N = script.Required
+	}
+	holder.Add(entry)
 }
 
 func (t *translator) enum(n syntax.Node) *expr {

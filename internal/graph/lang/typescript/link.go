@@ -3,11 +3,13 @@
 package typescript
 
 import (
+	"path"
 	"strings"
 	"sync"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/script"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
 // Link implements [lang.Language].
@@ -18,6 +20,31 @@ func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
 // Affected implements [lang.Incremental].
 func (Language) Affected(d lang.Diff) (lang.Lookups, bool) { return script.Affected(d), false }
 
+// Check implements [lang.Checker].
+func (Language) Check(p lang.Project, files []int, emit func(int, []lang.Site)) {
+	script.Check(p, dialect(p), files, emit)
+}
+
+func sites(path string, src []byte) *script.Builder {
+	tree, err := parse(path, src)
+	if err != nil {
+		return nil
+	}
+	found := findDeclarations(tree.Root())
+	if syntax.Crowded(found.List) != "" {
+		return nil
+	}
+	return translate(tree.Root(), found, isJavaScript(path), true)
+}
+
+// modulePath implements [script.Dialect.ModulePath].
+func modulePath(from, spec string) string {
+	if !strings.HasPrefix(spec, ".") {
+		return ""
+	}
+	return "/" + path.Join(path.Dir(from), strings.TrimSuffix(spec, ".js"))
+}
+
 var parsedPrelude = sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.ts", []byte(prelude)) })
 
 func dialect(p lang.Project) script.Dialect {
@@ -27,5 +54,10 @@ func dialect(p lang.Project) script.Dialect {
 		Prelude:    parsedPrelude,
 		Common:     commonNames,
 		HasGlobals: true,
+
+		Sites:          sites,
+		ModulePath:     modulePath,
+		SpareArguments: true,
+		ChecksClasses:  true,
 	}
 }

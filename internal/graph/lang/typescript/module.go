@@ -30,7 +30,9 @@ func (t *translator) required(source syntax.Node) *expr {
 
 // importName returns the value and the type that a module exports under a name.
 func (t *translator) importName(module *expr, name string, at syntax.Node) (value, typ *expr) {
-	return t.Match(module, name, lang.Imports, t.place(at)), t.Match(module, script.TypeName(name), lang.Imports, t.place(at))
+	place := t.place(at)
+	place.Text = name
+	return t.Match(module, name, lang.Imports, place), t.Match(module, script.TypeName(name), lang.Imports, place)
 }
 
 func (t *translator) bindImport(ident syntax.Node, value, typ *expr) {

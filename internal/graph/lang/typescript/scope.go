@@ -37,7 +37,7 @@ type context struct {
 func (t *translator) restore(c context) { t.context = c }
 
 func (*translator) place(n syntax.Node) script.Place {
-	return script.Place{Offset: n.Start(), Line: n.Line()}
+	return script.Place{Offset: n.Start(), Line: n.Line(), Text: n.Text()}
 }
 
 func (t *translator) pushScope() {
@@ -45,7 +45,7 @@ func (t *translator) pushScope() {
 	t.types = &script.Scope{Parent: t.types}
 }
 
-func translate(root syntax.Node, found *declarations, javaScript bool) *script.Builder {
+func translate(root syntax.Node, found *declarations, javaScript, checking bool) *script.Builder {
 	t := &translator{
 		Builder:    script.NewBuilder(syntax.Decls(found.List)),
 		javaScript: javaScript,
@@ -53,6 +53,7 @@ func translate(root syntax.Node, found *declarations, javaScript bool) *script.B
 		objects:    map[*expr]*expr{},
 		prototypes: map[*expr]*expr{},
 	}
+	t.Checking = checking
 	for n, i := range found.Index {
 		t.declared[n] = t.Numbered(script.Decl, i)
 	}
@@ -186,6 +187,9 @@ func (t *translator) variables(n syntax.Node) {
 		init := v.Field("value")
 		typ := t.typ(v.Field("type"))
 		value := t.walk(init, typ)
+		if init.Kind() == "new_expression" || isName(init) {
+			t.Passes(value, typ, t.place(name))
+		}
 		switch {
 		case isRequire(init):
 			t.bind(name, value, imported)

@@ -66,7 +66,9 @@ func (t *translator) typeAs(n syntax.Node, relation lang.Relation) *expr {
 	}
 	if len(args) > 0 && t.types.Lookup(n.Text()) == nil {
 		switch n.Text() {
-		case "Partial", "Required", "Readonly", "NonNullable", "NoInfer", "Pick", "Omit", "Exclude", "Extract":
+		case "Partial", "Pick", "Omit":
+			return t.Apply(script.Loose, args[0])
+		case "Required", "Readonly", "NonNullable", "NoInfer", "Exclude", "Extract":
 			return args[0]
 		case "ReturnType", "InstanceType":
 			return t.Apply(script.Call, args[0])
@@ -169,7 +171,7 @@ func (t *translator) indexSignature(n syntax.Node, holder *expr) {
 		t.pushScope()
 		keys := mapped.Field("type")
 		if keys.Kind() == "index_type_query" { // it has the members of the type that it maps
-			holder.Add(t.New(script.Base, t.typ(keys.First())))
+			holder.Add(t.New(script.Base, t.Apply(script.Loose, t.typ(keys.First()))))
 		} else {
 			t.typ(keys)
 		}

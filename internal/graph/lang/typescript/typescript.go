@@ -23,7 +23,7 @@ func (Language) Parse(path string, src []byte) lang.Unit {
 	if gap := syntax.Crowded(found.List); gap != "" {
 		return lang.Unit{Gap: gap}
 	}
-	return translate(tree.Root(), found, isJavaScript(path)).Unit(tree.Gap(harmless))
+	return translate(tree.Root(), found, isJavaScript(path), false).Unit(tree.Gap(harmless))
 }
 
 func isJavaScript(name string) bool { return strings.Contains(path.Ext(name), "js") }

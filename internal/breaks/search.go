@@ -1,0 +1,210 @@
+package breaks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// A search tells breaks from the other faults in a result.
+type search struct {
+	*graph.Comparison
+	changes *changes
+	report  Report
+}
+
+// A place identifies a site in both versions of a file, by the text of its line.
+type place struct {
+	use
+	text string
+}
+
+// A use is all the sites of one file that make the same demand of one name.
+type use struct {
+	demand lang.Demand
+	name   string
+}
+
+// lines is the text of a file, without indentation.
+type lines []string
+
+func (s *search) lines(side graph.Side, path string) (text lines) {
+	for line := range strings.Lines(string(s.Read(side, path))) {
+		text = append(text, strings.TrimSpace(line))
+	}
+	return text
+}
+
+func (l lines) place(site lang.Site) place {
+	p := place{use: use{demand: site.Demand, name: site.Name}}
+	if site.Line >= 1 && site.Line <= len(l) {
+		p.text = l[site.Line-1]
+	}
+	return p
+}
+
+// A past is what the base has of one file.
+type past struct {
+	lines   map[string]bool
+	working map[place]lang.Site
+	uses    map[use]lang.Site        // one that works, for each
+	targets map[string][]lang.Symbol // of the working sites, by the text of their line
+	faults  map[place]int
+}
+
+func (s *search) recall(path string, base map[string][]lang.Site) *past {
+	p := &past{
+		lines: map[string]bool{}, working: map[place]lang.Site{}, uses: map[use]lang.Site{},
+		targets: map[string][]lang.Symbol{}, faults: map[place]int{},
+	}
+	for _, origin := range s.changes.origins(path) {
+		text := s.lines(graph.Base, origin)
+		for _, line := range text {
+			p.lines[line] = true
+		}
+		for _, site := range base[origin] {
+			at := text.place(site)
+			if site.Fault != "" {
+				p.faults[at]++
+				continue
+			}
+			p.working[at] = site
+			p.uses[at.use] = site
+			p.targets[at.text] = append(p.targets[at.text], site.Target)
+		}
+	}
+	return p
+}
+
+// newFaults returns the faults that the base does not have, even on a line that
+// has since been edited.
+func (p *past) newFaults(text lines, sites []lang.Site) []lang.Site {
+	faults := slices.DeleteFunc(slices.Clone(sites), func(site lang.Site) bool {
+		at := text.place(site)
+		if site.Fault == "" || p.faults[at] == 0 {
+			return site.Fault == ""
+		}
+		p.faults[at]--
+		return true
+	})
+	edited := map[use]int{}
+	for at, n := range p.faults {
+		edited[at.use] += n
+	}
+	return slices.DeleteFunc(faults, func(site lang.Site) bool {
+		at := text.place(site)
+		if _, worked := p.working[at]; worked || edited[at.use] == 0 {
+			return false
+		}
+		edited[at.use]--
+		return true
+	})
+}
+
+// A verdict is what a new fault amounts to.
+type verdict uint8
+
+const (
+	unexplained verdict = iota
+	doubtful
+	broken
+)
+
+// compare adds the breaks and the advice in one file of the result.
+func (s *search) compare(path string, p *past, sites []lang.Site) {
+	text := s.lines(graph.Result, path)
+	for _, site := range p.newFaults(text, sites) {
+		judge := s.judgeMisfit
+		if site.Demand == lang.Resolves {
+			judge = s.judgeUnresolved
+		}
+		symbol, v := judge(site, text.place(site), p)
+		b := Break{Symbol: symbol.String(), Path: path, Line: site.Line, Why: site.Fault}
+		// A syntax error may be hiding the declaration.
+		hidden := s.HasGap(graph.Result, symbol.Path) && !s.HasGap(graph.Base, symbol.Path)
+		switch {
+		case v == broken && !hidden:
+			s.report.Breaks = append(s.report.Breaks, b)
+		case v != unexplained:
+			s.report.Advice = append(s.report.Advice, b)
+		}
+	}
+	for _, site := range sites {
+		if was, ok := p.working[text.place(site)]; ok && s.mayBeRetyped(site) && was.Target.Name == site.Target.Name && retyped(was.Types, site.Types) {
+			why := "the types of " + site.Name + " changed, and may no longer fit"
+			s.report.Advice = append(s.report.Advice, Break{Symbol: site.Target.String(), Path: path, Line: site.Line, Why: why})
+		}
+	}
+}
+
+// judgeUnresolved takes a name that does not resolve, and returns what it meant.
+func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol, verdict) {
+	was, sameLine := p.working[at]
+	worked := sameLine
+	if !worked {
+		was, worked = p.uses[at.use]
+	}
+	gone := worked && !s.Declares(graph.Result, was.Target)
+	lost, isLost := s.changes.lost(site)
+	switch {
+	case site.Confidence == lang.Potential && sameLine && gone && s.changes.looksRenamed(was.Target):
+		return was.Target, broken
+	case site.Confidence == lang.Potential:
+	case gone, site.Confidence == lang.Confirmed && sameLine:
+		return was.Target, broken
+	case isLost && (!sameLine || lost == was.Target):
+		return lost, broken
+	case site.Confidence == lang.Confirmed && p.lines[at.text]:
+		return s.explainOldLine(site, at, p)
+	}
+	if sameLine {
+		return was.Target, doubtful
+	}
+	return lang.Symbol{}, unexplained
+}
+
+// judgeMisfit takes a call, a type or a literal that does not fit, and returns the cause.
+func (s *search) judgeMisfit(site lang.Site, at place, p *past) (lang.Symbol, verdict) {
+	cause, altered := s.changes.altered(site.Involves, site.Target)
+	_, sameLine := p.working[at]
+	_, worked := p.uses[at.use]
+	switch {
+	case altered && (site.Confidence == lang.Confirmed || site.Confidence == lang.Likely && worked):
+		return cause, broken
+	case site.Confidence == lang.Confirmed && p.lines[at.text]:
+		return s.explainOldLine(site, at, p)
+	case altered && sameLine:
+		return cause, doubtful
+	}
+	return lang.Symbol{}, unexplained
+}
+
+// explainOldLine looks further afield for why a line that was sound is not.
+func (s *search) explainOldLine(site lang.Site, at place, p *past) (lang.Symbol, verdict) {
+	if cause, ok := s.changes.altered(site.Nearby, site.Target); ok {
+		return cause, broken
+	}
+	for _, target := range slices.Backward(p.targets[at.text]) {
+		if _, edited := s.changes.edits[target.Path]; edited {
+			return target, broken
+		}
+	}
+	return lang.Symbol{}, unexplained
+}
+
+// mayBeRetyped reports whether a site works, and relies on types in an edited file.
+func (s *search) mayBeRetyped(site lang.Site) bool {
+	_, edited := s.changes.edits[site.Target.Path]
+	return edited && site.Fault == "" && site.Types != nil
+}
+
+func retyped(before, after []string) bool {
+	for i := range min(len(before), len(after)) {
+		if before[i] != "" && after[i] != "" && before[i] != after[i] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,170 @@
+package golang
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// Check implements [lang.Checker]. The type checker's errors are the faults. It is
+// silent wherever a value comes from another repository, so [inspector] adds what
+// can be told there all the same.
+func (Language) Check(p lang.Project, files []int, emit func(file int, sites []lang.Site)) {
+	l := newLinker(p)
+	l.checking = true
+	l.visit = (*checked).inspect
+	l.each(files, func(f *file) { emit(f.index, f.sites) })
+}
+
+// An inspector finds the faults in one checked file.
+type inspector struct {
+	*checked
+	tree
+	info *types.Info
+}
+
+func (c *checked) inspect(t tree, info *types.Info) {
+	in := inspector{checked: c, tree: t, info: info}
+	for _, err := range c.errors {
+		if err.Pos >= t.syntax.FileStart && err.Pos <= t.syntax.FileEnd && in.counts(err) {
+			in.addError(err)
+		}
+	}
+	in.checkUnseen()
+}
+
+// counts reports whether an error may be a break.
+func (in inspector) counts(err types.Error) bool {
+	has := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Msg, phrase) })
+	}
+	switch {
+	case err.Soft && !has("does not satisfy"), strings.HasPrefix(err.Msg, "\t"):
+		return false
+	case has("could not import", "redeclared", "already declared", "missing return", "invalid type"):
+		return false
+	}
+	// An external test has its own copy of the package, whose types no third package takes.
+	return in.underTest == nil || !has("cannot use", "mismatched types", "wrong type") || has("missing method", "untyped")
+}
+
+// missingName matches the errors for a name that does not resolve. Its groups are
+// a package-level name, or a member.
+var missingName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:undefined: (?:[\pL\pN_]+\.)?|name )([\pL\pN_]+)|(?:has no field or method|unknown field|refer to unexported (?:field|method)) ([\pL\pN_]+)`)
+})
+
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL_][\pL\pN_]*`) })
+
+func (in inspector) addError(err types.Error) {
+	message, _, _ := strings.Cut(err.Msg, "\n")
+	switch name := missingName().FindStringSubmatch(message); {
+	case name != nil && name[1] != "":
+		in.add(err.Pos, lang.Site{Demand: lang.Resolves, Name: name[1], Fault: message, Involves: []string{name[1]}})
+	case name != nil:
+		site := lang.Site{Demand: lang.Resolves, Name: name[2], Fault: message}
+		for _, owner := range identifier().FindAllString(message, -1) {
+			site.Involves = append(site.Involves, owner+"."+name[2])
+		}
+		site.Involves = append(site.Involves, "."+name[2])
+		in.add(err.Pos, site)
+	case strings.Contains(message, "does not implement"), strings.Contains(message, "does not satisfy"):
+		in.addUnmet(err.Pos, message)
+	default:
+		in.add(err.Pos, lang.Site{Demand: lang.Fits, Fault: message, Nearby: identifier().FindAllString(message, -1)})
+	}
+}
+
+// addUnmet takes a message that ends with the method that is at fault.
+func (in inspector) addUnmet(at token.Pos, message string) {
+	if i := strings.LastIndex(message, ": "); i >= 0 {
+		message = message[i+len(": "):]
+	}
+	site := lang.Site{Demand: lang.Meets, Fault: message}
+	words := identifier().FindAllString(message, -1)
+	for _, owner := range words {
+		site.Involves = append(site.Involves, owner+"."+words[len(words)-1])
+	}
+	site.Involves = slices.Concat(site.Involves, []string{"." + words[len(words)-1]}, words)
+	in.add(at, site)
+}
+
+// add completes a fault with its place and with the declarations that are used there.
+func (in inspector) add(at token.Pos, site lang.Site) {
+	site.Confidence = lang.Confirmed
+	_, site.Line = in.source.locate(at)
+	around := in.enclosing(at)
+	if len(around) == 0 {
+		return
+	}
+	statement := around[0]
+	for _, n := range around {
+		switch n.(type) {
+		case ast.Stmt, ast.Spec, *ast.Field:
+			statement = n
+		}
+	}
+	if site.Demand != lang.Resolves {
+		for _, n := range slices.Backward(around[slices.Index(around, statement):]) {
+			site.Involves = append(site.Involves, in.subject(n)...)
+		}
+		site.Involves = append(site.Involves, in.used(statement)...)
+	}
+	site.Nearby = slices.Concat(in.used(statement), site.Nearby, in.used(around[0]))
+	in.file.sites = append(in.file.sites, site)
+}
+
+// enclosing returns the nodes around a position, from its top-level declaration inwards.
+func (in inspector) enclosing(at token.Pos) (path []ast.Node) {
+	for _, top := range in.syntax.Decls {
+		ast.Inspect(top, func(n ast.Node) bool {
+			inside := n != nil && n.Pos() <= at && at < n.End()
+			if inside {
+				path = append(path, n)
+			}
+			return inside
+		})
+	}
+	return path
+}
+
+// subject returns the declaration that gives a call, a literal or a key its type.
+func (in inspector) subject(n ast.Node) []string {
+	switch n := n.(type) {
+	case *ast.CallExpr:
+		return in.declared(in.info.Uses[typeName(n.Fun)])
+	case *ast.KeyValueExpr:
+		return in.declared(in.info.Uses[typeName(n.Key)])
+	case *ast.CompositeLit:
+		if named, ok := types.Unalias(in.info.TypeOf(n)).(*types.Named); ok {
+			return in.declared(named.Obj())
+		}
+	}
+	return nil
+}
+
+// used returns the names of the declarations that a node uses.
+func (in inspector) used(n ast.Node) (names []string) {
+	for inner := range ast.Preorder(n) {
+		if id, ok := inner.(*ast.Ident); ok {
+			names = append(names, in.declared(in.info.Uses[id])...)
+		}
+	}
+	return names
+}
+
+// declared returns the name of obj, if it is one of the project's declarations.
+func (in inspector) declared(obj types.Object) []string {
+	if obj != nil && obj.Pkg() != nil {
+		if t, ok := in.target(obj); ok {
+			return []string{t.symbol().name}
+		}
+	}
+	return nil
+}

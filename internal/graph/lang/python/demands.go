@@ -1,0 +1,154 @@
+//go:build cgo
+
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang/script"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
+)
+
+// sign gives a function its signature. A method's is without its receiver.
+func (t *translator) sign(n syntax.Node, f *expr, marks decorators) {
+	s := script.Signature{Result: typeText(n.Field("return_type")), Unsure: marks&wrapper != 0}
+	skip := t.outer != nil && marks&staticMethod == 0
+	s.Receiver = skip && marks&classMethod == 0
+	byPosition := true
+	for p := range n.Field("parameters").Children() {
+		ident := p
+		if p.Field("type").Exists() || p.Field("value").Exists() {
+			ident = p.First()
+		}
+		switch ident.Kind() {
+		case "list_splat_pattern", "keyword_separator":
+			s.Rest = ident.Kind() == "list_splat_pattern"
+			byPosition = false
+		case "dictionary_splat_pattern":
+			s.NamedRest = true
+		case "positional_separator":
+			for i := range s.Params {
+				s.Params[i].ByName = false
+			}
+		default:
+			if !skip {
+				s.Params = append(s.Params, script.Formal{
+					Name: ident.Text(), Type: typeText(p.Field("type")), Optional: p.Field("value").Exists(), ByName: true, ByPosition: byPosition,
+				})
+			}
+		}
+		skip = false
+	}
+	t.Sign(f, s)
+}
+
+func typeText(annotation syntax.Node) string {
+	switch text := annotation.Text(); text {
+	case "str":
+		return script.String
+	case "int", "float", "bool": // a bool is an int
+		return script.Number
+	case "Any", "t.Any", "typing.Any", "object":
+		return ""
+	default:
+		return script.TypeText(strings.Trim(text, `"'`))
+	}
+}
+
+// demandCall notes what a call asks of its callee, and of the values that it passes by position.
+func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, values []*expr) {
+	if !t.Checking {
+		return
+	}
+	var args []script.Argument
+	for n := range arguments.Children() {
+		arg := script.Argument{Spread: strings.HasSuffix(n.Kind(), "_splat")}
+		if n.Kind() == "keyword_argument" {
+			arg.Name = n.Field("name").Text()
+			n = n.Field("value")
+		} else if len(args) < len(values) {
+			t.Passes(values[len(args)], t.Parameter(callee, len(args)), t.place(n))
+		}
+		switch n.Kind() {
+		case "string":
+			if !strings.ContainsAny(n.First().Text(), "bB") {
+				arg.Literal = script.String
+			}
+		case "integer", "float", "true", "false":
+			arg.Literal = script.Number
+		}
+		args = append(args, arg)
+	}
+	t.Calls(callee, args, t.place(function))
+}
+
+// completeClass adds what follows from a class's whole body: which members it
+// requires of others or must have itself, and a dataclass's constructor.
+func (t *translator) completeClass(n syntax.Node, c *class) {
+	var bases []string
+	for base := range n.Field("superclasses").Children() {
+		if base.Kind() == "subscript" {
+			base = base.First()
+		}
+		bases = append(bases, lastName(base)+lastName(base.Field("value")))
+	}
+	isProtocol := slices.Contains(bases, "Protocol")
+	for _, p := range c.expr.Args {
+		if p.Op == script.Static && (slices.Contains(c.abstract, p.Name) || isProtocol && !strings.HasPrefix(p.Name, "_") && !strings.HasSuffix(p.Name, ")")) {
+			p.N |= script.Required
+		}
+	}
+	if !isProtocol && c.abstract == nil && !slices.Contains(bases, "ABC") && !slices.Contains(bases, "ABCMeta") {
+		for _, base := range c.super.Args {
+			t.Implements(c.expr, base.Args[0], t.place(n.Field("name")))
+		}
+	}
+	inherits := slices.ContainsFunc(bases, func(name string) bool { return name != "NamedTuple" && name != "Generic" })
+	if (decoratorsOf(n)&dataclass != 0 || slices.Contains(bases, "NamedTuple")) && !inherits && c.scope.Own("__init__") == nil {
+		constructor := t.New(script.Func)
+		t.Sign(constructor, fieldSignature(n))
+		c.expr.Add(t.Entry(script.Static, script.Init, constructor))
+	}
+}
+
+// fieldSignature returns the signature of a constructor that takes a class's annotated names.
+func fieldSignature(class syntax.Node) (s script.Signature) {
+	squeezed := func(n syntax.Node) string { return strings.ReplaceAll(n.Text(), " ", "") }
+	byPosition := !strings.Contains(squeezed(class.Prev()), "kw_only=True") || class.Prev().Kind() != "decorator"
+	var named []script.Formal // which come after the rest
+	for statement := range class.Field("body").Children() {
+		field := statement.First()
+		annotation := field.Field("type")
+		options := ""
+		if value := field.Field("right"); lastName(value.Field("function")) == "field" {
+			options = squeezed(value)
+		}
+		switch {
+		case field.Kind() != "assignment" || !annotation.Exists():
+		case strings.Contains(annotation.Text(), "ClassVar"), strings.Contains(options, "init=False"):
+		case strings.HasSuffix(annotation.Text(), "KW_ONLY"):
+			byPosition = false
+		default:
+			formal := script.Formal{
+				Name: field.Field("left").Text(), Type: typeText(annotation), ByName: true,
+				ByPosition: byPosition && !strings.Contains(options, "kw_only=True"),
+				Optional:   field.Field("right").Exists() && (options == "" || strings.Contains(options, "default")),
+			}
+			if formal.ByPosition {
+				s.Params = append(s.Params, formal)
+			} else {
+				named = append(named, formal)
+			}
+		}
+	}
+	s.Params = append(s.Params, named...)
+	return s
+}
+
+// builtins are the names that every module has.
+const builtins = `abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile complex
+delattr dict dir divmod enumerate eval exec filter float format frozenset getattr globals hasattr hash help hex id input int
+isinstance issubclass iter len list locals map max memoryview min next object oct open ord pow print property range repr
+reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip BaseExceptionGroup BrokenPipeError
+ConnectionError ExceptionGroup FileExistsError FileNotFoundError ModuleNotFoundError PermissionError RecursionError TimeoutError`

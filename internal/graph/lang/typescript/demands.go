@@ -1,0 +1,170 @@
+//go:build cgo
+
+package typescript
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/byleave/byleave/internal/graph/lang/script"
+	"github.com/byleave/byleave/internal/graph/lang/syntax"
+)
+
+// sign gives a function its signature, unless nothing can name it.
+func (t *translator) sign(n syntax.Node, f *expr) {
+	if n.Parent().Kind() == "arguments" {
+		return
+	}
+	// JavaScript takes any call, so only the body says what it cannot do without.
+	body := n.Field("body").Text()
+	s := script.Signature{Result: typeText(n.Field("return_type")), Rest: t.javaScript, Unsure: t.javaScript}
+	add := func(name, annotation syntax.Node, optional bool) {
+		optional = optional || strings.Contains(annotation.Text(), "void") || t.javaScript && !needs(body, name.Text())
+		formal := script.Formal{Name: "its options", Type: typeText(annotation), Optional: optional, ByPosition: true}
+		if isName(name) {
+			formal.Name = name.Text()
+		}
+		s.Params = append(s.Params, formal)
+	}
+	if only := n.Field("parameter"); only.Exists() {
+		add(only, syntax.Node{}, false)
+	}
+	for p := range n.Field("parameters").Children() {
+		switch pattern := p.Field("pattern"); pattern.Kind() {
+		case "this":
+		case "rest_pattern":
+			s.Rest = true
+		default:
+			add(pattern, p.Field("type"), p.Kind() == "optional_parameter" || p.Field("value").Exists())
+		}
+	}
+	t.Sign(f, s)
+}
+
+// needs reports whether a body uses a parameter and never asks whether it was given.
+func needs(body, name string) bool {
+	used := strings.HasPrefix(name, "{") || strings.HasPrefix(name, "[")
+	isWord := func(r rune) bool { return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for rest := body; name != ""; {
+		before, after, found := strings.Cut(rest, name)
+		if !found {
+			break
+		}
+		rest = after
+		if strings.TrimRightFunc(before, isWord) != before || strings.TrimLeftFunc(after, isWord) != after {
+			continue
+		}
+		used = true
+		before = strings.TrimRight(before, " (")
+		after = strings.TrimLeft(after, " ")
+		for _, test := range [...]string{"!", "if", "typeof", "&&", "||"} {
+			if strings.HasSuffix(before, test) && !strings.HasPrefix(after, ".") {
+				return false
+			}
+		}
+		for _, test := range [...]string{"||", "&&", "?", "==", "!=", "instanceof"} {
+			if strings.HasPrefix(after, test) {
+				return false
+			}
+		}
+	}
+	return used && !strings.Contains(body, "arguments")
+}
+
+func typeText(annotation syntax.Node) string {
+	switch text := annotation.First().Text(); text {
+	case script.String, script.Number, script.Boolean:
+		return text
+	case "any", "unknown":
+		return ""
+	default:
+		return script.TypeText(text)
+	}
+}
+
+// demandCall notes what a call asks of its callee, and of the values that it passes.
+func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, values []*expr) {
+	if !t.Checking || arguments.Exists() && arguments.Kind() != "arguments" { // a template's tag
+		return
+	}
+	var args []script.Argument
+	for n := range arguments.Children() {
+		arg := script.Argument{Spread: n.Kind() == "spread_element"}
+		switch n.Kind() {
+		case "string", "template_string":
+			arg.Literal = script.String
+		case "number":
+			arg.Literal = script.Number
+		case "true", "false":
+			arg.Literal = script.Boolean
+		case "identifier", "this", "new_expression", "member_expression", "call_expression":
+			t.Passes(values[len(args)], t.Parameter(callee, len(args)), t.place(n))
+		}
+		args = append(args, arg)
+	}
+	if function.Kind() == "member_expression" {
+		function = function.Field("property")
+	}
+	t.Calls(callee, args, t.place(function))
+}
+
+// demandLiteral notes that an object must have all that its type requires, unless
+// it is only a part of one, or its type is merely asserted.
+func (t *translator) demandLiteral(n syntax.Node, object, want *expr) {
+	if !t.Checking || t.javaScript {
+		return
+	}
+	for around := n.Parent(); ; around = around.Parent() {
+		switch around.Kind() {
+		case "as_expression", "type_assertion", "spread_element":
+			if !strings.HasSuffix(around.Text(), "as const") {
+				return
+			}
+		case "pair", "object", "array", "parenthesized_expression", "ternary_expression", "binary_expression":
+		default:
+			t.Passes(object, want, script.Place{Line: n.Line(), Text: "{}"})
+			return
+		}
+	}
+}
+
+// demandProps notes that a JSX tag must give all the props that its component requires.
+func (t *translator) demandProps(tag syntax.Node, props *expr) {
+	if !t.Checking || t.javaScript {
+		return
+	}
+	given := t.New(script.Object)
+	if tag.Kind() == "jsx_opening_element" {
+		given.Add(t.Entry(script.Field, "children", nil))
+	}
+	for c := range tag.Children() {
+		switch c.Kind() {
+		case "jsx_attribute":
+			given.Add(t.Entry(script.Field, c.First().Text(), nil))
+		case "jsx_expression": // a spread
+			return
+		}
+	}
+	t.Passes(given, props, t.place(tag.Field("name")))
+}
+
+// demandImplementation notes that a class must have the members of a supertype,
+// unless it is abstract or only declared.
+func (t *translator) demandImplementation(class syntax.Node, supertype *expr, name syntax.Node) {
+	if class.Kind() != "abstract_class_declaration" && class.Parent().Kind() != "ambient_declaration" {
+		at := script.Place{Line: cmp.Or(class.Field("name").Line(), class.Line()), Text: name.Text()}
+		t.Implements(t.class, supertype, at)
+	}
+}
+
+// isRequired reports whether a member has no value of its own, and may not be left out.
+func isRequired(member syntax.Node) bool {
+	switch {
+	case member.Child("?").Exists():
+		return false
+	case member.Parent().Kind() == "class_body":
+		return member.Child("abstract").Exists()
+	}
+	return true
+}
