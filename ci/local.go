@@ -1,9 +1,11 @@
 package ci
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/breaks"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/landing"
@@ -55,6 +57,9 @@ func (r *Report) local(c *checkout.Checkout, o Options) error {
 	r.TargetTip = string(target.Tip)
 	r.Base = string(base)
 	r.take(verdict)
+	if o.Subject == Worktree && base != "" {
+		r.adviseOfBreaks(c, func(ctx context.Context) (breaks.Report, error) { return workBreaks(ctx, c, base, tree) })
+	}
 	r.Next = declaration(c, verdict)
 	if r.Next == "" && slices.ContainsFunc(verdict.Findings, func(f judge.Finding) bool { return f.Guard == judge.Pins }) {
 		r.Next = task.AskCommand

@@ -1,9 +1,11 @@
 package ci
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/breaks"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/landing"
@@ -51,6 +53,7 @@ func (r *Report) merge(c *checkout.Checkout, o Options) error {
 		return err
 	}
 	r.take(verdict)
+	r.adviseOfBreaks(c, func(ctx context.Context) (breaks.Report, error) { return landingBreaks(ctx, c, l) })
 	if verdict.Grantable() && l.Landed {
 		r.remark("this has landed already; byleave inbox lists it until an approver ratifies it")
 	} else if verdict.Grantable() {

@@ -38,6 +38,7 @@ func (c *call) after() {
 	for _, t := range c.trees {
 		if paths := changed[t]; len(paths) > 0 {
 			c.attempt(t, func() error { return c.report(t, paths) })
+			c.attempt(t, func() error { return c.adviseOfBreaks(t, paths) })
 			c.runEditCommands(t, paths)
 		}
 		if t.policy != nil {

@@ -26,7 +26,7 @@ func (c *call) watch(t *tree, kind session.CommandKind) error {
 		return err
 	}
 	// A file that shows no change may have one in the stash, so it is not listed.
-	if files := j.Changes(); len(files) > 0 && !slices.ContainsFunc(c.unfinished(t, files), mustSettle) {
+	if files := j.Changes(); len(files) > 0 && !slices.ContainsFunc(c.unfinished(t, files), mustSettle) && !c.mayHaveBroken(t, files) {
 		j.Settle(files)
 	}
 	return nil

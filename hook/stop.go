@@ -9,8 +9,8 @@ import (
 	"github.com/byleave/byleave/internal/session"
 )
 
-// stop sends the agent back, once, if its own changes would fail CI or have left
-// callers behind.
+// stop sends the agent back, once, if its own changes would fail CI or have broken
+// a reference.
 func (c *call) stop() {
 	at, ok := c.here()
 	if !ok || c.StopActive {
@@ -36,6 +36,7 @@ func (c *call) stopIn(t *tree) error {
 	}
 	unfinished := func(files []*change.File) []judge.Finding { return c.unfinished(t, files) }
 	findings, err := onBranch(t, files, unfinished(files), unfinished)
+	findings = append(findings, c.brokenAtStop(t, files)...)
 	said := c.session.Recall(t.Checkout).Stopped
 	findings = slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(said, stopKey(f)) })
 	if len(findings) == 0 {
@@ -58,22 +59,11 @@ func stopKey(f judge.Finding) string {
 	return cache.Name(s.guard, s.path, s.rule, s.symbol)
 }
 
-// unfinished returns the blocks on files, the pins that they lack, and the callers that they break.
+// unfinished returns the blocks on files, and the pins that they lack.
 func (c *call) unfinished(t *tree, files []*change.File) []judge.Finding {
 	r := c.review(t, judge.Finishing, files)
 	r.findings = slices.DeleteFunc(r.findings, func(f judge.Finding) bool { return !f.Blocks() && f.Guard != judge.Pins })
 	c.dropHarmless(r)
-	c.attempt(t, func() error {
-		g, err := t.CachedGraph()
-		if g == nil || err != nil {
-			return err
-		}
-		broken, err := judge.FindBrokenCallers(g, files)
-		for _, s := range broken {
-			r.findings = append(r.findings, s.Finding())
-		}
-		return err
-	})
 	return r.findings
 }
 

@@ -163,26 +163,3 @@ func TestSymbolGrantOnAProtectedFile(t *testing.T) {
 		s.tryEdit(goShop.path, edit[0], edit[1]).refuses(blocked, "covers only some of its symbols", "declare shop/price.go ")
 	}
 }
-
-func TestStopNamesCallersLeftUntouched(t *testing.T) {
-	s := beginShop(t, goShop, "")
-	changed := strings.Replace(goShop.source(), "count int", "count, extra int", 1)
-	s.tryWrite(goShop.path, changed).refuses(nudged)
-	s.write(goShop.path, changed).silent()
-	mend := func(name string) {
-		path := fmt.Sprintf(goShop.callerPath, name)
-		s.write(path, strings.Replace(s.Read(path), "(1)", "(1, 0)", 1)).silent()
-	}
-	mend("Cart")
-	s.stop().refuses("signature of shop/price.go::Price", "::Invoice", "::Refund").omits("Cart")
-	s.stop().silent()
-
-	s.Git("checkout", "-q", ".")
-	s = s.fresh()
-	for _, name := range callers {
-		mend(name)
-	}
-	s.tryWrite(goShop.path, changed).refuses(nudged)
-	s.write(goShop.path, changed).silent()
-	s.stop().silent()
-}

@@ -74,10 +74,44 @@ func Find(ctx context.Context, tree graph.Tree, files []*change.File, o Options)
 	}
 }
 
+// Concerns reports, from their names alone, whether any of files could break a reference.
+func Concerns(files []*change.File) bool {
+	return slices.ContainsFunc(files, func(f *change.File) bool { return graph.Checked(f.Path) })
+}
+
+// AltersDeclarations reports whether files do more to any source than change a
+// function's body or add a declaration. Little else can cause a break, and telling
+// takes no index.
+func AltersDeclarations(files []*change.File) bool {
+	return slices.ContainsFunc(files, func(f *change.File) bool {
+		if !graph.Checked(f.Path) || !f.Before.Exists() {
+			return false
+		}
+		touches := touchesIn(f)
+		return !f.After.Exists() || slices.ContainsFunc(touches, func(t touch) bool {
+			owner := touch{Symbol: lang.Symbol{Path: t.Path, Name: ownerOf(t.Name)}, how: change.Addition}
+			return t.how != change.Addition || owner.Name != "" && !slices.Contains(touches, owner)
+		})
+	})
+}
+
+// BySymbol groups breaks, in the order in which their symbols first come.
+func BySymbol(list []Break) (groups [][]Break) {
+	index := map[string]int{}
+	for _, b := range list {
+		if _, ok := index[b.Symbol]; !ok {
+			index[b.Symbol] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[b.Symbol]] = append(groups[index[b.Symbol]], b)
+	}
+	return groups
+}
+
 // editsOf reads those of files that the graph has a use for.
 func editsOf(files []*change.File) (edits []graph.Edit, err error) {
 	for _, f := range files {
-		if !graph.Wanted(f.Path) || f.Vague {
+		if !graph.Checked(f.Path) || f.Vague {
 			continue
 		}
 		e := graph.Edit{Path: f.Path}

@@ -41,19 +41,22 @@ func newChanges(edits []graph.Edit) *changes {
 	return c
 }
 
-func touchesOf(e graph.Edit) (touches []touch) {
+func touchesOf(e graph.Edit) []touch {
 	state := func(side graph.Side) change.State {
 		if e.Content[side] == nil {
 			return change.State{}
 		}
 		return change.Of(e.Content[side])
 	}
-	f := change.File{Path: e.Path, Before: state(graph.Base), After: state(graph.Result)}
+	return touchesIn(&change.File{Path: e.Path, Before: state(graph.Base), After: state(graph.Result)})
+}
+
+func touchesIn(f *change.File) (touches []touch) {
 	all, _ := f.Touched() // a file that cannot be outlined explains nothing
 	for _, t := range all {
 		// What a value or an alias stands for is its body, and decides its type.
 		if t.How != change.Body || t.Kind != lang.Function && t.Kind != lang.Method && t.Kind != lang.Class {
-			touches = append(touches, touch{Symbol: lang.Symbol{Path: e.Path, Name: t.Name}, how: t.How})
+			touches = append(touches, touch{Symbol: lang.Symbol{Path: f.Path, Name: t.Name}, how: t.How})
 		}
 	}
 	return touches
@@ -85,7 +88,7 @@ func answers(declared, involved string) bool {
 func (c *changes) lost(site lang.Site) (lang.Symbol, bool) {
 	for _, name := range site.Involves {
 		for _, t := range c.touches() {
-			if (t.how == change.Deletion || t.how == change.Signature) && answers(t.Name, name) {
+			if t.how != change.Addition && t.how != change.Body && answers(t.Name, name) {
 				return t.Symbol, true
 			}
 		}

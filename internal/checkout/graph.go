@@ -22,17 +22,28 @@ func (c *Checkout) IndexPath() string {
 // WorkGraph brings the work tree's index up to date and returns it.
 func (c *Checkout) WorkGraph() (*graph.Graph, graph.Report, error) {
 	g, err := c.workGraph.get(func() (g *graph.Graph, err error) {
-		paths, err := c.Repo.WorkFiles()
+		o, err := c.indexOptions()
 		if err != nil {
 			return nil, err
 		}
-		g, c.report, err = graph.Update(c.ctx, graph.Options{
-			Root: c.Repo.Root(), Paths: paths, Progress: c.Progress,
-			CacheDir: filepath.Join(c.Repo.CacheDir(), "facts"), IndexPath: c.IndexPath(), Seeds: c.siblingIndexes(),
-		})
+		g, c.report, err = graph.Update(c.ctx, o)
 		return g, err
 	})
 	return g, c.report, err
+}
+
+// WorkTree returns the work tree's files with its index as it is, to lay a change over.
+func (c *Checkout) WorkTree() (graph.Tree, error) {
+	o, err := c.indexOptions()
+	return o.Tree(), err
+}
+
+func (c *Checkout) indexOptions() (graph.Options, error) {
+	paths, err := c.Repo.WorkFiles()
+	return graph.Options{
+		Root: c.Repo.Root(), Paths: paths, Progress: c.Progress,
+		CacheDir: filepath.Join(c.Repo.CacheDir(), "facts"), IndexPath: c.IndexPath(), Seeds: c.siblingIndexes(),
+	}, err
 }
 
 // siblingIndexes returns the indexes of the clone's work trees, the main one's first.
@@ -61,11 +72,22 @@ func (c *Checkout) CachedGraph() (*graph.Graph, error) {
 // CommitGraph builds the graph of a commit or tree from git's objects, trusting no
 // cache. The caller closes it.
 func (c *Checkout) CommitGraph(treeish refs.ID) (*graph.Graph, graph.Report, error) {
-	files, err := c.Repo.Files(treeish)
+	paths, read, err := c.sourcesAt(treeish)
 	if err != nil {
 		return nil, graph.Report{}, err
 	}
-	var paths []string
+	return graph.Build(c.ctx, paths, read)
+}
+
+// CommitTree returns the files of a commit or tree, to lay a change over. It trusts no cache.
+func (c *Checkout) CommitTree(treeish refs.ID) (graph.Tree, error) {
+	paths, read, err := c.sourcesAt(treeish)
+	return graph.TreeOf(paths, read), err
+}
+
+// sourcesAt returns the files of a commit or tree that the graph wants, and how to read one.
+func (c *Checkout) sourcesAt(treeish refs.ID) (paths []string, read func(string) ([]byte, error), err error) {
+	files, err := c.Repo.Files(treeish)
 	ids := map[string]refs.ID{}
 	for _, f := range files {
 		if f.Mode.IsFile() && graph.Wanted(f.Path) {
@@ -73,10 +95,10 @@ func (c *Checkout) CommitGraph(treeish refs.ID) (*graph.Graph, graph.Report, err
 			ids[f.Path] = f.ID
 		}
 	}
-	return graph.Build(c.ctx, paths, func(path string) ([]byte, error) {
+	return paths, func(path string) ([]byte, error) {
 		if ids[path] == "" {
 			return nil, fs.ErrNotExist
 		}
 		return c.Repo.Blob(ids[path])
-	})
+	}, err
 }

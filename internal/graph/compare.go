@@ -46,6 +46,17 @@ type Comparison struct {
 	used  []*language
 }
 
+// Checked reports whether the file at path is a source or a manifest in a language
+// whose references a [Comparison] can check.
+func Checked(path string) bool {
+	l, _ := classify(path)
+	if l == nil {
+		return false
+	}
+	_, checks := parser(l.name).(lang.Checker)
+	return checks
+}
+
 // Compare lays edits over a tree. The caller closes the result.
 func Compare(ctx context.Context, tree Tree, edits []Edit) (*Comparison, error) {
 	x, err := tree.open(ctx)
@@ -56,7 +67,7 @@ func Compare(ctx context.Context, tree Tree, edits []Edit) (*Comparison, error) 
 	edited := map[string]bool{}
 	for _, e := range edits {
 		l, manifest := classify(e.Path)
-		if l == nil || parser(l.name) == nil {
+		if !Checked(e.Path) {
 			continue
 		}
 		edited[e.Path] = true
@@ -106,9 +117,6 @@ func (c *Comparison) Err() error { return context.Cause(c.x.ctx) }
 // Suspects returns the files of the result in which a reference may have stopped working.
 func (c *Comparison) Suspects() (paths []string) {
 	for _, l := range c.used {
-		if _, ok := parser(l.name).(lang.Checker); !ok {
-			continue
-		}
 		result := c.x.project(l, c.files[Result])
 		c.markStale(result)
 		for _, i := range result.threatenedSince(c.x.project(l, c.files[Base])) {
@@ -156,7 +164,7 @@ func (p *project) threatenedSince(before *project) []int {
 	narrower, narrows := parser(p.language.name).(lang.Narrower)
 	if comparable && narrows {
 		threatened := narrower.Threatened(lang.Diff{Before: before, After: p, Changes: changes, Askers: p.askers})
-		if len(threatened) == 0 {
+		if threatened == nil {
 			return nil
 		}
 		return p.askers(threatened)
@@ -184,11 +192,10 @@ func (c *Comparison) Sites(side Side, paths []string) map[string][]lang.Site {
 				files = append(files, i)
 			}
 		}
-		checker, ok := parser(l.name).(lang.Checker)
-		if !ok || files == nil {
+		if files == nil {
 			continue
 		}
-		checker.Check(p, files, func(file int, found []lang.Site) {
+		parser(l.name).(lang.Checker).Check(p, files, func(file int, found []lang.Site) {
 			if src, err := p.Read(p.paths[file]); err != nil || lang.Generated(src) || minified(p.paths[file], src) {
 				return
 			}

@@ -1,49 +1,26 @@
 package judge
 
 import (
-	"slices"
+	"strings"
 
-	"github.com/byleave/byleave/internal/change"
-	"github.com/byleave/byleave/internal/graph"
-	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/breaks"
 	"github.com/byleave/byleave/internal/policy"
 )
 
-// FindBrokenCallers returns the callers that a change leaves behind. The graph must know the symbols
-// as they were before it.
-func FindBrokenCallers(g *graph.Graph, files []*change.File) ([]BrokenCallers, error) {
-	touched := map[string]bool{}
-	var all []BrokenCallers
-	for _, f := range files {
-		if lang.HasKeys(f.Path) { // nothing refers to a key
-			continue
-		}
-		touches, err := f.Touched()
-		if err != nil {
-			return nil, err
-		}
-		touched[f.Path] = true // stands for the code outside any symbol
-		for _, touch := range touches {
-			touched[f.Path+"::"+touch.Name] = true
-			for _, s := range g.Lookup(f.Path, touch.Name) {
-				if s.Kind == touch.Kind && (touch.How == change.Signature || touch.How == change.Deletion) {
-					all = append(all, BrokenCallers{Symbol: s, How: touch.How})
-				}
-			}
-		}
+// BreakFindings returns a finding at the given level for each symbol that has
+// breaks, and then an advisory for each that has advice.
+func BreakFindings(r breaks.Report, level policy.Level) (findings []Finding) {
+	for _, group := range breaks.BySymbol(r.Breaks) {
+		findings = append(findings, Broken{Breaks: group}.finding(level, "broken "))
 	}
-	for i, s := range all {
-		for _, d := range g.Blast(s.Symbol).Dependents {
-			relies := s.How == change.Deletion || d.Relation == lang.Calls || d.Relation == lang.Implements
-			if d.Depth == 1 && d.Confidence == lang.Confirmed && relies && !touched[d.String()] {
-				all[i].Callers = append(all[i].Callers, d.Symbol)
-			}
-		}
+	for _, group := range breaks.BySymbol(r.Advice) {
+		findings = append(findings, Broken{Breaks: group, Unsure: true}.finding(policy.Advisory, "maybe broken "))
 	}
-	return slices.DeleteFunc(all, func(s BrokenCallers) bool { return len(s.Callers) == 0 }), g.Err()
+	return findings
 }
 
-// Finding returns the nudge about the callers.
-func (b BrokenCallers) Finding() Finding {
-	return Finding{Level: policy.Nudge, Guard: Callers, Path: b.Symbol.Path, Line: b.Symbol.Line, Symbol: b.Symbol.String(), Detail: b}
+func (b Broken) finding(level policy.Level, keyPrefix string) Finding {
+	symbol := b.Breaks[0].Symbol
+	path, _, _ := strings.Cut(symbol, "::")
+	return Finding{Level: level, Guard: Callers, Path: path, Symbol: symbol, Detail: b, Key: keyPrefix + symbol}
 }

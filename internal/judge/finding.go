@@ -3,6 +3,7 @@ package judge
 import (
 	"github.com/byleave/byleave/grants"
 	"github.com/byleave/byleave/internal/board"
+	"github.com/byleave/byleave/internal/breaks"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/policy"
@@ -97,12 +98,11 @@ type (
 	Undeclared struct{ Item scope.Item }
 	// MissingTrailer is a commit that relies on a grant which the check would not find.
 	MissingTrailer struct{ Grant *grants.Grant }
-	// BrokenCallers is a symbol whose signature changed or which was deleted, with
-	// the confirmed direct dependents that did not change along with it.
-	BrokenCallers struct {
-		Symbol  graph.Symbol
-		How     change.How
-		Callers []graph.Symbol
+	// Broken is the references to one changed symbol that no longer work, or with
+	// Unsure, that may not.
+	Broken struct {
+		Breaks []breaks.Break
+		Unsure bool
 	}
 )
 

@@ -99,7 +99,7 @@ var guards = []guard{{
 }, {
 	name:     Callers,
 	Traits:   Traits{InHook: true},
-	settings: always(policy.Nudge, "a signature has changed, and its callers have not"),
+	settings: always(policy.Nudge, "the agent stops, and a reference that it has broken is not mended"),
 }, {
 	name:     Signing,
 	Traits:   Traits{InHook: true},

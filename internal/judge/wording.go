@@ -181,20 +181,22 @@ func (d MissingTrailer) background(Finding) []string {
 	return []string{"Add this to git commit: --trailer " + text.Shell(TaskTrailer+": "+d.Grant.Statement().Task)}
 }
 
-func (d BrokenCallers) sentence(Finding) string {
-	var names []string
-	for _, caller := range d.Callers[:min(len(d.Callers), maxCallers)] {
-		names = append(names, text.Line(caller.String()))
+func (d Broken) sentence(f Finding) string {
+	verb := " breaks "
+	if d.Unsure {
+		verb = " may break "
 	}
-	if rest := len(d.Callers) - len(names); rest > 0 {
-		names = append(names, fmt.Sprintf("%d more", rest))
+	return "The change to " + text.Line(f.Symbol) + verb + text.Count(len(d.Breaks), "reference")
+}
+
+func (d Broken) background(Finding) (lines []string) {
+	for _, b := range d.Breaks[:min(len(d.Breaks), maxCallers)] {
+		lines = append(lines, fmt.Sprintf("  %s:%d: %s", text.Line(b.Path), b.Line, text.Line(text.Cut(b.Why, 2*maxQuote))))
 	}
-	symbol := text.Line(d.Symbol.String())
-	what := "The signature of " + symbol + " changed"
-	if d.How == change.Deletion {
-		what = symbol + " was deleted"
+	if rest := len(d.Breaks) - len(lines); rest > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more: byleave impact lists them", rest))
 	}
-	return what + ", and these callers are untouched: " + text.List(names, "and")
+	return lines
 }
 
 func (PolicyRemoved) sentence(Finding) string {

@@ -82,7 +82,7 @@ func TestTools(t *testing.T) {
 	call("get_context_for_task", `{"task":"verify tokens"}`, false, "func Verify() {}")
 	call("get_pr_impact", `{}`, false, "Nothing has changed")
 	b.Write(root, "auth/token.go", "package auth\nfunc Verify(int) {}\n")
-	call("get_pr_impact", `{}`, false, "Callers left untouched")
+	call("get_pr_impact", `{}`, false, "Broken references")
 	call("get_pr_impact", `{"target":"nowhere"}`, true, "no branch")
 	call("declare", `{"scope":[],"reason":"none"}`, true, "scope is empty")
 	call("declare", `{"scope":["infra/db.tf"],"reason":"raise pool size"}`, false, "Ask ana")

@@ -60,7 +60,7 @@ func (s server) addTools() {
 			return query.Context(c, in.Task, min(cmp.Or(in.Budget, query.DefaultBudget), maxBudget))
 		}))
 	add(s, question("get_pr_impact",
-		"The symbols that this branch and work tree changed, their dependents, callers left untouched, tests to run and risk. Call before you finish, or to review."),
+		"The symbols that this branch and work tree changed, their dependents, the references that they break, tests to run and risk. Call before you finish, or to review."),
 		shown(func(c *checkout.Checkout, in impactInput) (query.ImpactResult, error) {
 			return query.Impact(c, in.Target)
 		}))

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/byleave/byleave/internal/breaks"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/graph/lang"
-	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -23,6 +23,8 @@ type ImpactResult struct {
 	Base             refs.ID            `json:"base"`
 	Files            int                `json:"files"`
 	Changed          []ChangedSymbol    `json:"changed"` // the most dangerous first
+	Breaks           []breaks.Break     `json:"breaks"`
+	PossibleBreaks   []breaks.Break     `json:"possible_breaks"` // where the graph's types cannot tell
 	UntouchedCallers []UntouchedCallers `json:"untouched_callers"`
 	// Gaps are changed source files that could not be read in full.
 	Gaps []graph.Gap `json:"gaps"`
@@ -38,13 +40,6 @@ type ChangedSymbol struct {
 	Line       int        `json:"line"`
 	HighImpact bool       `json:"high_impact"`
 	Test       bool       `json:"test"`
-}
-
-// UntouchedCallers are the unchanged callers of a symbol that is deleted or has a new signature.
-type UntouchedCallers struct {
-	Symbol  string     `json:"symbol"`
-	Change  change.How `json:"change"`
-	Callers []string   `json:"callers"`
 }
 
 // An impactBuilder builds an [ImpactResult].
@@ -82,15 +77,15 @@ func Impact(c *checkout.Checkout, target string) (ImpactResult, error) {
 	for _, f := range files {
 		a.read(f, report)
 	}
-	// Only the base's graph shows who relied on a deleted symbol or an old signature.
+	// Only the base's graph shows who relied on a deleted symbol.
 	if a.needsBase() {
 		if a.was, _, err = c.CommitGraph(base); err != nil {
 			return ImpactResult{}, err
 		}
 		defer a.was.Close()
-		if err := a.findUntouchedCallers(); err != nil {
-			return ImpactResult{}, err
-		}
+	}
+	if err := a.findBreaks(c, files); err != nil {
+		return ImpactResult{}, err
 	}
 	a.findDependents()
 	a.setRiskAndOrder()
@@ -174,53 +169,9 @@ func (a *impactBuilder) needsBase() bool {
 	return slices.ContainsFunc(a.sources, func(f *change.File) bool {
 		return f.Before.Exists() && !f.After.Exists() ||
 			slices.ContainsFunc(a.touches[f.Path], func(t change.Touch) bool {
-				return t.How != change.Body && t.How != change.Context && t.How != change.Addition
+				return t.How == change.Deletion || t.How == change.Unparsed
 			})
 	})
-}
-
-func (a *impactBuilder) findUntouchedCallers() error {
-	all, err := judge.FindBrokenCallers(a.was, a.sources)
-	for _, s := range all {
-		left := UntouchedCallers{Symbol: s.Symbol.String(), Change: s.How}
-		for _, caller := range s.Callers {
-			if s.How != change.Deletion || !a.onlyMoved(caller, s.Symbol) {
-				left.Callers = append(left.Callers, caller.String())
-			}
-		}
-		if left.Callers != nil {
-			a.UntouchedCallers = append(a.UntouchedCallers, left)
-		}
-	}
-	return err
-}
-
-// onlyMoved reports whether a deleted symbol has only moved, with its signature, to
-// where the caller still finds it.
-func (a *impactBuilder) onlyMoved(caller, gone graph.Symbol) bool {
-	for _, current := range a.now.Lookup(caller.Path, caller.Name) {
-		for _, e := range a.now.Dependencies(current) {
-			if e.To.Name != gone.Name || e.Confidence != lang.Confirmed {
-				continue
-			}
-			before := a.signature(gone, func(f *change.File) change.State { return f.Before })
-			if before != "" && before == a.signature(e.To, func(f *change.File) change.State { return f.After }) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// signature returns a symbol's signature on one side of a changed file, or "".
-func (a *impactBuilder) signature(s graph.Symbol, side func(*change.File) change.State) string {
-	i := slices.IndexFunc(a.sources, func(f *change.File) bool { return f.Path == s.Path })
-	if i < 0 {
-		return ""
-	}
-	src, _ := side(a.sources[i]).Content() // Touched has read and parsed it
-	f, _ := versionOf(s.Path, s.Name, src)
-	return f.signature
 }
 
 // findDependents lists the changed symbols and finds their dependents.
@@ -298,7 +249,7 @@ func (a *impactBuilder) setRiskAndOrder() {
 		a.Risk = worse(a.Risk, graph.Medium)
 		a.LowerBound = text.Count(len(a.Gaps), "changed file") + " could not be read in full"
 	}
-	if len(a.UntouchedCallers) > 0 || slices.ContainsFunc(a.Changed, func(c ChangedSymbol) bool { return c.HighImpact }) {
+	if len(a.Breaks) > 0 || slices.ContainsFunc(a.Changed, func(c ChangedSymbol) bool { return c.HighImpact }) {
 		a.Risk = graph.High
 	}
 	order := []change.How{change.Unparsed, change.Deletion, change.Signature, change.Body, change.Context, change.Addition}
@@ -327,17 +278,8 @@ func (e ImpactResult) Show(w io.Writer, s Style) {
 		e.showSummary(w, s)
 	}
 	section(w, s, "Could not be read in full", e.Gaps, 10, gapLine)
-	section(w, s, "Callers left untouched", e.UntouchedCallers, 10, func(left UntouchedCallers) string {
-		line := fmt.Sprintf("%s (%s)", text.Line(left.Symbol), left.Change)
-		callers, rest := truncate(s, left.Callers, 5)
-		for _, caller := range callers {
-			line += "\n    " + text.Line(caller)
-		}
-		if rest > 0 {
-			line += "\n    " + s.more(rest)
-		}
-		return line
-	})
+	showBreaks(w, s, "Broken references", e.Breaks)
+	showBreaks(w, s, "May be broken", e.PossibleBreaks)
 	section(w, s, "Changed", e.Changed, 25, func(c ChangedSymbol) string {
 		line := fmt.Sprintf("%-9s  %s", c.Change, text.Line(c.Symbol))
 		if c.HighImpact {

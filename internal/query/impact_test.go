@@ -1,6 +1,7 @@
 package query
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -33,8 +34,12 @@ func TestImpactFindsCallersLeftBehind(t *testing.T) {
 			p := newProject(t)
 			p.editToken("Verify(s string)", edit)
 			p.write("auth/login.go", strings.Replace(login, `Verify("a")`, "true", 1))
-			contains(t, shown(must(Impact(p.open(), ""))), "high risk",
-				"auth/token.go::Verify ("+how+")\n    auth/login.go::Refresh\n    auth/login.go::Logout\n\n")
+			e := must(Impact(p.open(), ""))
+			contains(t, shown(e), "high risk", "Broken references", "auth/token.go::Verify\n    auth/login.go:")
+			want := "[{auth/token.go::Verify " + how + " [auth/login.go::Refresh auth/login.go::Logout]}]"
+			if got := fmt.Sprint(e.UntouchedCallers); got != want || len(e.Breaks) != 2 {
+				t.Errorf("untouched callers are %s, and the breaks %+v", got, e.Breaks)
+			}
 		})
 	}
 }
@@ -46,7 +51,7 @@ func TestAMovedFileStrandsNobody(t *testing.T) {
 		t.Errorf("stranded: %+v", e.UntouchedCallers)
 	}
 	p.write("auth/verify.go", strings.Replace(token, "Verify(s string)", "Verify(s string, n int)", 1))
-	contains(t, shown(must(Impact(p.open(), ""))), "Callers left untouched")
+	contains(t, shown(must(Impact(p.open(), ""))), "Broken references")
 }
 
 func TestWhatImpactCannotKnowIsNeverLowRisk(t *testing.T) {

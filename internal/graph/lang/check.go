@@ -9,9 +9,10 @@ type Checker interface {
 	Check(p Project, files []int, emit func(file int, sites []Site))
 }
 
-// A Narrower is an [Incremental] for which much less can break than is affected.
+// A Narrower is an [Incremental] for which what can break is not what is affected.
 type Narrower interface {
-	// Threatened returns the lookups of the references that d may break.
+	// Threatened returns the lookups of the references that d may break. The
+	// edited files count too, unless it returns nil.
 	Threatened(d Diff) Lookups
 }
 

@@ -45,6 +45,9 @@ func (Language) Threatened(d lang.Diff) lang.Lookups {
 		return false
 	})
 	maps.Copy(t.named, t.reached)
+	if len(t.named) == 0 {
+		return nil
+	}
 	return t.named
 }
 

@@ -19,6 +19,9 @@ func nameLookup(name string) lang.Lookup  { return lang.LookupOf('n', "", name) 
 func guessLookup(name string) lang.Lookup { return lang.LookupOf('g', "", name) }
 func fileLookup(path string) lang.Lookup  { return lang.LookupOf('f', path, "") }
 
+// membersLookup asks for all the members of a type, as its heirs and its literals do.
+func membersLookup(typ string) lang.Lookup { return lang.LookupOf('m', "", typ) }
+
 // lookups returns those for the names that f has, in the parts that are decoded.
 func (f *File) lookups() lang.Lookups {
 	asked := lang.Lookups{fileLookup(f.Path): true}
@@ -114,6 +117,7 @@ func (s *spread) declare(f *File) {
 func (s *spread) start(c delta) {
 	d := c.def
 	s.changed[guessLookup(d.Name)] = true
+	s.changed[membersLookup(d.Parent.Name)] = true
 	// Only through its type, which is new or gone, can such a member be reached.
 	enclosed := d.Parent.Sort == Type || d.Parent.Sort == Impl && d.Parent.isBesideItsType()
 	extends := d.is(Receiver) && !s.Modules
@@ -362,4 +366,22 @@ func namespacesOf(files []*File) map[string]bool {
 		}
 	}
 	return all
+}
+
+// askForMembers notes the types that must gain no member behind f's back: those
+// that it implements, and those that it has a literal of.
+func (l *linker) askForMembers(f *File) {
+	for _, d := range f.defs {
+		if d.Sort&(Type|Impl) != 0 && len(d.Supers) > 0 {
+			for _, a := range l.ancestors(d.Whole)[1:] {
+				l.asked[membersLookup(a.def.Name)] = true
+			}
+		}
+	}
+	for _, e := range f.exprs {
+		if e.Op == Literal && e.X.value != nil {
+			l.asked[membersLookup(e.X.value.def.Name)] = true
+			l.asked[membersLookup(e.X.Name)] = true // it may be a variant's
+		}
+	}
 }

@@ -338,6 +338,7 @@ func (l *linker) signature(v *value) (params []*value, result *value) {
 	}
 	for _, a := range l.ancestors(v.def) {
 		if m := a.def.functional(); m != nil {
+			l.asked[membersLookup(a.def.Name)] = true
 			b := l.bindings(hit{def: m, owner: a, receiver: v})
 			for _, p := range m.Params {
 				params = append(params, l.subst(l.eval(p), b))

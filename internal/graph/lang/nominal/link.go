@@ -255,6 +255,7 @@ func (l *linker) evaluate(f *File, use func()) {
 	for _, e := range slices.Backward(f.exprs) {
 		l.eval(e)
 	}
+	l.askForMembers(f)
 	use()
 	f.defs = slices.Clone(f.defs[:headerDefs])
 	f.exprs = slices.Clone(f.exprs[:headerExprs])

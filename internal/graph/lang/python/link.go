@@ -30,6 +30,12 @@ func (Language) Affected(d lang.Diff) (lang.Lookups, bool) {
 	return changed, false
 }
 
+// Threatened implements [lang.Narrower].
+func (l Language) Threatened(d lang.Diff) lang.Lookups {
+	affected, _ := l.Affected(d) // it always narrows them down
+	return script.Threatened(d, affected)
+}
+
 // Check implements [lang.Checker].
 func (Language) Check(p lang.Project, files []int, emit func(int, []lang.Site)) {
 	script.Check(p, dialect(p), files, emit)

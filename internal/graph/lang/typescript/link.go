@@ -20,6 +20,9 @@ func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
 // Affected implements [lang.Incremental].
 func (Language) Affected(d lang.Diff) (lang.Lookups, bool) { return script.Affected(d), false }
 
+// Threatened implements [lang.Narrower].
+func (Language) Threatened(d lang.Diff) lang.Lookups { return script.Threatened(d, script.Affected(d)) }
+
 // Check implements [lang.Checker].
 func (Language) Check(p lang.Project, files []int, emit func(int, []lang.Site)) {
 	script.Check(p, dialect(p), files, emit)
