@@ -36,15 +36,25 @@ func (r *Repo) acquire(name lock, timeout time.Duration) (release func(), held b
 	for pause := time.Millisecond; ; pause = min(2*pause, 16*time.Millisecond) {
 		held, busy := tryLock(f)
 		if held && name == remoteLock {
-			_, _ = f.WriteAt([]byte{'\n'}, 0) // the file's time starts the lease
+			setLease(path, time.Now())
 		}
 		if !busy || time.Now().After(deadline) || !r.sleep(pause) {
 			return release, held
 		}
 		if name == remoteLock && time.Since(modified(path)).Abs() > remoteLease {
-			return release, false
+			// The lease passes to this process alone, so that the rest still queue.
+			setLease(path, time.Now())
+			return func() {
+				setLease(path, time.Unix(0, 0))
+				f.Close()
+			}, false
 		}
 	}
+}
+
+// setLease records when a lease began, as the time of the lock's file.
+func setLease(path string, start time.Time) {
+	_ = os.Chtimes(path, start, start) // otherwise nobody waits, and races are retried
 }
 
 // lockRemote waits while other processes of this clone are briskly using a

@@ -23,7 +23,12 @@ func (r *Repo) Deepen(remote, branch string) error {
 		return nil
 	}
 	defer r.lockRemote()()
-	err := r.fetch(remote, []string{"--unshallow"}, "refs/heads/"+branch)
+	err := r.retry(retryTimeout, func() error {
+		if !r.Shallow() { // another process came first
+			return nil
+		}
+		return r.fetch(remote, []string{"--unshallow"}, "refs/heads/"+branch)
+	})
 	for _, other := range r.git.Settings.Remotes {
 		if other != remote && err == nil && r.Shallow() {
 			// What this fails to bring shows up as a history without a merge base.

@@ -18,7 +18,7 @@ func processes() []process {
 
 // promptState sees a password prompt by the terminal's echo being off. It cannot
 // see a question that is answered in the open.
-func promptState(family []process) prompt {
+func promptState(git int) prompt {
 	tty, err := os.Open("/dev/tty")
 	if err != nil {
 		return noPrompt
@@ -28,7 +28,7 @@ func promptState(family []process) prompt {
 	switch {
 	case err == nil && modes.Lflag&(unix.ECHO|unix.ICANON) == unix.ICANON:
 		return prompting
-	case slices.ContainsFunc(family, process.isHelper):
+	case slices.ContainsFunc(descendants(git), process.isHelper):
 		return maybePrompting
 	}
 	return noPrompt

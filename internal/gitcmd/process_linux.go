@@ -29,10 +29,12 @@ func processes() []process {
 }
 
 // promptState relies on git and ssh opening the terminal only while they ask.
-func promptState(family []process) prompt {
-	switch {
-	case !onTerminal():
+func promptState(git int) prompt {
+	if !onTerminal() {
 		return noPrompt
+	}
+	family := append(descendants(git), process{pid: git})
+	switch {
 	case slices.ContainsFunc(family, process.holdsTerminal):
 		return prompting
 	case slices.ContainsFunc(family, process.isHelper):

@@ -12,7 +12,7 @@ import (
 func processes() []process { return nil }
 
 // promptState cannot see a prompt, so it allows for one wherever a person could answer.
-func promptState([]process) prompt {
+func promptState(int) prompt {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		return maybePrompting
 	}

@@ -40,7 +40,7 @@ func startTime(pid uint32) int64 {
 }
 
 // promptState cannot see a prompt, so it allows for one wherever a person could answer.
-func promptState([]process) prompt {
+func promptState(int) prompt {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		return maybePrompting
 	}

@@ -152,35 +152,40 @@ func (w *Watch) Start() (stop func()) {
 func (w *Watch) poll(done <-chan struct{}) {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
+	pid := w.Cmd.Process.Pid
+	timeout := w.runner.timeout()
 	// Ticks are counted, not the clock, so that a stopped process or a sleeping
 	// machine does not wake to a timeout.
 	var waited, silent, prompted time.Duration
+	// After a long transfer git checks what came, in silence, for about as long again.
+	var transferred time.Duration
 	for {
 		select {
 		case <-done:
 			return
 		case <-ticker.C:
 		}
-		children := descendants(w.Cmd.Process.Pid)
-		if w.lazy && !slices.ContainsFunc(children, process.isGit) {
+		if w.lazy && !slices.ContainsFunc(descendants(pid), process.isGit) {
 			silent = 0
 			continue
 		}
-		prompt := promptState(append(children, process{pid: w.Cmd.Process.Pid}))
-		if prompt != noPrompt {
+		silent += pollEvery
+		prompt := promptState(pid)
+		if prompt != noPrompt && prompted < promptTimeout {
 			prompted += pollEvery
+			silent = 0
 		}
 		if prompt != prompting {
 			waited += pollEvery
 		}
-		silent += pollEvery
-		if w.progressed() || prompt != noPrompt && prompted < promptTimeout {
+		if w.progressed() {
+			transferred = waited
 			silent = 0
 		}
 		if waited == notifyAfter {
 			w.notify()
 		}
-		if timeout := w.runner.timeout(); silent >= timeout {
+		if silent >= max(timeout, transferred) {
 			w.cancel(&TimeoutError{Remote: w.remote, After: timeout})
 			return
 		}
