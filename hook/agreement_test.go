@@ -67,3 +67,54 @@ func TestHookAndCheckAgree(t *testing.T) {
 		})
 	}
 }
+
+// Here the grants are for some task, branch or content, and the work comes by them
+// in one of the ways that it can, or in none.
+func TestHookAndCheckAgreeOnWhoseGrantItIs(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(seed, 2))
+			pick := func(from ...string) string { return from[random.IntN(len(from))] }
+			signers := func() []string { return strings.Fields(pick("ana", "ana bo", "ana bo")) }
+			s := begin(t, team.Spec{Approvers: []string{"ana", "bo"}, Config: fmt.Sprintf("protect: [{paths: [infra/], threshold: %d}]\n", 1+seed%2)})
+			author := s.team.Clone("author")
+			author.Git("switch", "-qc", "parent")
+			id, _ := author.Obtain([]string{"infra/a.tf"}, signers()...)
+			author.Offer("parent", "Begin\n\nByleave-Task: "+id, "src/a.ts", "begun\n")
+			for _, files := range [][]string{{"infra/b.tf", "pinned\n"}, {"infra/c.tf", "pinned\n", "infra/d.tf", "pinned\n"}} {
+				head := author.Offer("pinned", "Edit", files...)
+				for _, name := range signers() {
+					s.team.Approver(name).Grant(team.Grant{Pin: head})
+				}
+			}
+			s.Git("fetch", "-q")
+			s.Sync()
+
+			verdicts := map[bool]int{}
+			for range 10 {
+				branch := pick("parent", "stacked", "other")
+				s.Git("checkout", "-qB", branch, pick("origin/main", "origin/parent"))
+				s.Commit("Go on\n\n" + pick("", "", "Byleave-Task: "+id[:8], "Not a Byleave-Task: "+id))
+				write := func(name string) string {
+					return "echo " + pick("pinned", "pinned", "other") + " > infra/" + name + ".tf\n"
+				}
+				command := pick(write("a"), write("a"), write("b"), write("c"), write("c")+write("d"), write("a")+write("b"))
+				refused := strings.Contains(s.fresh().tryBash(command).denial, blocked)
+				s.team.Run(s.Dir, "sh", "-ec", command)
+				local := s.check(ci.Worktree)
+				s.Commit("Change")
+				env := s.Env()
+				merge, err := ci.Check(t.Context(), ci.Options{Dir: s.Dir, Environ: env.Environ, Now: env.Now, Source: branch, Offline: true})
+				s.must(err)
+				verdicts[refused]++
+				if refused == merge.OK || refused == local.OK {
+					t.Errorf("on %s the hook blocks: %v; the checks find %+v and %+v, for\n%s", branch, refused, local.Findings, merge.Findings, command)
+				}
+			}
+			if len(verdicts) < 2 {
+				t.Errorf("this seed tries only one verdict: %v", verdicts)
+			}
+		})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/session"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -37,10 +38,11 @@ func (c *call) failOpen(t *tree, failure error) {
 		session.LogFailure(dir, session.Failure{At: c.env.Now().UTC(), Agent: c.Agent, Error: failure.Error()})
 	}
 	notice := "byleave: failing open: " + text.Line(text.Cut(failure.Error(), 600)) + ". CI still checks the change. Run byleave doctor."
+	unread := errors.Is(failure, errUnfinished) || errors.Is(failure, agent.ErrPayloadLimit)
 	switch {
 	case c.CanNotify() && c.session.FirstTime(dir, cause(failure)):
 		c.notices = append(c.notices, notice)
-	case c.Agent == "" && c.session.FirstTime(dir, cause(failure)):
+	case unread && c.session.FirstTime(dir, cause(failure)):
 		// Nothing says who is calling, and every agent leaves this stream to the user.
 		fmt.Fprintln(c.stderr, notice)
 	}

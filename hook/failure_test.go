@@ -22,7 +22,7 @@ func TestEachGuardFailsOpenAlone(t *testing.T) {
 		lost   string
 	}{
 		"rule":      {func(s *chat) { s.Write(".byleave/rules/no-todos.md", "---\nlevel: loud\n---\n") }, "no-todos.md:2", "no-todos"},
-		"index":     {func(s *chat) { s.Write(".git/byleave/main/index", "junk") }, "gate", "high-impact"},
+		"index":     {func(s *chat) { s.Write(".git/byleave/main/graph", "junk") }, "gate", "high-impact"},
 		"board":     {lose("board"), "overlap", "Another task"},
 		"grant log": {lose("grants/main"), "protection", "is protected"},
 	} {

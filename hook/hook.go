@@ -12,6 +12,7 @@ package hook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -71,6 +72,8 @@ func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, o Optio
 	return event.Reply(answer, stdout, stderr)
 }
 
+var errUnfinished = errors.New("it had not arrived whole")
+
 // readEvent gives up on a caller that never finishes its payload.
 func readEvent(stdin io.Reader, hint agent.Hint, limit time.Duration) (agent.Event, error) {
 	type result struct {
@@ -82,7 +85,7 @@ func readEvent(stdin io.Reader, hint agent.Hint, limit time.Duration) (agent.Eve
 		return r
 	})
 	if !inTime {
-		r.err = fmt.Errorf("it had not arrived whole after %s", text.Span(limit))
+		r.err = fmt.Errorf("%w after %s", errUnfinished, text.Span(limit))
 	}
 	return r.event, r.err
 }

@@ -148,7 +148,7 @@ func TestApproversThresholdsAndPins(t *testing.T) {
 	s.tryWrite("db/a.sql", "x").silent()
 	s.team.Approver("ana").Grant(team.Grant{Task: task, Scope: []string{"infra/a.tf"}})
 	s.Sync()
-	s.tryWrite("infra/a.tf", "x").refuses(blocked, "it has 1", "Ask bo:")
+	s.tryWrite("infra/a.tf", "x").refuses(blocked, "it has 1", "has asked bo already")
 	s.team.Approver("bo").Grant(team.Grant{Task: task})
 	s.Sync()
 	s.tryWrite("infra/a.tf", "x").silent()

@@ -204,6 +204,9 @@ func (o object) list(key string) []object { return embedded[[]object](o, key) }
 // first returns the first string of a list.
 func (o object) first(key string) string { return cmp.Or(member[[]string](o, key)...) }
 
+// ErrPayloadLimit reports a payload that is too large to read.
+var ErrPayloadLimit = fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
+
 // readPayload returns as soon as it has one whole object, since a caller may keep
 // the stream open.
 func readPayload(in io.Reader) (p object, err error) {
@@ -215,7 +218,7 @@ func readPayload(in io.Reader) (p object, err error) {
 	err = json.NewDecoder(buffered).Decode(&p)
 	switch {
 	case limited.N == 0:
-		return nil, fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
+		return nil, ErrPayloadLimit
 	case err != nil:
 		return nil, fmt.Errorf("the hook payload is not a JSON object: %w", err)
 	}

@@ -14,8 +14,11 @@ import (
 // Rebases returns what rebasing head onto base can leave: with every commit that
 // is no merge, and without those whose patch base already has, which git drops and
 // some forges keep. Each is given as its difference from base. A rebase that stops
-// at a conflict leaves nothing, and is left out.
+// at a conflict leaves nothing, and is left out; so is one that changes no commit.
 func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
+	if plain, err := r.isPlainForward(base, head); plain || err != nil {
+		return nil, err
+	}
 	out, err := r.git.Output("rev-list", "--reverse", "--topo-order", "--no-merges", "--right-only", "--cherry-mark", "--parents",
 		string(base)+"..."+string(head), "--")
 	if err != nil {
@@ -55,6 +58,17 @@ func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
 		}
 	}
 	return results, nil
+}
+
+// isPlainForward reports whether head is base with a single line of commits on top.
+func (r *Repo) isPlainForward(base, head refs.ID) (bool, error) {
+	out, err := r.git.Line("rev-list", "--parents", string(head), "^"+string(base), "--")
+	for line := range strings.Lines(out) {
+		if strings.Count(line, " ") != 1 {
+			return false, err
+		}
+	}
+	return strings.HasSuffix(out, " "+string(base)), err
 }
 
 var errConflict = errors.New("the rebase has a conflict")

@@ -93,7 +93,9 @@ func (l *Landing) guess(log *grants.Log) (branches []string, err error) {
 			return nil, err
 		}
 	}
-	if entries, err := log.ForBranch(name); err != nil || len(entries) == 0 {
+	// Under once, a receipt may know the branch as one that keeps a grant.
+	entries, err := log.ForBranch(name)
+	if err != nil || len(entries) == 0 && !l.Policy.Once {
 		return nil, err
 	}
 	if l.Remote == "" {
@@ -103,12 +105,14 @@ func (l *Landing) guess(log *grants.Log) (branches []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if tips[name] != l.Head {
+	if tips[name] == l.Head {
+		return []string{name}, nil
+	}
+	if len(entries) > 0 {
 		l.c.Notifyf("there are grants for the branch %s, but the base remote's is not at this head; if it is no fork's, push it, or pass --source %s",
 			name, text.Shell(name))
-		return nil, nil
 	}
-	return []string{name}, nil
+	return nil, nil
 }
 
 // judge returns the verdict on a part. What its names leave blocked is traced to

@@ -73,7 +73,7 @@ func (s *Selection) firstUse(g *grants.Grant, tip refs.ID) (first use, found boo
 			if !found {
 				first.step = step
 			}
-			first.at = r.Time
+			first.at = slices.MaxFunc([]time.Time{r.Time, step.Time}, time.Time.Compare)
 			first.stacked = r.Stacked
 			return first, true, nil
 		}

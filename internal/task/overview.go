@@ -37,6 +37,7 @@ func summarize(t *board.Task, state State) Summary {
 // Overview returns the open tasks, or with closed all of them, oldest first. It
 // first closes those whose work has landed.
 func Overview(c *checkout.Checkout, closed bool) ([]Summary, error) {
+	_, _ = Current(c) // of its own task, a work tree can tell more surely
 	b, err := c.Board()
 	if err != nil {
 		return nil, err
