@@ -69,31 +69,12 @@ func (b *bench) board() {
 	list := b.command(full, "granted", "board")
 	b.compare("board, with its fetch", 21, list, 100)
 	b.compare("board --json", 21, b.command(full, "granted", "board", "--json"), 100)
+	landings := 0
+	list.setUp = func() {
+		landings++
+		b.moveMain(full, fmt.Sprint("news ", landings))
+	}
+	b.compare("board after the target has moved", 11, list, 200)
 	list.setUp = func() { check(os.RemoveAll(filepath.Join(full, ".git", "byleave"))) }
 	b.compare("board with no cache, verifying every grant", 3, list, 0)
-}
-
-func (b *bench) check() {
-	for _, c := range []struct {
-		name, dir string
-		limit     float64
-	}{{name: "check of 100 commits", dir: b.team("check", shop), limit: 100}, {
-		name:  "the same, with 10,000 grants to read uncached",
-		dir:   b.crowded("crowded"),
-		limit: 0,
-	}} {
-		b.grant(c.dir)
-		for i := range 100 {
-			write(c.dir, fmt.Sprintf("src/step%d.ts", i), fmt.Sprintf("export const step = %d\n", i))
-			write(c.dir, "infra/ssh.tf", fmt.Sprintf("pool = %d\n", 100+i))
-			b.commit(c.dir, fmt.Sprint("Step ", i))
-		}
-		// The target moves on, so that there is a real merge to make.
-		b.run(c.dir, "git", "switch", "-q", "main")
-		write(c.dir, "NEWS", "news\n")
-		b.commit(c.dir, "Move on")
-		b.run(c.dir, "git", "push", "-q", "origin", "main", "work")
-		b.run(c.dir, "git", "switch", "-q", "work")
-		b.compare(c.name, 11, b.command(c.dir, "from ana", "check"), c.limit)
-	}
 }

@@ -11,38 +11,27 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// Rebases returns what rebasing head onto base can leave: with every commit that
-// is no merge, and without those whose patch base already has, which git drops and
-// some forges keep. Each is given as its difference from base. A rebase that stops
-// at a conflict leaves nothing, and is left out; so is one that changes no commit.
+// Rebases returns what rebasing head onto base can leave, each as its difference
+// from base. A rebase that stops at a conflict leaves nothing, and is left out.
 func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
-	if plain, err := r.isPlainForward(base, head); plain || err != nil {
-		return nil, err
-	}
-	out, err := r.git.Output("rev-list", "--reverse", "--topo-order", "--no-merges", "--right-only", "--cherry-mark", "--parents",
-		string(base)+"..."+string(head), "--")
+	own, theirs, err := r.sides(base, head)
 	if err != nil {
 		return nil, err
 	}
-	var all, fresh []refs.Commit
-	for line := range strings.Lines(out) {
-		ids := strings.Fields(line[1:])
-		c := refs.Commit{ID: refs.ID(ids[0])}
-		if len(ids) > 1 {
-			c.Parents = []refs.ID{refs.ID(ids[1])}
-		}
-		all = append(all, c)
-		if line[0] != '=' {
-			fresh = append(fresh, c)
-		}
-	}
-	plans := [][]refs.Commit{all}
-	if len(fresh) < len(all) {
-		plans = append(plans, fresh)
-	}
-	changes, err := r.Changes(all)
+	changes, err := r.Changes(slices.Concat(own, theirs))
 	if err != nil {
 		return nil, err
+	}
+	// Git drops a commit whose patch the target has, and some forges keep it.
+	plans := [][]refs.Commit{own}
+	if sharePath(own, theirs, changes) {
+		fresh, _, err := r.sides(base, head, "--cherry-pick")
+		if err != nil {
+			return nil, err
+		}
+		if len(fresh) < len(own) {
+			plans = append(plans, fresh)
+		}
 	}
 	for _, commits := range plans {
 		deltas, plain, err := r.replayEntries(base, commits, changes)
@@ -60,15 +49,36 @@ func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
 	return results, nil
 }
 
-// isPlainForward reports whether head is base with a single line of commits on top.
-func (r *Repo) isPlainForward(base, head refs.ID) (bool, error) {
-	out, err := r.git.Line("rev-list", "--parents", string(head), "^"+string(base), "--")
+// sides returns the commits that only head has, and those that only base has, in
+// the order of a rebase and without merges.
+func (r *Repo) sides(base, head refs.ID, options ...string) (own, theirs []refs.Commit, err error) {
+	args := []string{"rev-list", "--reverse", "--topo-order", "--no-merges", "--parents", "--left-right"}
+	out, err := r.git.Output(slices.Concat(args, options, []string{string(base + "..." + head), "--"})...)
 	for line := range strings.Lines(out) {
-		if strings.Count(line, " ") != 1 {
-			return false, err
+		ids := strings.Fields(line[1:])
+		c := refs.Commit{ID: refs.ID(ids[0])}
+		if len(ids) > 1 {
+			c.Parents = []refs.ID{refs.ID(ids[1])}
+		}
+		if line[0] == '>' {
+			own = append(own, c)
+		} else {
+			theirs = append(theirs, c)
 		}
 	}
-	return strings.HasSuffix(out, " "+string(base)), err
+	return own, theirs, err
+}
+
+func sharePath(own, theirs []refs.Commit, changes map[refs.ID][]refs.Delta) bool {
+	paths := map[string]bool{}
+	for _, c := range own {
+		for _, d := range changes[c.ID] {
+			paths[d.Path] = true
+		}
+	}
+	return slices.ContainsFunc(theirs, func(c refs.Commit) bool {
+		return slices.ContainsFunc(changes[c.ID], func(d refs.Delta) bool { return paths[d.Path] })
+	})
 }
 
 var errConflict = errors.New("the rebase has a conflict")
