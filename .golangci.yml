@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [actionlint]
+  build-tags: [actionlint, forge]
 linters:
   default: standard
   enable: [errorlint, misspell, nilerr, unconvert, unparam, revive]

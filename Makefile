@@ -10,7 +10,7 @@ version := github.com/byleave/byleave/internal/version
 ldflags := -s -w -X '$(version).release=$(VERSION)' -X '$(version).commit=$(COMMIT)' -X '$(version).source=$(SOURCE)'
 tags    := urfave_cli_no_docs,netgo,osusergo
 
-.PHONY: build install test lint compat demo bench accuracy dist
+.PHONY: build install test test-forge lint compat demo bench accuracy differential dist
 
 build:
 	go build -tags $(tags) -ldflags "$(ldflags)" -o bin/byleave ./cmd/byleave
@@ -22,6 +22,10 @@ install: build
 
 test:
 	go test ./...
+
+# The stories on a real Gitea, which must be on the PATH or in $GITEA_BIN.
+test-forge:
+	go test -tags forge -count 1 ./internal/forgetest/...
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
@@ -37,6 +41,10 @@ demo: build
 # make accuracy REPO=path [ARGS='-lang python -v']
 accuracy:
 	go run ./internal/accuracy $(ARGS) '$(or $(REPO),.)'
+
+# make differential REPO=path [ARGS='-lang python -edits 10000']
+differential:
+	go run ./internal/differential $(ARGS) '$(or $(REPO),.)'
 
 # make bench [REPOS='path path'] [CODEGRAPH=path] [LARGE=path] [ONLY=hook,board]
 bench: build
