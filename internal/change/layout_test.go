@@ -80,6 +80,7 @@ func TestWhereTheCompilerMayReadOtherwise(t *testing.T) {
 		{"", `class B { String s = "\u00e9 \\u0022"; }`, ""},
 		{"", `// \u005c`, "context A"},
 	})
+	tell(t, "A.cs", "class A { void F() { await G(); } }\n", []story{{"await G", "await\ufeffG", "context A, context A.F"}})
 	tell(t, "a.tsx", "const p = <b />\n", []story{{"const", "/** @jsx evil */\n\nconst", "context p"}})
 	tell(t, "a.ts", "interface I {\n  a: T\n}\n", []story{{"  a", "  static\n  a", "context I, context I.a"}})
 }

@@ -279,6 +279,10 @@ func TestSurroundingsInCSharp(t *testing.T) {
 		{"#else\nclass B {}\n#endif", "#endif\nclass B {}", "context B"},
 		{"class B {}", "class B {}\n/*\n#endif\n[Evil]\n#if false\n*/", "context A, context B, context C"},
 	})
+	tell(t, "A.cs", "class A { int x; A() { x = 1; } }\n", []story{
+		{"A()", "A(int y)", "signature A.A"},
+		{"A()", "void A()", "context A.x, signature A.A"},
+	})
 	tell(t, "A.cs", "enum Role { Guest, Admin, Root = 9, Last }\nrecord P(int X, int Y);\n", []story{
 		{"Guest, Admin", "Admin, Guest", "body Role, context Role.Guest, context Role.Admin"},
 		{"Admin,", "\n#if DEBUG\nEve,\n#endif\nAdmin,", "body Role, context Role.Admin"},

@@ -44,7 +44,8 @@ class Converter(SemanticModel model)
     public Node Convert(SyntaxNode n)
     {
         var node = new Node { Kind = n.Kind().ToString(), Start = n.SpanStart, End = n.Span.End, Children = [], List = n is BlockSyntax or AccessorListSyntax };
-        node.Function = n is BaseMethodDeclarationSyntax or AccessorDeclarationSyntax or AnonymousFunctionExpressionSyntax or LocalFunctionStatementSyntax;
+        node.Function = n is BaseMethodDeclarationSyntax or BasePropertyDeclarationSyntax or AccessorDeclarationSyntax
+            or AnonymousFunctionExpressionSyntax or LocalFunctionStatementSyntax;
         if (n is BaseNamespaceDeclarationSyntax) node.Kind = "namespace";
         Declare(n, node);
         node.Writes = Targets(n).SelectMany(Written).ToList();

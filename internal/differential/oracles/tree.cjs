@@ -71,13 +71,14 @@ function prose(text) {
 
 // The qualified name of the symbol that n declares, if it declares one.
 function symbolName(n) {
-  if (!n.name?.text || !n.parent) return undefined
+  if (!n.name?.text || !n.parent || ts.isAmbientModule(n)) return undefined
   let holder = n.parent
   if (ts.isVariableDeclaration(n)) {
     if (!ts.isVariableStatement(holder.parent)) return undefined
     holder = holder.parent.parent
   }
-  if (ts.isSourceFile(holder)) return ts.isImportEqualsDeclaration(n) ? undefined : n.name.text
+  if (ts.isSourceFile(holder) || ts.isModuleBlock(holder) && ts.isAmbientModule(holder.parent) && ts.isSourceFile(holder.parent.parent))
+    return ts.isImportEqualsDeclaration(n) ? undefined : n.name.text
   if (ts.isModuleBlock(holder) || ts.isTypeLiteralNode(holder) && ts.isTypeAliasDeclaration(holder.parent)) holder = holder.parent
   else if (ts.isObjectLiteralExpression(holder) && ts.isMethodDeclaration(n) && ts.isVariableDeclaration(holder.parent)) holder = holder.parent
   else if (!holder.members?.includes(n)) return undefined

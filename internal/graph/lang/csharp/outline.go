@@ -4,6 +4,7 @@ package csharp
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
@@ -80,6 +81,9 @@ func rank(n syntax.Node) syntax.Rank {
 
 func survey(s *syntax.Survey, root syntax.Node) {
 	readConditions(s, root)
+	if hasMarkInName(root.Source()) {
+		s.Doubt()
+	}
 	for n := range root.Descendants() {
 		switch in := n.Parent().Kind(); n.Kind() {
 		case "file_scoped_namespace_declaration":
@@ -103,6 +107,19 @@ func survey(s *syntax.Survey, root syntax.Node) {
 		default:
 			declare(s, n)
 		}
+	}
+}
+
+// hasMarkInName reports whether a byte order mark follows a letter. It is a space
+// to the grammar, but the compiler goes on with the name.
+func hasMarkInName(src string) bool {
+	for {
+		before, rest, found := strings.Cut(src, "\ufeff")
+		last, _ := utf8.DecodeLastRuneInString(before)
+		if !found || lang.IsWordRune(last) {
+			return found
+		}
+		src = rest
 	}
 }
 

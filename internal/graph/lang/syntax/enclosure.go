@@ -115,7 +115,7 @@ func (w *framer) descend(n Node, f frame) {
 // function leaves the signature out, or a new parameter of a constructor would
 // count against every field that it sets.
 func (w *framer) function(n Node, f frame) {
-	f.enclose("function " + n.Field("name").Text())
+	f.enclose(n.Kind() + " " + n.Field("name").Text())
 	if f.function == "" {
 		f.function = f.enclosure
 	}
