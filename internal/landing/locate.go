@@ -96,7 +96,7 @@ func (l *Landing) findHead() (err error) {
 // resolve finds a revision in this clone, and failing that on the remote. One that
 // could mean two commits is an error.
 func (l *Landing) resolve(rev string) (refs.ID, error) {
-	if gitcmd.IsID(rev) {
+	if gitcmd.IsID(rev) && len(rev) == len(l.c.Repo.BlobID(nil)) {
 		return l.findCommit(refs.ID(rev))
 	}
 	id, missing := l.c.Repo.Resolve(rev)

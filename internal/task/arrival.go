@@ -80,7 +80,7 @@ func (a *arrival) holds(t *board.Task, tip refs.ID) bool {
 	steps := a.stepsSince(t)
 	for _, step := range steps {
 		if step.ID == tip { // a fast-forward, or a branch that has no commit yet
-			return (a.exact || step.Time.After(began(t))) && a.isWorkOf(t, step, t.Scope())
+			return a.isWorkOf(t, step, t.Scope())
 		}
 		if slices.ContainsFunc(step.Brings, func(c refs.Commit) bool { return c.ID == tip }) {
 			return true
@@ -114,10 +114,10 @@ func (a *arrival) reaches(step history.Step, items []scope.Item) bool {
 }
 
 // isWorkOf reports whether a step that names no task is by a task's owner, and
-// changes one of items.
+// changes one of items. That is a weak sign, and dates are too coarse to back it.
 func (a *arrival) isWorkOf(t *board.Task, step history.Step, items []scope.Item) bool {
 	byOwner := slices.ContainsFunc(step.Brings, func(c refs.Commit) bool { return c.Author == t.Owner })
-	return byOwner && len(permit.TrailersOf(step.Brings)) == 0 && a.reaches(step, items)
+	return a.exact && byOwner && len(permit.TrailersOf(step.Brings)) == 0 && a.reaches(step, items)
 }
 
 // holdsWorkTree is [arrival.holdsBranch] for the work tree's own task, which may
@@ -139,5 +139,5 @@ func (a *arrival) holdsWorkTree(t *board.Task) bool {
 	granted := slices.DeleteFunc(t.Scope(), func(it scope.Item) bool {
 		return !slices.ContainsFunc(entries, func(e *grants.Entry) bool { return e.Mentions(it.Sample()) })
 	})
-	return slices.ContainsFunc(a.stepsSince(t), func(step history.Step) bool { return a.isWorkOf(t, step, granted) })
+	return slices.ContainsFunc(a.steps, func(step history.Step) bool { return a.isWorkOf(t, step, granted) })
 }
