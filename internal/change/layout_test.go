@@ -76,11 +76,21 @@ func TestWhereTheCompilerMayReadOtherwise(t *testing.T) {
 		{"", "def g():\n    \\\n    pass", "context f, context Y"},
 		{"", "def g():\n    a = 1\n      b = 2", "context f, context Y"},
 	})
+	tell(t, "a.py", "def f():\n    a, [b] = x\n", []story{
+		{"a, ", "a, \\\n", ""},
+		{"[b]", "[ # why\nb]", ""},
+		{"a, ", "a,\n    ", "context f"},
+		{"a, ", "a, # \\\n    ", "context f"},
+	})
+	if describe(t, edit("a.py", "def f():\n    return a, b\n", "def f():\n    return a,\n    b\n")) == "" {
+		t.Error("a line break after a comma is not seen to end a return")
+	}
+	tell(t, "a.py", "X = 1\ny = [(X := a)]\n", []story{{"a)", "a,)", "context X, body y"}})
 	tell(t, "A.java", "class A {}\n", []story{
 		{"", `class B { String s = "\u00e9 \\u0022"; }`, ""},
 		{"", `// \u005c`, "context A"},
 	})
-	tell(t, "A.cs", "class A { void F() { await G(); } }\n", []story{{"await G", "await\ufeffG", "context A, context A.F"}})
+	tell(t, "A.cs", "class A { void F() { await G(); } }\n", []story{{"await G", "await\ufeffG", "context A, body A.F"}})
 	tell(t, "a.tsx", "const p = <b />\n", []story{{"const", "/** @jsx evil */\n\nconst", "context p"}})
 	tell(t, "a.ts", "interface I {\n  a: T\n}\n", []story{{"  a", "  static\n  a", "context I, context I.a"}})
 }

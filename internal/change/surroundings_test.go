@@ -77,6 +77,7 @@ func TestSurroundingsInGo(t *testing.T) {
 	tell(t, "a.go", "package p\nconst (\nA = iota\nB\n)\ntype S[T any] struct {\nx T\ny T\n}\ntype I interface {\nM()\nN()\n}\n", []story{
 		{"B\n", "Z\nB\n", "context B"},
 		{"B\n", "B\nZ\n", ""},
+		{"B\n", "B Z\n", "signature B"},
 		{"x T\ny T", "y T\nx T", "body S"},
 		{"M()\nN()", "N()\nM()", "body I"},
 		{"T any", "T comparable", "signature S, context S.x, context S.y"},

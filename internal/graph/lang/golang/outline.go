@@ -44,7 +44,7 @@ type outliner struct {
 	tokens, directives []word
 
 	// The constant before the one in hand: where it is in its group, and the
-	// last spec up to it that has values.
+	// last spec up to it that has a type or values.
 	group  *ast.GenDecl
 	iota   int
 	valued *ast.ValueSpec
@@ -217,7 +217,7 @@ func (o *outliner) advance(group *ast.GenDecl, spec *ast.ValueSpec) value {
 	}
 	for ; ; o.iota++ {
 		at := group.Specs[o.iota].(*ast.ValueSpec)
-		if len(at.Values) > 0 && at != o.valued {
+		if (at.Type != nil || len(at.Values) > 0) && at != o.valued {
 			o.valued = at
 			o.value = o.valueOf(at)
 		}

@@ -45,7 +45,9 @@ func (v *surveyor) visit(n syntax.Node) {
 		}
 	case "assignment", "augmented_assignment":
 		v.bind(n.Field("left"), n)
-	case "named_expression", "function_definition", "class_definition":
+	case "named_expression":
+		v.bind(n.Field("name"), n, wholeExpression(n))
+	case "function_definition", "class_definition":
 		v.bind(n.Field("name"), n)
 	case "type_alias_statement":
 		v.bind(aliasName(n), n)
@@ -135,6 +137,9 @@ func (v *surveyor) indentation(block syntax.Node) {
 	var before syntax.Node
 	expected := 0
 	for n := range block.Children() {
+		if runsOn(n) {
+			v.Doubt()
+		}
 		spaces, startsLine := n.Indentation()
 		if !startsLine {
 			continue
@@ -152,6 +157,43 @@ func (v *surveyor) indentation(block syntax.Node) {
 		before = n
 		expected = width
 	}
+}
+
+// runsOn reports whether the grammar has read a simple statement past the end of
+// its line, as it does after a comma.
+func runsOn(statement syntax.Node) bool {
+	if !strings.HasSuffix(statement.Kind(), "_statement") || isCompound(statement) || statement.HasError() || !strings.ContainsAny(statement.Text(), "\r\n") {
+		return false
+	}
+	depth := 0
+	at := statement.Start()
+	for n := range statement.Descendants() {
+		if n.Start() < at || n.IsExtra() || n.Named() && n.Kind() != "string" && n.First().Exists() {
+			continue
+		}
+		gap := statement.Source()[at:n.Start()]
+		if depth == 0 && (strings.Contains(gap, "#") || strings.ContainsAny(continuation.Replace(gap), "\r\n")) {
+			return true
+		}
+		switch n.Kind() {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		}
+		at = n.End()
+	}
+	return false
+}
+
+var continuation = strings.NewReplacer("\\\r\n", "", "\\\n", "", "\\\r", "")
+
+// wholeExpression returns the outermost expression that n is a part of.
+func wholeExpression(n syntax.Node) syntax.Node {
+	for in := n.Parent(); in.Exists() && !isList(in) && !isCompound(in); in = in.Parent() {
+		n = in
+	}
+	return n
 }
 
 func columns(spaces string) (width int) {
@@ -198,3 +240,8 @@ var (
 		return regexp.MustCompile(`^(?:latin\d+|iso8859\d+|(?:cp|windows)125\d|koi8[ru])$`)
 	})
 )
+
+func isCompound(n syntax.Node) bool {
+	kind := n.Kind()
+	return (strings.HasSuffix(kind, "_statement") || strings.HasSuffix(kind, "_clause") || strings.HasSuffix(kind, "_definition")) && n.Child("block").Exists()
+}
