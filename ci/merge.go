@@ -63,7 +63,7 @@ func (r *Report) merge(c *checkout.Checkout, o Options) error {
 		r.draw(l)
 	}
 	if o.Receipt && r.OK {
-		return r.receipt(c, l)
+		return r.receipt(c, l, verdict)
 	}
 	return nil
 }

@@ -3,9 +3,9 @@ package ci
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/landing"
 	"github.com/byleave/byleave/internal/receipt"
 	"github.com/byleave/byleave/internal/task"
@@ -16,7 +16,7 @@ import (
 var errReceipts = errors.New("the check passed, but its receipts are not published")
 
 // receipt records the grants of a passing check in a note on the head.
-func (r *Report) receipt(c *checkout.Checkout, l *landing.Landing) (err error) {
+func (r *Report) receipt(c *checkout.Checkout, l *landing.Landing, v judge.Verdict) error {
 	if l.Landed {
 		defer r.closeTasks(c, l)
 	}
@@ -24,23 +24,9 @@ func (r *Report) receipt(c *checkout.Checkout, l *landing.Landing) (err error) {
 		r.remark("the change used no grant, so it gets no receipt")
 		return nil
 	}
-	var stacked []string
-	if l.Landed && l.Policy.Once && slices.ContainsFunc(r.Grants, func(g Grant) bool { return !g.Pinned }) {
-		if stacked, err = l.Selection().Stacked(); err != nil {
-			return fmt.Errorf("%w: %w", errReceipts, err)
-		}
-	}
-	var receipts []receipt.Receipt
-	for _, g := range r.Grants {
-		receipts = append(receipts, receipt.Receipt{
-			Grant:    g.ID,
-			Approver: g.Approver,
-			Reason:   g.why(),
-			Paths:    g.Paths,
-			Target:   l.Target,
-			Base:     l.Base,
-			Stacked:  stacked,
-		})
+	receipts, err := l.Receipts(v)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errReceipts, err)
 	}
 	prefix := l.Next.RemoteRefs // a passing change leaves a policy
 	if r.Receipts, err = receipt.Record(c, l.Remote, prefix, l.Head, receipts); err != nil {

@@ -21,7 +21,16 @@ const MaxRecord = 4 << 20
 type Batch map[string][]byte
 
 // Tip returns the last commit of this clone's copy of a log, or "".
-func (r *Repo) Tip(log string) (ID, error) { return r.Ref(LogPrefix + "/" + log) }
+func (r *Repo) Tip(log string) (ID, error) { return r.Ref(r.logPrefix() + "/" + log) }
+
+// logPrefix returns where this repository has its logs. A server has them where
+// its clones push them.
+func (r *Repo) logPrefix() string {
+	if r.git.LogPrefix == nil {
+		return LogPrefix
+	}
+	return r.git.LogPrefix()
+}
 
 // Append adds batches to this clone's copy of a log, a commit each. When it
 // returns nil they are on disk.
@@ -50,7 +59,7 @@ func (r *Repo) Append(log string, now time.Time, batches ...Batch) error {
 				return err
 			}
 		}
-		return r.store(p, LogPrefix+"/"+log, old, p.chain(old, trees, now))
+		return r.store(p, r.logPrefix()+"/"+log, old, p.chain(old, trees, now))
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 // Notes returns the lines of this clone's notes on those of commits that have one.
 // A note is a set of lines, so two copies merge as git's cat_sort_uniq does.
 func (r *Repo) Notes(commits ...ID) (map[ID][]string, error) {
-	tip, err := r.Ref(refname.Notes)
+	tip, err := r.Ref(r.notesRef())
 	if err != nil {
 		return nil, err
 	}
@@ -34,10 +34,12 @@ func (r *Repo) Notes(commits ...ID) (map[ID][]string, error) {
 	return notes, nil
 }
 
+func (r *Repo) notesRef() string { return refname.RemoteNotes(r.logPrefix()) }
+
 // AddNote adds lines to this clone's note on a commit.
 func (r *Repo) AddNote(commit ID, now time.Time, lines ...string) error {
 	return r.retry(retryTimeout, func() error {
-		ours, err := r.Ref(refname.Notes)
+		ours, err := r.Ref(r.notesRef())
 		if err != nil {
 			return err
 		}
@@ -117,7 +119,7 @@ func (r *Repo) pullNotes(remote, prefix string, now time.Time) (ours, theirs ID,
 // Content is compared even if one descends from the other, so that a line which
 // somebody has removed comes back.
 func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
-	ours, err := r.Ref(refname.Notes)
+	ours, err := r.Ref(r.notesRef())
 	if err != nil || theirs == "" || theirs == ours {
 		return ours, err
 	}
@@ -141,7 +143,7 @@ func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
 		}
 	}
 	if maps.Equal(union, blobs) {
-		return theirs, r.swap(refname.Notes, ours, theirs)
+		return theirs, r.swap(r.notesRef(), ours, theirs)
 	}
 	if common, err := r.MergeBase(ours, theirs); err != nil || common == theirs && maps.Equal(union, own) {
 		return ours, err
@@ -149,8 +151,7 @@ func (r *Repo) mergeNotes(theirs ID, now time.Time) (ID, error) {
 	return r.commitNotes(p, union, now, ours, theirs)
 }
 
-// noteBlobs returns the blob of each note by its commit. Git may spread the name
-// of a note over folders.
+// noteBlobs returns the blob of each note by its commit.
 func (r *Repo) noteBlobs(tip ID) (map[ID]ID, error) {
 	blobs := map[ID]ID{}
 	if tip == "" {
@@ -158,8 +159,8 @@ func (r *Repo) noteBlobs(tip ID) (map[ID]ID, error) {
 	}
 	files, err := r.Files(tip)
 	for _, f := range files {
-		if name := strings.ToLower(strings.ReplaceAll(f.Path, "/", "")); f.Mode.IsFile() && gitcmd.IsID(name) {
-			blobs[ID(name)] = f.ID
+		if commit, ok := gitcmd.NotedCommit(f.Path); ok && f.Mode.IsFile() {
+			blobs[ID(commit)] = f.ID
 		}
 	}
 	return blobs, err
@@ -193,5 +194,5 @@ func (r *Repo) commitNotes(p *pack, blobs map[ID]ID, now time.Time, parents ...I
 		root = append(root, File{Path: name, Entry: Entry{Mode: directory, ID: p.tree(folders[name])}})
 	}
 	tip := p.commit(p.tree(root), "byleave receipts", now, parents...)
-	return tip, r.store(p, refname.Notes, parents[0], tip)
+	return tip, r.store(p, r.notesRef(), parents[0], tip)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/receive"
 	"github.com/byleave/byleave/internal/setup"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -21,7 +22,7 @@ func (a *app) initCommand() *cli.Command {
 	return &cli.Command{
 		Name: "init", Category: setting, Usage: "write the policy, add your key and set up the agents",
 		Description: "It keeps your settings and comments, and changes nothing when repeated.\n\n" +
-			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\nbyleave init --remove",
+			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\nbyleave init --server\nbyleave init --remove",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{
 				Name:        "agent",
@@ -34,6 +35,7 @@ func (a *app) initCommand() *cli.Command {
 			&cli.StringFlag{Name: "source", Usage: "the git `URL`, or URL@COMMIT, from which CI builds byleave", DefaultText: "this binary's"},
 			&cli.StringFlag{Name: "commit", Usage: "the full `ID` of the commit that CI builds", DefaultText: "this binary's"},
 			&cli.BoolFlag{Name: "git-hooks", Usage: "check what is staged, and name the task, in each git commit"},
+			&cli.BoolFlag{Name: "server", Usage: "in the server's bare repository, install the hooks that judge each push"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "say what would change, and write nothing"},
 			&cli.BoolFlag{Name: "remove", Usage: "take byleave out of other tools' files, and leave the policy"},
 		},
@@ -54,15 +56,22 @@ func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
 	if isTerminal(a.stdin) && isTerminal(a.stderr) {
 		o.Confirm = a.agrees
 	}
+	forClone := slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "archive", "sha256", "git-hooks"}, cmd.IsSet)
 	var r *setup.Result
 	var err error
 	switch {
-	case !cmd.Bool("remove"):
-		r, err = setup.Init(c, o)
-	case slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "archive", "sha256", "git-hooks"}, cmd.IsSet):
+	case cmd.Bool("remove") && forClone:
 		err = errors.New("--remove takes out everything; give it alone, then run byleave init with what you want to keep")
-	default:
+	case cmd.Bool("server") && forClone:
+		err = errors.New("--server installs only the server's hooks; give it alone, and the other flags in a clone")
+	case cmd.Bool("server") && !c.Repo.IsServer():
+		err = fmt.Errorf("%w; run byleave init --server in the repository that the team pushes to", receive.ErrNotServer)
+	case cmd.Bool("remove"):
 		r, err = setup.Remove(c)
+	case cmd.Bool("server"):
+		r, err = setup.InitServer(c, a.exe)
+	default:
+		r, err = setup.Init(c, o)
 	}
 	if err != nil {
 		return err
@@ -76,17 +85,21 @@ func (a *app) agrees(question string) bool {
 }
 
 func (a *app) showInit(w io.Writer, r *setup.Result) {
+	served := text.List(r.Agents, "and")
+	if len(r.Targets) > 0 {
+		served = "pushes to " + text.Line(text.List(r.Targets, "and"))
+	}
 	switch {
-	case len(r.Changes) == 0 && len(r.Agents) == 0:
+	case len(r.Changes) == 0 && served == "":
 		fmt.Fprintln(w, "Nothing to remove.")
 	case len(r.Changes) == 0:
-		fmt.Fprintf(w, "Nothing to change: byleave is set up for %s.\n", text.List(r.Agents, "and"))
+		fmt.Fprintf(w, "Nothing to change: byleave is set up for %s.\n", served)
 	case r.DryRun:
 		fmt.Fprintln(w, "A dry run, so nothing was written. It would:")
-	case len(r.Agents) == 0:
+	case served == "":
 		fmt.Fprintln(w, "Took byleave out:")
 	default:
-		fmt.Fprintf(w, "Set up byleave for %s:\n", text.List(r.Agents, "and"))
+		fmt.Fprintf(w, "Set up byleave for %s:\n", served)
 	}
 	showChanges(w, r.Changes)
 	if r.Approver != "" && !r.DryRun {

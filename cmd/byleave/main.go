@@ -34,7 +34,7 @@ const (
 	approving  = "Approving"
 	exploring  = "Understanding code"
 	setting    = "Setting up"
-	forProgram = "Called by agents"
+	forProgram = "Called by agents and by git"
 )
 
 func (a *app) commands() []*cli.Command {
@@ -66,6 +66,7 @@ func (a *app) commands() []*cli.Command {
 
 		a.hookCommand(),
 		a.mcpCommand(),
+		a.receiveCommand(),
 	}
 }
 

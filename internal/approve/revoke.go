@@ -13,7 +13,6 @@ import (
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
-	"github.com/byleave/byleave/refs"
 )
 
 // A Held is a grant as some target's log holds it.
@@ -24,7 +23,7 @@ type Held struct {
 
 // Find returns the grant whose id starts with prefix, in any target's log.
 func (a *Approver) Find(prefix string) (Held, error) {
-	logs, err := a.c.Repo.List(refs.LogPrefix + "/" + grants.LogName(""))
+	logs, err := a.c.Repo.List(a.c.Repo.LogPrefix() + "/" + grants.LogName(""))
 	if err != nil {
 		return Held{}, err
 	}

@@ -91,6 +91,9 @@ func Open(ctx context.Context, env Env) (*Checkout, error) {
 	}
 	c := &Checkout{Env: env, Repo: repo, ctx: ctx, paths: map[refs.ID][]string{}}
 	c.Reload()
+	if repo.IsServer() {
+		repo.SetLogPrefix(func() string { return c.defaultPolicy().RemoteRefs })
+	}
 	return c, nil
 }
 

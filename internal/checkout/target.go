@@ -37,17 +37,14 @@ func (c *Checkout) Target() (Target, error) {
 	})
 }
 
-// DefaultTarget returns the remote's default branch as last seen, else main or master.
+// DefaultTarget returns the first of [Checkout.DefaultNames] that exists.
 func (c *Checkout) DefaultTarget() (Target, error) {
 	return c.defaultTarget.get(func() (Target, error) {
-		remoteHead, err := c.Repo.DefaultBranch(c.Repo.Settings().Remote)
+		names, err := c.DefaultNames()
 		if err != nil {
 			return Target{}, err
 		}
-		for _, name := range []string{remoteHead, "main", "master"} {
-			if name == "" {
-				continue
-			}
+		for _, name := range names {
 			if t, err := c.TargetNamed(name); err != nil || t.Tip != "" {
 				return t, err
 			}
@@ -58,6 +55,19 @@ func (c *Checkout) DefaultTarget() (Target, error) {
 		}
 		return Target{Name: "main"}, nil
 	})
+}
+
+// DefaultNames returns what the default branch may be called, best first: the branch
+// of the remote's HEAD as last seen, or of a server's own, then main and master.
+func (c *Checkout) DefaultNames() ([]string, error) {
+	head, err := c.Repo.DefaultBranch(c.Repo.Settings().Remote)
+	if c.Repo.IsServer() {
+		head, err = c.Repo.HeadBranch()
+	}
+	if head == "" {
+		return []string{"main", "master"}, err
+	}
+	return []string{head, "main", "master"}, err
 }
 
 // Targets returns the default target, and then the branches that its policy governs.
@@ -167,6 +177,9 @@ func (c *Checkout) WorkBranch(target string) (string, error) {
 // Binding returns the task and the target that were chosen for where HEAD is,
 // and whether they were chosen for this very branch.
 func (c *Checkout) Binding() (b binding.Binding, own bool, err error) {
+	if c.Repo.Bare() {
+		return b, false, nil // any that is here was pushed
+	}
 	table, err := c.bindings.get(func() (*binding.Table, error) { return binding.Load(c.Repo.Repo) })
 	if err != nil {
 		return b, false, fmt.Errorf("cannot read this work tree's task: %w; byleave task start sets it anew", err)

@@ -29,6 +29,13 @@ func FormatOf(id string) Format {
 // IsID reports whether s is a full object id in either format, as git writes one.
 func IsID(s string) bool { return len(s) == 2*FormatOf(s).Size() && IsHex(s) }
 
+// NotedCommit returns the commit that the file at path in a tree of notes is about.
+// Git may spread its id over folders.
+func NotedCommit(path string) (id string, ok bool) {
+	id = strings.ToLower(strings.ReplaceAll(path, "/", ""))
+	return id, IsID(id)
+}
+
 // IsHex reports whether s holds nothing but lower-case hexadecimal digits.
 func IsHex(s string) bool {
 	for _, c := range []byte(s) {

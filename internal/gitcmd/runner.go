@@ -27,6 +27,8 @@ type Options struct {
 type Runner struct {
 	Location
 	Settings Settings // as they were when it was opened
+	// LogPrefix, if set, says where the repository has its logs, in place of where a clone does.
+	LogPrefix func() string
 
 	ctx         context.Context
 	env         []string
@@ -78,8 +80,9 @@ func cleanEnv(env []string) []string {
 		return false
 	})
 	return append(env,
-		"GIT_NO_REPLACE_OBJECTS=1",                      // refs/replace could substitute a grant
-		"GIT_REPLACE_REF_BASE=refs/byleave-local/none/", // before git 2.42, core.useReplaceRefs overrules the line above
+		"GIT_NO_REPLACE_OBJECTS=1", // refs/replace could substitute a grant
+		// Before git 2.42, core.useReplaceRefs overrules the line above. No ref can have this name.
+		"GIT_REPLACE_REF_BASE=refs/none.lock/",
 		"GIT_GRAFT_FILE="+devNull+"/none",
 		"GIT_OPTIONAL_LOCKS=0",
 		"LC_ALL=C", // some messages are read, and loading a locale takes time

@@ -114,6 +114,9 @@ func (l *Landing) merge() (err error) {
 	return err
 }
 
+// ErrNoPolicy reports a target that has no policy, and would have none afterwards.
+var ErrNoPolicy = errors.New("has no policy")
+
 // readPolicies takes the target's policy, even in a merge queue, where the base
 // holds changes that have not landed. After a push the target's is the change's
 // own, so the base's is taken.
@@ -133,7 +136,7 @@ func (l *Landing) readPolicies() (err error) {
 	}
 	switch {
 	case l.Policy == nil && l.Next == nil:
-		return fmt.Errorf("%s has no policy (%s); run byleave init, and merge what it writes", l.Target, policy.ConfigPath)
+		return fmt.Errorf("%s %w (%s); run byleave init, and merge what it writes", l.Target, ErrNoPolicy, policy.ConfigPath)
 	case l.Policy != nil && l.Policy.Err() != nil:
 		return fmt.Errorf("the policy on %s is invalid, and only a push by someone who may bypass this check can mend it:\n%w", l.Target, l.Policy.Err())
 	}

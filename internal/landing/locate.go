@@ -205,7 +205,9 @@ func (l *Landing) findBase() (err error) {
 	case !makesBranch(l.request.Base):
 		l.Base, err = l.resolve(l.request.Base)
 	case l.main.Name != l.Target && l.main.Tip != "":
-		l.Base, err = l.c.Repo.MergeBase(l.main.Tip, l.Head)
+		l.Base, err = l.cutPoint()
+	case l.TargetTip == "":
+		// The first push to an empty repository, where no policy has held yet.
 	default:
 		var commits []refs.Commit
 		if commits, err = l.c.Repo.Commits(refs.Walk{From: l.Head, Limit: 1}); err == nil {

@@ -32,7 +32,7 @@ func (s *Selection) spender(g *grants.Grant) (refs.ID, error) {
 	if tip == "" || tip == g.Statement().Base {
 		return "", nil
 	}
-	notes, err := s.Repo.Ref(refname.Notes)
+	notes, err := s.Repo.Ref(refname.RemoteNotes(s.Repo.LogPrefix()))
 	if err != nil {
 		return "", err
 	}

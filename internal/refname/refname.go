@@ -4,7 +4,10 @@
 // follows it after a slash.
 package refname
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The logs that all targets share.
 const (
@@ -61,4 +64,16 @@ func RemoteNotes(prefix string) string {
 func IsOurs(prefix, ref string) bool {
 	log, below := strings.CutPrefix(ref, prefix+"/")
 	return below && IsLog(log) || ref == BlobsPrefix(prefix)+"/"+Blobs || ref == RemoteNotes(prefix)
+}
+
+// Obstructs reports whether ref would keep one of ours from being made. To git, no
+// name can be both a ref and a folder of refs.
+func Obstructs(prefix, ref string) bool {
+	for i := range ref {
+		if ref[i] == '/' && IsOurs(prefix, ref[:i]) {
+			return true
+		}
+	}
+	ours := []string{prefix + "/" + Grants(""), prefix + "/" + Landed(""), BlobsPrefix(prefix) + "/", RemoteNotes(prefix)}
+	return slices.ContainsFunc(ours, func(name string) bool { return strings.HasPrefix(name, ref+"/") })
 }

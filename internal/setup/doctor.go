@@ -27,7 +27,7 @@ const (
 
 // A Check is one thing that [Doctor] found.
 type Check struct {
-	Area    string `json:"area"` // git, policy, keys, hooks, remote, forge, logs or index
+	Area    string `json:"area"` // git, policy, keys, hooks, remote, forge, logs, index or server
 	Status  Health `json:"status"`
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitempty"`
@@ -54,7 +54,11 @@ type doctor struct {
 func Doctor(c *checkout.Checkout) Diagnosis {
 	d := &doctor{Checkout: c}
 	d.examine("git", d.git)
-	d.examine("policy", d.readPolicy)
+	if c.Repo.Bare() {
+		d.examine("server", d.server)
+	} else {
+		d.examine("policy", d.readPolicy)
+	}
 	if d.policy != nil {
 		d.examine("keys", d.keys)
 		d.examine("hooks", d.hooks)

@@ -26,7 +26,10 @@ var (
 
 // A gitHook is a few lines of shell that git should run before whatever else
 // the hook of that name does, which may end in exit or exec.
-type gitHook struct{ name, what, script string }
+type gitHook struct {
+	name, what, script string
+	required           bool // if it cannot be installed, that is an error, and not a step
+}
 
 func gitHooks() []gitHook {
 	return []gitHook{{name: "pre-commit", what: "staged check", script: preCommit}, {name: "commit-msg", what: "task trailer", script: commitMsg}}
@@ -94,27 +97,30 @@ func (p *plan) addGitHook(h gitHook, name string, husky bool) error {
 	if err != nil {
 		return fmt.Errorf("%w; nothing was changed, so mend the hook and try again", err)
 	}
-	leave := func(why string) {
-		p.stepf("%s was left alone, as %s. For the %s, have it run:\n%s", name, why, h.what, strings.TrimSpace(h.script))
+	leave := func(why string) error {
+		advice := fmt.Sprintf("%s was left alone, as %s. For the %s, have it run:\n%s", name, why, h.what, strings.TrimSpace(h.script))
+		if h.required {
+			return errors.New("nothing was changed: " + advice)
+		}
+		p.stepf("%s", advice)
+		return nil
 	}
+	switchedOff := info.Mode()&0o100 == 0 && !husky && runtime.GOOS != "windows"
 	head, body := cutShebang(string(f.Old))
 	_, asideErr := os.Lstat(p.abs(name) + asideSuffix)
 	switch before, after, found := cutBlock(string(f.Old)); {
-	case found:
+	case found && (!switchedOff || !h.required):
 		f.New = []byte(before + h.block() + after)
-	case strings.Contains(body, strings.TrimSpace(blockEnd)):
+	case !found && strings.Contains(body, strings.TrimSpace(blockEnd)):
 		return nil // the user has made the lines her own
-	case info.Mode()&0o100 == 0 && !husky && runtime.GOOS != "windows":
-		leave("it is not executable, and so is switched off")
-		return nil
+	case switchedOff:
+		return leave("it is not executable, and so is switched off")
 	case link.Mode().IsRegular() && isShell(head, body):
 		f.New = []byte(head + h.block() + body)
 	case asideErr == nil:
-		leave(path.Base(name) + asideSuffix + " is in the way")
-		return nil
+		return leave(path.Base(name) + asideSuffix + " is in the way")
 	case husky || bytes.Contains(f.Old, []byte("basename")) || bytes.Contains(f.Old, []byte("${0##")):
-		leave("it may go by its own name, and is not a plain shell script")
-		return nil
+		return leave("it may go by its own name, and is not a plain shell script")
 	default:
 		f.Old = nil
 		f.New = []byte(ownHook + h.block() + runAside)
@@ -130,22 +136,26 @@ func (p *plan) removeGitHooks() error {
 		return err
 	}
 	for _, h := range gitHooks() {
-		f := file{Path: path.Join(dir, h.name), What: h.what}
-		f.Old, _ = os.ReadFile(p.abs(f.Path)) // init wrote to none that cannot be read
-		before, after, found := cutBlock(string(f.Old))
-		_, asideErr := os.Lstat(p.abs(f.Path) + asideSuffix)
-		switch rest := before + after; {
-		case !found:
-			continue
-		case rest == ownHook+runAside && asideErr == nil:
-			p.move(f.Path+asideSuffix, f.Path, "your hook, as it was")
-			continue
-		case rest != ownHook && rest != ownHook+runAside:
-			f.New = append([]byte{}, rest...)
-		}
-		p.files = append(p.files, f)
+		p.removeGitHook(h, path.Join(dir, h.name))
 	}
 	return nil
+}
+
+func (p *plan) removeGitHook(h gitHook, name string) {
+	f := file{Path: name, What: h.what}
+	f.Old, _ = os.ReadFile(p.abs(name)) // init wrote to none that cannot be read
+	before, after, found := cutBlock(string(f.Old))
+	_, asideErr := os.Lstat(p.abs(name) + asideSuffix)
+	switch rest := before + after; {
+	case !found:
+		return
+	case rest == ownHook+runAside && asideErr == nil:
+		p.move(name+asideSuffix, name, "your hook, as it was")
+		return
+	case rest != ownHook && rest != ownHook+runAside:
+		f.New = append([]byte{}, rest...)
+	}
+	p.files = append(p.files, f)
 }
 
 func cutBlock(script string) (before, after string, found bool) {

@@ -1,7 +1,7 @@
 // Package setup fits a repository out for byleave, and finds out whether that
 // still works.
 //
-// [Init], [Remove], [AddKey] and [RemoveKey] change files. Each first makes a
+// [Init], [InitServer], [Remove], [AddKey] and [RemoveKey] change files. Each first makes a
 // whole plan in memory, so that one file which cannot be understood leaves all
 // of them alone, and a dry run is the same plan not carried out. What goes into
 // another tool's file can be taken out again, byte for byte.
@@ -40,6 +40,7 @@ type Options struct {
 type Result struct {
 	DryRun      bool          `json:"dry_run"`
 	Agents      []string      `json:"agents"`
+	Targets     []string      `json:"targets,omitempty"` // the branches and patterns that a server guards
 	Changes     []Change      `json:"changes"`
 	Approver    string        `json:"approver,omitempty"` // the name under which the user's key was added
 	Index       *graph.Report `json:"index,omitempty"`
@@ -51,6 +52,9 @@ type Result struct {
 // Init writes the policy, the user's key and the agents' files, and builds the
 // first index. In a read-only checkout it only says what it would do.
 func Init(c *checkout.Checkout, o Options) (*Result, error) {
+	if c.Repo.Bare() {
+		return nil, errors.New("this repository has no work tree; run byleave init in a clone, and byleave init --server here")
+	}
 	p := newPlan(c)
 	existing, err := p.existingPolicy()
 	if err != nil {
@@ -88,6 +92,9 @@ func Init(c *checkout.Checkout, o Options) (*Result, error) {
 
 // Remove takes out what [Init] put into other tools' files, and leaves the policy.
 func Remove(c *checkout.Checkout) (*Result, error) {
+	if c.Repo.Bare() {
+		return removeServer(c)
+	}
 	p := newPlan(c)
 	files, err := agent.Remove(os.DirFS(p.root))
 	if err != nil {

@@ -25,6 +25,26 @@ func closeAll(c *checkout.Checkout, tasks ...*board.Task) error {
 	return board.Append(c.Repo.Repo, c.Now(), records...)
 }
 
+// CloseLanded closes a target's open tasks whose work it now holds, and returns their ids.
+func CloseLanded(c *checkout.Checkout, target string) (ids []string, err error) {
+	b, err := c.Board()
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := b.Tasks()
+	tasks = slices.DeleteFunc(tasks, func(t *board.Task) bool { return t.Target != target || !t.Open(c.Now()) })
+	if err != nil || len(tasks) == 0 {
+		return nil, err
+	}
+	closeLanded(c, target, tasks)
+	for _, t := range tasks {
+		if !t.Open(c.Now()) {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids, nil
+}
+
 // A Landing is a change that a target has just taken.
 type Landing struct {
 	Remote string // that holds the board; empty for this repository
