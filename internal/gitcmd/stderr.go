@@ -42,6 +42,6 @@ func isProgress(line string) bool {
 	}
 	said, remote := strings.CutPrefix(line, "remote: ")
 	return slices.ContainsFunc(progressPrefixes, func(prefix string) bool {
-		return strings.HasPrefix(said, prefix) && !(remote && prefix[0] == ' ')
+		return strings.HasPrefix(said, prefix) && (!remote || prefix[0] != ' ')
 	})
 }
