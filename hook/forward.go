@@ -31,7 +31,9 @@ func (c *call) wayForward(t *tree, findings []judge.Finding) string {
 		fmt.Fprintf(&b, "If it belongs to the task, tell the team:  %s\n", c.declare(t, declare.items))
 	}
 	if slices.ContainsFunc(findings, func(f judge.Finding) bool { return f.Guard == judge.Pins }) {
-		b.WriteString("Once the work is committed and pushed, ask for the pin:  " + task.AskCommand + "\n")
+		b.WriteString(cmp.Or(pinAdvice(t), "Once the work is committed and pushed, ask for the pin:  "+task.AskCommand) + "\n")
+	} else if len(grant.items) > 0 {
+		_ = briefRefusal(&b, t) // the block stands without it
 	}
 	return b.String()
 }

@@ -22,6 +22,7 @@ func (c *call) stop() {
 	}
 	for _, t := range c.shellTrees() {
 		c.attempt(t, func() error { return c.stopIn(t) })
+		c.attempt(t, func() error { return c.stopForRefusal(t) })
 	}
 }
 

@@ -47,7 +47,7 @@ func (r *Repo) Merge(target, head ID) (ID, error) {
 	switch {
 	case gitcmd.AnsweredNo(err) && len(words) > 0:
 		conflicts := words[1:min(len(words), 6)]
-		return "", fmt.Errorf("the change has a merge conflict with its target (%s); merge or rebase it, then try again", strings.Join(conflicts, ", "))
+		return "", fmt.Errorf("%w (%s); merge or rebase it, then try again", gitcmd.ErrConflict, strings.Join(conflicts, ", "))
 	case err != nil:
 		return "", err
 	case len(words) == 0:

@@ -11,21 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/byleave/byleave/internal/sandbox"
 )
-
-// openTerminal returns the two ends of a pseudo-terminal.
-func openTerminal(t *testing.T) (person, program *os.File) {
-	person, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
-	noError(t, err)
-	t.Cleanup(func() { person.Close() })
-	noError(t, unix.IoctlSetPointerInt(int(person.Fd()), unix.TIOCSPTLCK, 0))
-	n, err := unix.IoctlGetInt(int(person.Fd()), unix.TIOCGPTN)
-	noError(t, err)
-	program, err = os.OpenFile(fmt.Sprint("/dev/pts/", n), os.O_RDWR|unix.O_NOCTTY, 0)
-	noError(t, err)
-	return person, program
-}
 
 func TestPasswordPromptOutlastsTheTimeout(t *testing.T) {
 	t.Parallel()
@@ -35,7 +22,7 @@ func TestPasswordPromptOutlastsTheTimeout(t *testing.T) {
 	m.Git(m.seed, "remote", "set-url", "origin", strings.Replace(url, "://", "://ana@", 1))
 	m.Git(m.seed, "config", "byleave.timeout", "3")
 
-	person, terminal := openTerminal(t)
+	person, terminal := sandbox.Terminal(t)
 	self, err := os.Executable()
 	noError(t, err)
 	writer := exec.CommandContext(t.Context(), self)

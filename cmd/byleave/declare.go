@@ -48,8 +48,7 @@ func (a *app) declare(cmd *cli.Context, c *checkout.Checkout) error {
 	if !remote.Kept(unpublished) {
 		return unpublished
 	}
-	denied := o.State == task.Refused || o.State == task.Pending && cmd.IsSet("wait")
-	return cmp.Or(a.say(cmd, o, "%s", o.Message), unpublished, unless(!denied))
+	return cmp.Or(a.say(cmd, o, "%s", o.Message), unpublished, unless(!denied(cmd, o.State)))
 }
 
 func (a *app) drop(cmd *cli.Context, c *checkout.Checkout, items []scope.Item) error {

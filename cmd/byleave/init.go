@@ -80,8 +80,8 @@ func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
 }
 
 func (a *app) agrees(question string) bool {
-	answer, _ := a.prompt().choose(question, "yes", "no") // no answer is a no
-	return answer == "yes"
+	sure, _ := a.prompt().confirm(question) // no answer is a no
+	return sure
 }
 
 func (a *app) showInit(w io.Writer, r *setup.Result) {

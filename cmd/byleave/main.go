@@ -41,11 +41,13 @@ func (a *app) commands() []*cli.Command {
 	return []*cli.Command{
 		a.statusCommand(),
 		a.declareCommand(),
+		a.askCommand(),
 		a.checkCommand(),
 		a.boardCommand(),
 		a.taskCommand(),
 		a.syncCommand(),
 
+		a.inboxCommand(),
 		a.grantCommand(),
 		a.refuseCommand(),
 		a.revokeCommand(),

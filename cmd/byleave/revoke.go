@@ -25,9 +25,10 @@ func (a *app) revokeCommand() *cli.Command {
 }
 
 type revokeResult struct {
-	ID      string `json:"id"`
-	Target  string `json:"target"`
-	Revoked bool   `json:"revoked"`
+	ID        string `json:"id"`
+	Target    string `json:"target"`
+	Revoked   bool   `json:"revoked"`
+	Rechecked []int  `json:"rechecked,omitempty"` // the pull requests whose checks are running again
 }
 
 func (a *app) revoke(cmd *cli.Context, c *checkout.Checkout) error {
@@ -42,12 +43,14 @@ func (a *app) revoke(cmd *cli.Context, c *checkout.Checkout) error {
 		return errors.Join(err, unreachable)
 	}
 	if !cmd.Bool("yes") && !held.Revoked {
-		if choice, err := a.prompt().choose("Revoke "+held.Describe()+"?", "yes", "no"); choice != "yes" {
+		if sure, err := a.prompt().confirm("Revoke " + held.Describe() + "?"); !sure {
 			return cmp.Or[error](err, approve.Refusal{Message: "nothing was revoked"})
 		}
 	}
-	if err = approver.Revoke(held); !remote.Kept(err) {
+	rechecked, err := approver.Revoke(held)
+	if !remote.Kept(err) {
 		return err
 	}
-	return cmp.Or(a.say(cmd, revokeResult{ID: held.ID, Target: held.Target, Revoked: true}, "Revoked %s.", held.Describe()), err)
+	result := revokeResult{ID: held.ID, Target: held.Target, Revoked: true, Rechecked: rechecked}
+	return cmp.Or(a.say(cmd, result, "Revoked %s.%s", held.Describe(), approve.DescribeRechecks(rechecked)), err)
 }

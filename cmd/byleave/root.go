@@ -71,6 +71,7 @@ func overview(commands []*cli.Command) string {
 Examples:
   byleave init                                            set up this repository
   byleave declare infra/db.tf --reason "raise pool size"  ask for a grant
+  byleave ask --reason "raise pool size"                  ask for a pin of the pushed branch
   byleave grant                                           answer the waiting requests
   byleave check                                           verify a change, as CI does
 

@@ -19,8 +19,11 @@ func (a *app) syncCommand() *cli.Command {
 	return &cli.Command{
 		Name: "sync", Category: everyday, Usage: "fetch the board and the grants, and publish this clone's records",
 		Description: "Other commands do this by themselves. Run it after working offline, or to repair\na log that was rewound or deleted on the remote.",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "fetch", Usage: "only fetch"}},
-		Action:      a.inCheckout(a.sync),
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "fetch", Usage: "only fetch"},
+			&cli.StringFlag{Name: "wait", Usage: "give up on a remote that is silent for `DURATION` (default: 20s)"},
+		},
+		Action: a.inCheckout(a.sync),
 	}
 }
 
@@ -32,8 +35,11 @@ type syncResult struct {
 }
 
 func (a *app) sync(cmd *cli.Context, c *checkout.Checkout) error {
+	_, err := duration(cmd, "wait")
+	if err != nil {
+		return err
+	}
 	var done refs.Synced
-	var err error
 	if cmd.Bool("fetch") {
 		done, err = remote.Fetch(c)
 		remote.Warm(c)

@@ -10,7 +10,7 @@ import (
 // An Announcement is what a request or decision command reads on its stdin.
 type Announcement struct {
 	Event    policy.Moment `json:"event"`
-	Decision string        `json:"decision,omitempty"` // granted, refused or revoked
+	Decision string        `json:"decision,omitempty"` // granted, ratified, refused or revoked
 	Grant    string        `json:"grant,omitempty"`
 	Task     string        `json:"task,omitempty"`
 	Title    string        `json:"title,omitempty"`

@@ -1,6 +1,9 @@
 // Package approve is the approver's side of byleave: what she is asked, what she
 // is shown, and the signing of it.
 //
+// The [Inbox] lists what waits, from remembered verdicts. Nothing is signed on the
+// strength of those: each item is judged again as it becomes a proposal.
+//
 // A [Proposal] holds a finished statement. Its screen is drawn from that
 // statement, and signing adds only the times, so what is signed is what was shown
 // whatever happens to the board meanwhile.
@@ -11,12 +14,10 @@ import (
 	"time"
 
 	"github.com/byleave/byleave/grants"
-	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/agent"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/signing"
 )
@@ -29,14 +30,16 @@ func (r Refusal) Error() string { return r.Message }
 // defaultTTL is how long a grant lasts unless the approver says otherwise.
 const defaultTTL = 7 * text.Day
 
-// An Approver is the user, at a checkout, with her git key.
+// An Approver is the user, at her inbox, with her git key. The inbox's Target is
+// also that of whatever she names.
 type Approver struct {
-	c      *checkout.Checkout
+	*Inbox
 	signer signing.Settings
 	key    *signing.Key
 
 	TTL    time.Duration // of the grants that she signs; 0 is the default
 	Reason string        // her own, in place of the requester's
+	Keep   bool          // her scope grants outlive their first landing
 }
 
 // New returns the user as an approver. It refuses under a coding agent, which is
@@ -49,7 +52,7 @@ func New(c *checkout.Checkout) (*Approver, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Approver{c: c, signer: signer}, nil
+	return &Approver{Inbox: NewInbox(c), signer: signer}, nil
 }
 
 // names returns what a target's policy calls the approver. It finds out before
@@ -86,68 +89,6 @@ func (a *Approver) propose(p *policy.Policy, target string) (*Proposal, error) {
 	} else if a.TTL > 0 {
 		ttl = a.TTL
 	}
-	return &Proposal{approver: a, policy: p, names: names, ttl: ttl, statement: grants.Statement{Policy: p.ID, Target: target, Reason: a.Reason}}, nil
-}
-
-// A Signed is a grant that has just been made.
-type Signed struct {
-	ID       string    `json:"id"`
-	Approver string    `json:"approver"`
-	Target   string    `json:"target"`
-	Task     string    `json:"task,omitempty"`
-	Scope    []string  `json:"scope"` // of a pin, its paths
-	Pinned   bool      `json:"pinned"`
-	Expires  time.Time `json:"expires"`
-}
-
-// Sign signs the proposal, stores it and publishes it. With an
-// [*remote.UnpublishedError] the grant has still been made.
-func (p *Proposal) Sign() (*Signed, error) {
-	c := p.approver.c
-	s := p.statement
-	s.Issued = c.Now().Truncate(time.Second)
-	s.Expires = s.Issued.Add(p.ttl)
-	entry, err := grants.Sign(c.Context(), p.approver.signer, s)
-	if err != nil {
-		return nil, err
-	}
-	// A passphrase may take longer to type than a short grant lasts.
-	at := c.Now()
-	if !at.Before(entry.Statement.Expires) {
-		at = entry.Statement.Expires.Add(-time.Nanosecond)
-	}
-	g, err := permit.Trust(p.policy, s.Target, at).Verify(entry)
-	if err != nil {
-		return nil, Refusal{fmt.Sprintf("nothing was stored, because the new %v; byleave doctor checks your key", err)}
-	}
-	if err := grants.Store(c.Repo.Repo, s.Target, c.Now(), entry); err != nil {
-		return nil, err
-	}
-	signed := &Signed{
-		ID:       g.ID(),
-		Approver: g.Approver(),
-		Target:   s.Target,
-		Task:     s.Task,
-		Scope:    covered(s),
-		Pinned:   s.Pin != nil,
-		Expires:  entry.Statement.Expires,
-	}
-	if _, err := remote.Publish(c, p.fallback); err != nil {
-		return signed, err
-	}
-	advise.Announce(c, advise.Announcement{Event: policy.AtDecision, Decision: "granted", Grant: g.ID(), Task: s.Task, Title: s.Title, By: g.Approver(),
-		Reason: s.Reason, Target: s.Target, Branch: s.Branch, Scope: signed.Scope, Head: string(p.head), PR: p.pr})
-	return signed, nil
-}
-
-// covered returns a statement's scope, or the paths of its pin.
-func covered(s grants.Statement) []string {
-	if s.Pin == nil {
-		return s.Scope
-	}
-	var paths []string
-	for _, f := range s.Pin.Files {
-		paths = append(paths, f.Path)
-	}
-	return paths
+	statement := grants.Statement{Policy: p.ID, Target: target, Reason: a.Reason}
+	return &Proposal{approver: a, policy: p, names: names, ttl: ttl, statement: statement}, nil
 }

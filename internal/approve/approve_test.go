@@ -36,7 +36,9 @@ type office struct {
 	dev *team.Clone
 }
 
-func open(t *testing.T) office {
+func open(t *testing.T) office { return openWith(t, config) }
+
+func openWith(t *testing.T, config string) office {
 	t.Parallel()
 	tm := team.New(t, team.Spec{Config: config, Approvers: []string{"ana", "bo"}, Files: map[string]string{"infra/a.tf": "a\n", "go.mod": "module app\n",
 		"auth.go": "package app\n\nfunc Verify() {}\n\nfunc Login() { Verify() }\n"}})
@@ -49,7 +51,7 @@ func (o office) as(name string, command func(*approve.Approver)) {
 	o.Approver(name).Do(func(c *checkout.Checkout) error {
 		a, err := approve.New(c)
 		o.must(err)
-		o.must(a.Refresh(""))
+		o.must(a.Refresh())
 		command(a)
 		return nil
 	})
@@ -75,15 +77,25 @@ func (o office) holds(said string, phrases ...string) {
 func (o office) screen(p *approve.Proposal, err error) string {
 	o.t.Helper()
 	o.must(err)
-	screen, err := p.Screen(false)
+	if !p.Pins() {
+		return p.Screen(false)
+	}
+	diff, err := p.Diff(false)
 	o.must(err)
-	return screen
+	return diff + p.Screen(false)
+}
+
+func (o office) walk(a *approve.Approver) approve.Proposals {
+	o.t.Helper()
+	l, err := a.List()
+	o.must(err)
+	return a.Walk(l.Items)
 }
 
 func (o office) inbox(name string) (screens []string) {
 	o.t.Helper()
 	o.as(name, func(a *approve.Approver) {
-		for p, err := range a.Inbox("") {
+		for p, err := range o.walk(a) {
 			screens = append(screens, o.screen(p, err))
 		}
 	})
@@ -137,10 +149,10 @@ func TestSheSignsOnlyWhatWasShown(t *testing.T) {
 	task := o.declare("fix", "raise the pool", "infra/a.tf")
 	var signed *approve.Signed
 	o.as("ana", func(a *approve.Approver) {
-		for p, err := range a.Inbox("") {
+		for p, err := range o.walk(a) {
 			o.holds(o.screen(p, err), "infra/a.tf")
 			o.dev.Declare("and everything else", ".")
-			o.must(a.Refresh(""))
+			o.must(a.Refresh())
 			signed, err = p.Sign()
 			o.must(err)
 		}
@@ -153,7 +165,7 @@ func TestSheSignsOnlyWhatWasShown(t *testing.T) {
 
 	shown := o.dev.Offer("pin", "Edit", "infra/a.tf", "shown\n")
 	o.as("ana", func(a *approve.Approver) {
-		p, err := a.Pin("pin", 0, "", "")
+		p, err := a.Pin(approve.Change{Rev: "pin"}, "")
 		o.holds(o.screen(p, err), "+shown")
 		o.dev.Offer("pin", "Edit", "infra/a.tf", "swapped\n")
 		signed, err = p.Sign()
@@ -169,17 +181,17 @@ func TestRepinShowsOnlyWhatDiffers(t *testing.T) {
 	}
 	offer("kept\nfirst\n")
 	o.as("ana", func(a *approve.Approver) {
-		p, err := a.Pin("", 7, "main", "")
+		p, err := a.Pin(approve.Change{PR: 7}, "")
 		o.holds(o.screen(p, err), `+same\x1b[2J`, "+kept", "vault/a  is protected; waits for ana or bo", "and 1 other file", "!=== free")
 		_, err = p.Sign()
 		o.must(err)
 	})
 	o.as("bo", func(a *approve.Approver) {
-		o.holds(o.screen(a.Pin("", 7, "", "")), "waits for bo", "+kept", "!since your pin") // what ana has read, bo has not
+		o.holds(o.screen(a.Pin(approve.Change{PR: 7}, "")), "waits for bo", "+kept", "!since your pin") // what ana has read, bo has not
 	})
 	offer("kept\nsecond\n")
 	o.as("ana", func(a *approve.Approver) {
-		o.holds(o.screen(a.Pin("", 7, "", "")), "vault/a  unchanged since your pin", "-first", "+second", "!+kept", "!+same")
+		o.holds(o.screen(a.Pin(approve.Change{PR: 7}, "")), "vault/a  unchanged since your pin", "-first", "+second", "!+kept", "!+same")
 	})
 }
 
@@ -198,19 +210,21 @@ func TestWhatGrantRefuses(t *testing.T) {
 		}
 	}
 	infra := []scope.Item{scope.ForPath("infra/a.tf")}
-	o.as("mal", func(a *approve.Approver) { says("unknown key", true)(a.Task(legal, "", "")) })
+	o.as("mal", func(a *approve.Approver) { says("unknown key", true)(a.Task(legal, "")) })
 	o.as("ana", func(a *approve.Approver) {
-		says("not an approver", true)(a.Task(legal, "", ""))
-		says("ask bo", true)(a.Pin("legal", 0, "", ""))
-		says("nothing that needs a grant", true)(a.Task(free, "", ""))
-		says("nothing to pin", true)(a.Pin("free", 0, "", ""))
-		says("no pull or merge request 9", false)(a.Pin("", 9, "", ""))
-		says("name a task, or give --branch", false)(a.Scope("", "", "", infra))
-		says("main is the target", false)(a.Scope("", "", "main", infra))
-		says(`no branch "nope"`, false)(a.Scope("", "nope", "fix", infra))
-		says(`no rule "nope"`, false)(a.Scope("", "", "fix", []scope.Item{{Path: "src", Rule: "nope"}}))
+		says("not an approver", true)(a.Task(legal, ""))
+		says("ask bo", true)(a.Pin(approve.Change{Rev: "legal"}, ""))
+		says("nothing that needs a grant", true)(a.Task(free, ""))
+		says("nothing to pin", true)(a.Pin(approve.Change{Rev: "free"}, ""))
+		says("no pull or merge request 9", false)(a.Pin(approve.Change{PR: 9}, ""))
+		says("name a task, or give --branch", false)(a.Scope("", "", infra))
+		says("main is the target", false)(a.Scope("", "main", infra))
+		a.Target = "nope"
+		says(`no branch "nope"`, false)(a.Scope("", "fix", infra))
+		a.Target = ""
+		says(`no rule "nope"`, false)(a.Scope("", "fix", []scope.Item{{Path: "src", Rule: "nope"}}))
 		a.TTL = 31 * text.Day
-		says("max_ttl of 30 days", false)(a.Scope("", "", "fix", infra))
+		says("max_ttl of 30 days", false)(a.Scope("", "fix", infra))
 	})
 	o.Approver("ana").Extra = []string{"CLAUDECODE=1"}
 	o.Approver("ana").Do(func(c *checkout.Checkout) error {
@@ -231,11 +245,13 @@ func TestRequestsAndDecisionsAreAnnounced(t *testing.T) {
 	o.dev.Git("push", "-q", "origin", "fix")
 	o.Advance(time.Second)
 	o.as("ana", func(a *approve.Approver) {
-		for p, err := range a.Inbox("") {
+		for p, err := range o.walk(a) {
 			o.must(err)
 			diff, err := p.Diff(false)
 			o.holds(diff, "+so far")
-			o.must(errors.Join(err, p.Refuse("not today")))
+			o.must(err)
+			_, err = p.Refuse("not today")
+			o.must(err)
 		}
 	})
 	if screens := o.inbox("bo"); len(screens) > 0 {
@@ -268,9 +284,12 @@ func TestPinHidesNoDifference(t *testing.T) {
 	o.dev.Git("pull", "-q")
 	o.must(errors.Join(os.Chmod(o.dev.Path("infra/run"), 0o755), os.Remove(o.dev.Path("infra/gone")), os.Symlink("../secret", o.dev.Path("infra/link"))))
 	o.dev.Offer("fix", "Edit", "infra/crlf", "a\r\n", "infra/bom", "\uFEFFa\n", "infra/end", "a", "infra/nul", "text\x00\n",
-		"infra/binary", "\x00\x00\x00\x00", "infra/huge", strings.Repeat("x", refs.MaxBlob+1))
+		"infra/nuls.js", "/*"+strings.Repeat("\x00", 100)+"*/steal()\n", "infra/long.js", "/*\x00\x00\xff*/rob()\n"+strings.Repeat("//\n", 10_000),
+		"infra/blank", "a\u3164b\ufe0f \u2764\ufe0f\n", "infra/wide", "\xff\xfe"+strings.Repeat("w\x00", 10_000),
+		"infra/binary", strings.Repeat("\x00\xff", 10_000), "infra/huge", strings.Repeat("x", refs.MaxBlob+1))
 	o.as("ana", func(a *approve.Approver) {
-		o.holds(o.screen(a.Pin("fix", 0, "", "")), `+a\r`, `+\ufeffa`, "No newline", "(executable, was file)", "-bye", "(symlink, was absent)", "+../secret", `+text\x00`,
+		o.holds(o.screen(a.Pin(approve.Change{Rev: "fix"}, "")), `+a\r`, `+\ufeffa`, "No newline", "(executable, was file)", "-bye", "(symlink, was absent)", "+../secret", `+text\x00`,
+			`\x00*/steal()`, `\xff*/rob()`, `+a\u3164b\ufe0f ❤\ufe0f`, "wwww", "infra/binary is a binary file of 20000 bytes: you would sign content that was not shown",
 			o.dev.Git("rev-parse", "HEAD:infra/binary")+", whose content is not shown", o.dev.Git("rev-parse", "HEAD:infra/huge")+", whose content is not shown")
 	})
 }

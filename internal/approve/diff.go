@@ -46,27 +46,27 @@ func (p *Proposal) branchDiff(items []scope.Item, paint text.Palette) (string, e
 	return cmp.Or(b.String(), nothing), nil
 }
 
-// writeDiff shows one file's change. Every byte that differs can be seen: control
-// characters are spelled out, and a stray NUL does not make a text file "binary".
+// writeDiff shows one file's change. Every byte that differs can be seen, or else it
+// says that it cannot.
 func writeDiff(b *strings.Builder, path, remark string, before, after change.State, paint text.Palette) error {
 	if before.Mode != after.Mode {
 		remark = strings.TrimSpace(fmt.Sprintf("%s (%s, was %s)", remark, describeMode(after.Mode), describeMode(before.Mode)))
 	}
-	b.WriteString(paint.Bold(strings.TrimSpace("=== "+text.Line(path)+"  "+remark)) + "\n")
+	b.WriteString(paint.Bold(strings.TrimSpace("=== "+text.Code(path)+"  "+remark)) + "\n")
 	var contents [2][]byte
 	for i, s := range []change.State{before, after} {
-		content, err := s.Content()
-		huge := errors.Is(err, refs.ErrTooLarge)
-		if err != nil && !huge {
-			return fmt.Errorf("cannot show %s: %w", path, err)
+		if why := unshowable(s); why != "" {
+			b.WriteString(paint.Yellow(fmt.Sprintf("! %s: %s, %s, whose content is not shown", []string{"was", "now"}[i], why, s.ID)) + "\n")
+			continue
 		}
-		if huge || s.Mode == refs.Submodule || bytes.Count(content, []byte{0}) > len(content)/1000+1 {
-			content = fmt.Appendf(nil, "%s %s, whose content is not shown\n", describeMode(s.Mode), s.ID)
+		content, err := s.Content()
+		if err != nil {
+			return fmt.Errorf("cannot show %s: %w", path, err)
 		}
 		contents[i] = content
 	}
 	for line := range strings.Lines(change.Diff(contents[0], contents[1])) {
-		shown := text.Lines(strings.TrimSuffix(line, "\n"), "")
+		shown := text.Code(strings.TrimSuffix(line, "\n"))
 		switch line[0] {
 		case '+':
 			shown = paint.Green(shown)
@@ -78,6 +78,28 @@ func writeDiff(b *strings.Builder, path, remark string, before, after change.Sta
 		b.WriteString(shown + "\n")
 	}
 	return nil
+}
+
+// maxSpelled is the size up to which even a binary file is spelled out.
+const maxSpelled = 16 << 10
+
+// unshowable says why a state's content cannot be shown, or returns "". NULs alone do
+// not make a file binary, or a comment could hide the code around it.
+func unshowable(s change.State) string {
+	content, err := s.Content()
+	switch {
+	case s.Mode == refs.Submodule:
+		return "a submodule's commit"
+	case errors.Is(err, refs.ErrTooLarge):
+		return fmt.Sprintf("a file of over %d MiB", refs.MaxBlob>>20)
+	case len(content) <= maxSpelled || !bytes.Contains(content, []byte{0}) || text.EncodingOf(content) != text.UTF8:
+		return ""
+	}
+	legible := bytes.ReplaceAll(bytes.ToValidUTF8(content, nil), []byte{0}, nil)
+	if len(content)-len(legible) < len(content)/8 {
+		return ""
+	}
+	return fmt.Sprintf("a binary file of %d bytes", len(content))
 }
 
 func describeMode(m refs.Mode) string {

@@ -1,66 +1,47 @@
 package approve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/board"
 	"github.com/byleave/byleave/internal/change"
-	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/landing"
 	"github.com/byleave/byleave/internal/permit"
-	"github.com/byleave/byleave/internal/policy"
-	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
 
-// Pin returns the proposal for a finished change, named by a revision or by the
-// number of its pull request. It pins each file that would be blocked without a
-// grant. The task is optional, and only lends its title.
-func (a *Approver) Pin(rev string, pr int, target, taskID string) (*Proposal, error) {
-	t, err := remote.FindTarget(a.c, target)
-	if err != nil {
-		return nil, err
-	}
-	l, err := landing.Open(a.c, landing.Request{Forge: forge.Any, Target: t.Name, Head: rev, PR: pr})
+// Pin returns the proposal for a finished change. It pins each file that would be
+// blocked without a grant, and on which she has a say. The task is optional, and only
+// lends its title.
+func (a *Approver) Pin(named Change, taskID string) (*Proposal, error) {
+	o, l, err := a.locate(named)
 	if err != nil {
 		return nil, err
 	}
 	defer l.Close()
-	verdict, err := l.Judge(nil)
+	return a.pin(o, l, taskID)
+}
+
+func (a *Approver) pin(o offered, l *landing.Landing, taskID string) (*Proposal, error) {
+	ungranted, err := l.Judge(nil)
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(verdict.Findings, func(f judge.Finding) bool { return f.Level == policy.Block && f.Guard == judge.Validity }); i >= 0 {
-		a.c.Notifyf("no grant will settle this: %s", verdict.Findings[i].Message())
-	}
-	if !slices.ContainsFunc(verdict.Findings, func(f judge.Finding) bool { return len(f.Approvers) > 0 }) {
+	if paths, _ := task.Lacking(ungranted.Findings); len(paths) == 0 {
+		a.reportObstacle(ungranted)
 		return nil, Refusal{fmt.Sprintf("nothing in %s needs a grant to land on %s, so there is nothing to pin", text.Short(string(l.Head)), l.Target)}
 	}
 	p, err := a.propose(l.Policy, l.Target)
 	if err != nil {
 		return nil, err
 	}
-	p.head = l.Head
-	p.pr = pr
-	if l.Next != nil {
-		p.fallback = l.Next.RemoteRefs
-	}
-	files, err := p.pinFiles(l, verdict)
-	if err != nil {
-		return nil, err
-	}
-	p.radius = radiusOfChange(a.c, files)
-	p.diff = func(paint text.Palette) (string, error) { return p.pinDiff(files, paint) }
-	return p, p.entitle(taskID)
-}
-
-// pinFiles puts into the pin the files on which this approver has a say.
-func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*change.File, err error) {
 	log, err := l.Log()
 	if err != nil {
 		return nil, err
@@ -70,72 +51,140 @@ func (p *Proposal) pinFiles(l *landing.Landing, v judge.Verdict) (files []*chang
 	if err != nil {
 		return nil, err
 	}
+	a.reportObstacle(now)
+	p.change = &o
+	p.statement.Branch = o.Branch
+	if l.Next != nil {
+		p.fallback = l.Next.RemoteRefs
+	}
+	if err := p.pinFiles(l.TargetTip, l.Files, ungranted.Findings, now.Findings); err != nil {
+		return nil, err
+	}
+	return p, p.entitle(taskID)
+}
+
+func (a *Approver) reportObstacle(v judge.Verdict) {
+	if i := slices.IndexFunc(v.Findings, func(f judge.Finding) bool { return f.Blocks() && len(f.Approvers) == 0 }); i >= 0 {
+		a.c.Notifyf("no grant will settle this: %s", v.Findings[i].Message())
+	}
+}
+
+// pinFiles pins all the files on which this approver has a say, even those that have
+// her signature already, since a pin holds only whole. It takes the findings without
+// any grant, and those that are left with the grants so far.
+func (p *Proposal) pinFiles(base refs.ID, files []*change.File, ungranted, left []judge.Finding) error {
+	waiting := map[string][]string{}
+	for _, f := range left {
+		if waiting[f.Path] == nil {
+			waiting[f.Path] = f.Approvers
+		}
+		p.wanted = p.wanted || p.isAmong(f.Approvers)
+	}
 	p.notes = map[string]string{}
-	var others []string
-	for _, f := range v.Findings {
-		if !p.isAmong(f.Approvers) {
-			others = append(others, f.Approvers...)
-		} else if p.notes[f.Path] == "" {
-			p.notes[f.Path] = pinNote(f, now)
+	for _, f := range ungranted {
+		if p.notes[f.Path] == "" && p.isAmong(f.Approvers) {
+			p.notes[f.Path] = pinNote(f, waiting[f.Path])
 		}
 	}
-	p.statement.Pin = &grants.Pin{Commit: l.TargetTip}
-	for _, f := range l.Files {
+	p.statement.Pin = &grants.Pin{Commit: base}
+	for _, f := range files {
 		if p.notes[f.Path] != "" {
-			files = append(files, f)
+			p.files = append(p.files, f)
 			p.statement.Pin.Files = append(p.statement.Pin.Files, permit.Pinned(f))
 		}
 	}
-	if len(files) == 0 {
-		slices.Sort(others)
-		return nil, Refusal{fmt.Sprintf("%s is not an approver of what this change touches; ask %s", p.names[0], text.List(slices.Compact(others), "or"))}
+	if len(p.files) == 0 {
+		_, others := task.Lacking(ungranted)
+		return Refusal{fmt.Sprintf("%s is not an approver of what this change touches; ask %s", p.names[0], text.List(others, "or"))}
 	}
-	p.unshown = len(l.Files) - len(files)
-	return files, nil
+	p.unshown = len(files) - len(p.files)
+	p.radius = radiusOfChange(p.approver.c, p.files)
+	p.diff = p.pinDiff
+	return nil
 }
 
-// pinNote says why a file takes leave, and whose it still lacks, given a finding
-// without any grant and the verdict with those signed so far.
-func pinNote(f judge.Finding, now judge.Verdict) string {
-	why := f.Why()
-	i := slices.IndexFunc(now.Findings, func(open judge.Finding) bool { return open.Path == f.Path && len(open.Approvers) > 0 })
-	if i < 0 {
-		return why + "; granted already"
+// pinNote says why a file takes leave, and whose it still lacks.
+func pinNote(f judge.Finding, waiting []string) string {
+	if len(waiting) == 0 {
+		return f.Why() + "; granted already"
 	}
-	return why + "; waits for " + text.List(now.Findings[i].Approvers, "or")
+	return f.Why() + "; waits for " + text.List(waiting, "or")
 }
 
+// maxTitle bounds a title that is somebody else's.
+const maxTitle = 200
+
+// entitle says what a pin is for in its author's words. The last commit's subject,
+// which may be "fix typo", is the last resort.
 func (p *Proposal) entitle(taskID string) error {
-	c := p.approver.c
-	if taskID != "" {
-		t, err := task.Find(c, taskID)
-		if err != nil {
-			return err
-		}
-		p.statement.Task = t.ID
-		p.statement.Title = t.Title
+	o := p.change
+	s := &p.statement
+	t, err := p.taskOf(taskID)
+	if err != nil {
+		return err
+	}
+	var asked, declared string
+	if o.ask != nil {
+		asked = o.ask.Reason
+	}
+	s.Title = text.Cut(o.pull.Title, maxTitle)
+	if t != nil {
+		s.Task = t.ID
+		s.Title = cmp.Or(s.Title, t.Title)
+		declared = reasonsOf(t.Declarations())
+	}
+	s.Reason = cmp.Or(s.Reason, asked, text.Cut(o.pull.Title, maxTitle), declared)
+	s.Title = cmp.Or(s.Title, text.Cut(asked, maxTitle))
+	if s.Title != "" {
 		return nil
 	}
-	commits, err := c.Repo.Commits(refs.Walk{From: p.head, Limit: 1})
-	if err == nil && len(commits) > 0 {
-		p.statement.Title = text.Cut(commits[0].Subject(), 200)
+	commits, err := p.approver.c.Repo.Commits(refs.Walk{From: o.Head, Limit: 1})
+	if len(commits) > 0 {
+		s.Title = text.Cut(commits[0].Subject(), maxTitle)
 	}
 	return err
 }
 
+// taskOf returns the task that she has named, or else the change's own, or nil.
+func (p *Proposal) taskOf(id string) (*board.Task, error) {
+	c := p.approver.c
+	if id != "" {
+		return task.Find(c, id)
+	}
+	b, err := c.Board()
+	if err != nil {
+		return nil, err
+	}
+	if ask := p.change.ask; ask != nil && ask.Task != "" {
+		return b.Task(ask.Task)
+	}
+	return b.OnBranch(p.change.Branch, c.Now())
+}
+
+func reasonsOf(declarations []board.Declaration) string {
+	var reasons []string
+	for _, d := range declarations {
+		if d.Reason != "" && !slices.Contains(reasons, d.Reason) {
+			reasons = append(reasons, d.Reason)
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
 // pinDiff shows the files. Of one that she has pinned before, it shows only what
 // differs from that.
-func (p *Proposal) pinDiff(files []*change.File, paint text.Palette) (string, error) {
+func (p *Proposal) pinDiff(paint text.Palette) (string, error) {
 	var b strings.Builder
-	for _, f := range files {
-		id, earlier, err := p.lastPin(f)
+	hers := map[string]bool{}
+	for _, f := range p.files {
+		id, earlier, err := p.lastPin(f, hers)
 		if err != nil {
 			return "", err
 		}
 		before := f.Before
 		remark := ""
 		if id != "" && earlier.After == permit.Pinned(f).After {
-			b.WriteString(paint.Dim(fmt.Sprintf("=== %s  unchanged since your pin %s", text.Line(f.Path), text.Short(id))) + "\n")
+			b.WriteString(paint.Dim(fmt.Sprintf("=== %s  unchanged since your pin %s", text.Code(f.Path), text.Short(id))) + "\n")
 			continue
 		}
 		if seen := change.Stored(p.approver.c.Repo.Repo, refs.Entry(earlier.After)); id != "" {
@@ -152,22 +201,24 @@ func (p *Proposal) pinDiff(files []*change.File, paint text.Palette) (string, er
 }
 
 // lastPin returns her own latest valid pin of a file on the same starting point.
-// What another approver has read, she has not.
-func (p *Proposal) lastPin(f *change.File) (id string, pinned grants.PinnedFile, err error) {
+// What another approver has read, she has not. hers keeps each pin's standing, since
+// verifying one takes as long as it has files.
+func (p *Proposal) lastPin(f *change.File, hers map[string]bool) (id string, pinned grants.PinnedFile, err error) {
 	c := p.approver.c
 	log, err := c.Grants(p.statement.Target)
-	if err != nil {
+	if err != nil || p.statement.Landed != "" {
 		return "", pinned, err
 	}
 	entries, err := log.Pinning(f.Path)
-	trust := permit.Trust(p.policy, p.statement.Target, c.Now())
 	for _, e := range slices.Backward(entries) {
+		if _, known := hers[e.ID]; !known {
+			g, err := permit.Trust(p.policy, p.statement.Target, c.Now()).Verify(e)
+			hers[e.ID] = err == nil && g.SignedBy(p.names)
+		}
 		earlier, _ := e.Statement.Pin.File(f.Path)
-		if g, err := trust.Verify(e); err == nil && g.SignedBy(p.names) && earlier.Before == permit.Pinned(f).Before {
-			if earlier == permit.Pinned(f) || id == "" {
-				id = e.ID
-				pinned = earlier
-			}
+		if hers[e.ID] && earlier.Before == permit.Pinned(f).Before && (earlier == permit.Pinned(f) || id == "") {
+			id = e.ID
+			pinned = earlier
 		}
 	}
 	return id, pinned, err

@@ -2,14 +2,16 @@ package approve
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/byleave/byleave/grants"
+	"github.com/byleave/byleave/internal/audit"
 	"github.com/byleave/byleave/internal/board"
+	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
-	"github.com/byleave/byleave/refs"
 )
 
 // A Proposal is a grant that is ready to be signed.
@@ -20,26 +22,35 @@ type Proposal struct {
 	statement grants.Statement
 	ttl       time.Duration
 
-	task   *board.Task       // the request that it answers, if any
+	// What it answers. At most one is set.
+	task   *board.Task
+	change *offered
+	landed *audit.Landed
+
+	wanted bool              // something still waits for this approver
 	notes  map[string]string // by scope item or pinned path: why it takes leave, and whose
-	behind int               // requests after it in the inbox
+	behind int               // items after it in the inbox
 	radius string
 	diff   func(text.Palette) (string, error)
 
-	head     refs.ID // of a pin
-	pr       int
-	unshown  int    // files of the change that the pin leaves out
-	fallback string // remote_refs as a pinned change would have it
+	files    []*change.File // of a pin
+	unshown  int            // files of the change that the pin leaves out
+	fallback string         // remote_refs as a pinned change would have it
 }
 
-// Refusable reports whether there is a request to say no to.
-func (p *Proposal) Refusable() bool { return p.task != nil }
+// Pins reports whether she signs content, and so must be shown the diff.
+func (p *Proposal) Pins() bool { return p.statement.Pin != nil }
 
 // Diff returns the change that the proposal is about, as far as there is one yet.
 func (p *Proposal) Diff(paint text.Palette) (string, error) { return p.diff(paint) }
 
-// Screen returns what the approver decides by. Nothing that is signed is cut short.
-func (p *Proposal) Screen(paint text.Palette) (string, error) {
+func (p *Proposal) isAmong(approvers []string) bool {
+	return slices.ContainsFunc(p.names, func(name string) bool { return slices.Contains(approvers, name) })
+}
+
+// Screen returns what the approver decides by, beside a pin's diff. Nothing that is
+// signed is cut short.
+func (p *Proposal) Screen(paint text.Palette) string {
 	var b strings.Builder
 	s := p.statement
 	row := func(label, value string) {
@@ -47,17 +58,7 @@ func (p *Proposal) Screen(paint text.Palette) (string, error) {
 			fmt.Fprintf(&b, "  %s%s\n", paint.Dim(fmt.Sprintf("%-9s", label)), value)
 		}
 	}
-	if s.Pin != nil {
-		diff, err := p.diff(paint)
-		if err != nil {
-			return "", err
-		}
-		b.WriteString(diff + "\n" + paint.Bold("Pin "+text.Short(string(p.head))))
-	} else if s.Task != "" {
-		b.WriteString(paint.Bold("Request " + text.Short(s.Task)))
-	} else {
-		b.WriteString(paint.Bold("Grant for a branch"))
-	}
+	b.WriteString(paint.Bold(p.heading()))
 	if s.Title != "" {
 		b.WriteString(": " + text.Line(s.Title))
 	}
@@ -65,26 +66,21 @@ func (p *Proposal) Screen(paint text.Palette) (string, error) {
 		b.WriteString(paint.Dim(fmt.Sprintf("  (%d more waiting)", p.behind)))
 	}
 	b.WriteByte('\n')
-	if p.task != nil {
-		row("from", fmt.Sprintf("%s, %s ago", text.Line(p.task.Owner), text.Span(p.approver.c.Now().Sub(p.task.Updated))))
-	}
+	row("from", p.origin())
 	if s.Reason != s.Title {
 		row("why", text.Line(s.Reason))
 	}
-	where := "into " + text.Line(s.Target)
-	if s.Branch != "" {
-		where = "from branch " + text.Line(s.Branch) + " " + where
+	label, route := p.route()
+	row(label, route)
+	for _, warning := range p.warnings() {
+		row("warning", paint.Yellow(warning))
 	}
-	if s.Pin != nil {
-		where += " at " + text.Short(string(s.Pin.Commit))
-	}
-	row("merging", where)
-	label := "scope"
+	label = "scope"
 	if s.Pin != nil {
 		label = "files"
 	}
 	for _, item := range covered(s) {
-		shown := paint.Bold(text.Line(item))
+		shown := paint.Bold(text.Code(item))
 		if item == "." {
 			shown += " (the whole repository)"
 		}
@@ -95,6 +91,92 @@ func (p *Proposal) Screen(paint text.Palette) (string, error) {
 		row("", paint.Dim("and "+text.Count(p.unshown, "other file")+", not shown and not signed"))
 	}
 	row("impact", p.radius)
-	row("lasts", text.Span(p.ttl)+", signed as "+p.names[0])
-	return b.String(), nil
+	row("lasts", p.lifetime()+", signed as "+p.names[0])
+	return b.String()
+}
+
+func (p *Proposal) heading() string {
+	switch {
+	case p.landed != nil:
+		return "Ratify " + text.Short(string(p.landed.Commit))
+	case p.change != nil:
+		return "Pin " + text.Short(string(p.change.Head))
+	case p.task != nil:
+		return "Request " + text.Short(p.task.ID)
+	}
+	return "Grant for a branch"
+}
+
+// origin says who is asking, as far as they say so themselves.
+func (p *Proposal) origin() string {
+	since := func(who string, at time.Time) string {
+		return fmt.Sprintf("%s, %s ago", text.Line(who), text.Span(p.approver.c.Now().Sub(at)))
+	}
+	switch {
+	case p.task != nil:
+		return since(p.task.Owner, p.task.Updated)
+	case p.landed != nil:
+		return since(p.landed.Author, p.landed.Time)
+	case p.change == nil:
+		return ""
+	case p.change.ask != nil:
+		return since(p.change.ask.By, p.change.ask.At)
+	}
+	return text.Line(p.change.pull.Author)
+}
+
+// route says where the change comes from and goes.
+func (p *Proposal) route() (label, route string) {
+	s := p.statement
+	if p.landed != nil {
+		return "landed", "on " + text.Line(s.Target) + " without a grant, after " + text.Short(string(s.Pin.Commit))
+	}
+	var words []string
+	if o := p.change; o != nil && o.PR > 0 {
+		words = append(words, pullName(o.PR))
+		if o.pull.Draft {
+			words = append(words, "(a draft)")
+		}
+		if o.pull.Fork {
+			words = append(words, "from a fork")
+		}
+	}
+	if s.Branch != "" {
+		words = append(words, "from branch "+text.Line(s.Branch))
+	}
+	words = append(words, "into "+text.Line(s.Target))
+	if s.Pin != nil {
+		words = append(words, "at "+text.Short(string(s.Pin.Commit)))
+	}
+	return "merging", strings.Join(words, " ")
+}
+
+func (p *Proposal) warnings() (warnings []string) {
+	if target := p.statement.Target; !isTarget(p.approver.c, target) {
+		warnings = append(warnings, text.Line(target)+" is "+ForeignWarning)
+	}
+	if o := p.change; o != nil && o.ask != nil && o.ask.Commit != o.Head {
+		warnings = append(warnings, "the branch has moved since it asked, at "+text.Short(string(o.ask.Commit)))
+	}
+	for _, f := range p.files {
+		if why := unshowable(f.After); why != "" {
+			warnings = append(warnings, fmt.Sprintf("%s is %s: you would sign content that was not shown", text.Code(f.Path), why))
+		}
+	}
+	return warnings
+}
+
+// ForeignWarning describes a branch that anybody may have made.
+const ForeignWarning = "not one of this clone's targets"
+
+func (p *Proposal) lifetime() string {
+	switch s := p.statement; {
+	case s.Landed != "":
+		return "for ever, and lets nothing else in"
+	case s.Keep:
+		return text.Span(p.ttl) + ", for any number of landings"
+	case s.Base != "":
+		return text.Span(p.ttl) + " or until it lands"
+	}
+	return text.Span(p.ttl)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/ledger"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/refname"
 	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -21,42 +22,49 @@ type Held struct {
 	Target string // of the log, whatever the statement says
 }
 
-// Find returns the grant whose id starts with prefix, in any target's log.
+// Find returns the grant or ratification whose id starts with prefix, in any target's log.
 func (a *Approver) Find(prefix string) (Held, error) {
-	logs, err := a.c.Repo.List(a.c.Repo.LogPrefix() + "/" + grants.LogName(""))
-	if err != nil {
-		return Held{}, err
-	}
 	found := map[string]Held{}
-	for name := range logs {
-		target, err := url.PathUnescape(name)
-		if err != nil {
-			continue
-		}
-		log, err := a.c.Grants(target)
+	for folder, open := range map[string]func(string) (*grants.Log, error){refname.Grants(""): a.c.Grants, refname.Landed(""): a.c.Ratifications} {
+		logs, err := a.c.Repo.List(a.c.Repo.LogPrefix() + "/" + folder)
 		if err != nil {
 			return Held{}, err
 		}
-		ids, err := log.IDs()
-		if err != nil {
-			return Held{}, err
-		}
-		for _, id := range ids {
-			if !strings.HasPrefix(id, strings.ToLower(prefix)) {
+		for name := range logs {
+			target, err := url.PathUnescape(name)
+			if err != nil {
 				continue
 			}
-			e, err := log.Entry(id)
+			log, err := open(target)
 			if err != nil {
 				return Held{}, err
 			}
-			// A copy in another target's log must not draw the revocation away.
-			if found[id].Entry == nil || e.Statement.Target == target {
-				found[id] = Held{e, target}
+			if err := collect(found, log, target, strings.ToLower(prefix)); err != nil {
+				return Held{}, err
 			}
 		}
 	}
-	id, err := ledger.Pick(slices.Collect(maps.Keys(found)), prefix, "grant", "byleave task show ID")
+	id, err := ledger.Pick(slices.Collect(maps.Keys(found)), prefix, "grant", "byleave log --grants")
 	return found[id], err
+}
+
+// collect adds the entries of a target's log whose ids start with prefix.
+func collect(found map[string]Held, log *grants.Log, target, prefix string) error {
+	ids, err := log.IDs()
+	for _, id := range ids {
+		if !strings.HasPrefix(id, prefix) {
+			continue
+		}
+		e, err := log.Entry(id)
+		if err != nil {
+			return err
+		}
+		// A copy in another target's log must not draw the revocation away.
+		if found[id].Entry == nil || e.Statement.Target == target {
+			found[id] = Held{Entry: e, Target: target}
+		}
+	}
+	return err
 }
 
 // Describe puts the grant in a line.
@@ -69,22 +77,39 @@ func (h Held) Describe() string {
 	return text.Line(said)
 }
 
-// Revoke signs a revocation, publishes it, and announces it.
-func (a *Approver) Revoke(h Held) error {
+// Revoke signs a revocation, publishes it, and announces it. It returns the pull
+// requests whose checks are running again, since a green one would still let them merge.
+func (a *Approver) Revoke(h Held) (rechecked []int, err error) {
 	c := a.c
 	s := h.Statement
-	if h.Revoked {
-		_, err := remote.Publish(c, "")
-		return err
-	}
-	r := grants.Revocation{Policy: s.Policy, Target: h.Target, Grant: h.ID, Reason: a.Reason, Issued: c.Now()}
-	if err := grants.Revoke(c.Context(), c.Repo.Repo, a.signer, r); err != nil {
-		return err
+	if !h.Revoked {
+		r := grants.Revocation{Policy: s.Policy, Target: h.Target, Grant: h.ID, Reason: a.Reason, Issued: c.Now()}
+		if err := grants.Revoke(c.Context(), c.Repo.Repo, a.signer, r); err != nil {
+			return nil, err
+		}
 	}
 	if _, err := remote.Publish(c, ""); err != nil {
-		return err
+		return nil, err
 	}
-	advise.Announce(c, advise.Announcement{Event: policy.AtDecision, Decision: "revoked", Grant: h.ID, Task: s.Task, Title: s.Title, By: c.Author(),
-		Reason: a.Reason, Target: h.Target, Branch: s.Branch, Scope: covered(s)})
-	return nil
+	if s.Landed == "" {
+		prs, err := a.pulls.relyingOn(h)
+		a.pulls.reportUnlisted(err)
+		rechecked = a.pulls.recheck(prs...)
+	}
+	if h.Revoked {
+		return rechecked, nil
+	}
+	advise.Announce(c, advise.Announcement{
+		Event:    policy.AtDecision,
+		Decision: "revoked",
+		Grant:    h.ID,
+		Task:     s.Task,
+		Title:    s.Title,
+		By:       c.Author(),
+		Reason:   a.Reason,
+		Target:   h.Target,
+		Branch:   s.Branch,
+		Scope:    covered(s),
+	})
+	return rechecked, nil
 }

@@ -36,7 +36,7 @@ func main() {
 		return
 	}
 	b := new(bench)
-	only := flag.String("only", "", "run only these `parts`: hook, rules, board, check, receive, index, scale, growth")
+	only := flag.String("only", "", "run only these `parts`: hook, rules, board, inbox, check, receive, index, scale, growth")
 	repos := flag.String("repos", "", "git `repositories` to index, separated by spaces")
 	flag.StringVar(&b.codegraph, "codegraph", "", "the codegraph `program` to compare the index with")
 	flag.StringVar(&b.large, "large", "", "a `folder` of a million lines of Go or more")
@@ -56,8 +56,15 @@ func main() {
 		name string
 		run  func()
 	}{
-		{"hook", b.hook}, {"rules", b.rules}, {"board", b.board}, {"check", b.check}, {"receive", b.receive},
-		{"index", b.index}, {"scale", b.scale}, {"growth", b.growth},
+		{"hook", b.hook},
+		{"rules", b.rules},
+		{"board", b.board},
+		{"inbox", b.inbox},
+		{"check", b.check},
+		{"receive", b.receive},
+		{"index", b.index},
+		{"scale", b.scale},
+		{"growth", b.growth},
 	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), part.name) {
 			fmt.Printf("\n%s\n", part.name)

@@ -160,8 +160,8 @@ func fold(old []cache.Row, files []ledger.Record) (rows []cache.Row, skipped []s
 		tasks[t.ID] = t
 	}
 	for _, file := range files {
-		r, err := parseRecord(file)
-		if err != nil {
+		var r Record
+		if err := parse(file, &r); err != nil {
 			skipped = append(skipped, ledger.Skip(file.ID+".json", err))
 			continue
 		}

@@ -206,7 +206,8 @@ func FuzzRecord(f *testing.F) {
 		f.Add(string(r.Data))
 	}
 	f.Fuzz(func(t *testing.T, data string) {
-		r, err := parseRecord(file(data))
+		var r Record
+		err := parse(file(data), &r)
 		if err != nil {
 			return
 		}

@@ -67,33 +67,45 @@ func Append(repo *refs.Repo, now time.Time, records ...Record) error {
 	return repo.Append(Log, now, ledger.Batch(files...))
 }
 
-func parseRecord(file ledger.Record) (r Record, err error) {
+// parse reads a file of a log into a record, and checks that.
+func parse(file ledger.Record, r interface{ check() error }) error {
 	if !file.Intact() {
-		return r, errors.New("its content does not match its name")
+		return errors.New("its content does not match its name")
 	}
 	if _, err := file.Header(); err != nil {
-		return r, err
+		return err
 	}
-	if err := json.Unmarshal(file.Data, &r); err != nil {
-		return r, err
+	if err := json.Unmarshal(file.Data, r); err != nil {
+		return err
 	}
-	return r, r.check()
+	return r.check()
+}
+
+// checkCommon holds the limits on what every record has.
+func checkCommon(at time.Time, reason, names string) error {
+	switch {
+	case at.Unix() <= 0 || at.UTC().Year() > 9000: // a later record must still be able to follow it
+		return errors.New("it has no usable time")
+	case len(reason) > maxReason:
+		return fmt.Errorf("the reason is longer than %d bytes; shorten it", maxReason)
+	case len(names) > 1000:
+		return errors.New("its author and branch names are longer than 1000 bytes")
+	}
+	return nil
 }
 
 func (r Record) check() error {
-	switch {
-	case !ledger.IsID(r.Task, 16):
+	if !ledger.IsID(r.Task, 16) {
 		return errors.New("it names no task")
-	case r.At.Unix() <= 0 || r.At.UTC().Year() > 9000: // a later record must still be able to follow it
-		return errors.New("it has no usable time")
+	}
+	if err := checkCommon(r.At, r.Reason, r.By+r.Target+r.Branch); err != nil {
+		return err
+	}
+	switch {
 	case len(r.Title) > maxTitle:
 		return fmt.Errorf("the title is longer than %d bytes; shorten it", maxTitle)
-	case len(r.Reason) > maxReason:
-		return fmt.Errorf("the reason is longer than %d bytes; shorten it", maxReason)
 	case len(r.Scope) > maxScope:
 		return fmt.Errorf("the scope has more than %d items; name directories instead", maxScope)
-	case len(r.By)+len(r.Target)+len(r.Branch) > 1000:
-		return errors.New("its author and branch names are longer than 1000 bytes")
 	case r.Branch != "" && refs.CheckBranch(r.Branch) != nil:
 		return refs.CheckBranch(r.Branch)
 	}

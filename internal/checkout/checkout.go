@@ -61,6 +61,7 @@ type fromRefs struct {
 	defaultTarget lazy[Target]
 	target        lazy[Target]
 	board         lazy[*board.Board]
+	requests      lazy[*board.Requests]
 	policies      map[policyKey]*policy.Policy
 	logs          map[string]*grants.Log
 }
@@ -112,6 +113,9 @@ func (c *Checkout) Close() {
 func (c *Checkout) Reload() {
 	if c.board.value != nil {
 		c.board.value.Close()
+	}
+	if c.requests.value != nil {
+		c.requests.value.Close()
 	}
 	for _, log := range c.logs {
 		log.Close()

@@ -7,6 +7,17 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
+// Requests returns this clone's copy of the asks for pins, and their refusals.
+func (c *Checkout) Requests() (*board.Requests, error) {
+	return c.requests.get(func() (*board.Requests, error) {
+		q, err := board.OpenRequests(c.Repo.Repo)
+		if err == nil {
+			c.reportSkipped("the log of requests", q.Skipped)
+		}
+		return q, err
+	})
+}
+
 // Board returns this clone's copy of the board.
 func (c *Checkout) Board() (*board.Board, error) {
 	return c.board.get(func() (*board.Board, error) {

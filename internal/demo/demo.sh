@@ -79,6 +79,7 @@ protect:
   - paths: [infra/]
     reason: Production infrastructure
   - paths: [.claude/settings.json]
+grants: {once: true, follow: true}
 END
 mv .byleave/config.yaml.new .byleave/config.yaml
 mkdir -p .byleave/rules
@@ -140,5 +141,39 @@ scene "Ana revokes her grant, and the first change no longer passes"
 expect 0 Revoked ana byleave revoke "$grant" --yes
 clone ci --depth 1 --branch raise-pool
 expect 1 'was revoked' ci byleave check
+
+scene "The agent asks for a pin of the finished change, and Ana reads its diff"
+git config --unset gpg.format
+git fetch -q origin
+git switch -q raise-pool
+expect 0 pending agent byleave ask --reason 'the pool runs dry on Mondays'
+expect 0 'branch raise-pool' ana byleave inbox
+expect 0 'Signed grant' ana byleave grant --pin raise-pool --yes
+expect 0 granted agent byleave ask --wait 90s
+expect 0 'pinned grant' ci byleave check
+
+scene "LANDING: the change is squashed into main, gets its receipt, and leaves the board"
+clone ci
+cd "$DEMO/ci"
+before=$(git rev-parse HEAD)
+quietly git merge --squash origin/raise-pool
+git commit -qm 'Raise the pool size (#1)' && git push -q origin main
+expect 0 'wrote 1 receipt' ci byleave check --base "$before" --receipt
+expect 0 'Nothing is waiting' ana byleave inbox
+expect 0 'No open tasks' ana byleave board
+expect 0 'runs dry on Mondays' ana byleave log
+
+scene "The next job inherits nothing"
+cd "$DEMO/agent"
+git fetch -q origin && git switch -qc next-job origin/main
+edit 'blocked on purpose' infra/db.tf 50 500
+
+scene "An emergency goes past the check, and stays in the inbox until Ana ratifies it"
+cd "$DEMO/ci"
+echo 'pool_size = 80' >infra/db.tf
+git commit -qam 'Stop the outage' && git push -q origin main
+expect 0 'landed' ana byleave inbox
+expect 0 'ratifies' ana byleave grant --landed "$(git rev-parse HEAD)" --yes
+expect 0 'ratified' ana byleave log --limit 1
 
 printf '\nEvery step ended as it should.\n'

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -139,7 +140,7 @@ func (r *Repo) replayByMerging(base refs.ID, commits []refs.Commit) ([]refs.Delt
 // pick merges two commits as [refs.Repo.Merge] does, and tells a conflict from a failure.
 func (r *Repo) pick(onto, commit refs.ID) (refs.ID, error) {
 	tree, err := r.Merge(onto, commit)
-	if err != nil && strings.Contains(err.Error(), "merge conflict") {
+	if errors.Is(err, gitcmd.ErrConflict) {
 		return "", errConflict
 	}
 	return tree, err

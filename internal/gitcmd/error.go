@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// ErrConflict reports two commits that git cannot merge.
+var ErrConflict = errors.New("the change has a merge conflict with its target")
+
 // The ways in which a revision fails to name one commit.
 var (
 	ErrNoCommit  = errors.New("names no commit here")

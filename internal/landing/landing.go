@@ -32,6 +32,8 @@ type Request struct {
 	PR     int    // the pull or merge request, if there is one
 	// Final is set if the head lands as it is, as a push or a queue's entry does.
 	Final bool
+	// Fetched is set if the caller has just fetched the targets, so that this clone's copies will do.
+	Fetched bool
 
 	// What the change may name its scope grants by, besides its trailers.
 	Sources []string

@@ -16,7 +16,7 @@ import (
 // findTarget finds the tips of the target and of the default branch.
 func (l *Landing) findTarget() (err error) {
 	find := l.fetchTargets
-	if l.Remote == "" {
+	if l.Remote == "" || l.request.Fetched {
 		find = l.readTargets
 	}
 	if err := find(); err != nil {

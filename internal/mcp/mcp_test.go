@@ -42,7 +42,7 @@ func TestTheSchemaIsSmallAndNoToolGrants(t *testing.T) {
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}
-	want := []string{"declare", "get_blast_radius", "get_board", "get_context_for_task", "get_pr_impact", "get_why_context"}
+	want := []string{"ask", "declare", "get_blast_radius", "get_board", "get_context_for_task", "get_pr_impact", "get_why_context"}
 	slices.Sort(names)
 	if !slices.Equal(names, want) {
 		t.Errorf("tools = %v", names)
@@ -87,6 +87,11 @@ func TestTools(t *testing.T) {
 	call("declare", `{"scope":[],"reason":"none"}`, true, "scope is empty")
 	call("declare", `{"scope":["infra/db.tf"],"reason":"raise pool size"}`, false, "Ask ana")
 	call("get_board", `{}`, false, "your task): raise pool size\n  infra/db.tf\n")
+	call("ask", `{"reason":"none"}`, true, "main is the target")
+	b.Git(root, "switch", "-qc", "pool")
+	b.Write(root, "infra/db.tf", "pool = 50\n")
+	b.Commit(root, "Raise the pool size")
+	call("ask", `{"reason":"raise pool size"}`, false, "It takes a pin of infra/db.tf. Ask ana")
 
 	c, err := checkout.Open(t.Context(), checkout.Env{Dir: root, Environ: b.Env, Now: time.Now})
 	if err != nil {

@@ -42,6 +42,13 @@ type declareInput struct {
 	Wait   int      `json:"wait,omitempty" jsonschema:"seconds to wait for the answer, at most 50"`
 }
 
+type askInput struct {
+	Reason string `json:"reason,omitempty" jsonschema:"why it should land, for the approver to read"`
+	Branch string `json:"branch,omitempty" jsonschema:"default: the checked-out one"`
+	Target string `json:"target,omitempty" jsonschema:"default: the task's target"`
+	Wait   int    `json:"wait,omitempty" jsonschema:"seconds to wait for the answer, at most 50"`
+}
+
 func (s server) addTools() {
 	question := func(name, description string) *sdk.Tool {
 		return &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true}}
@@ -70,6 +77,11 @@ func (s server) addTools() {
 		Description: "Tell the team what your task will change. For protected code this asks a person for a grant: edit it only once the answer is granted. Repeat the call to wait again.",
 		Annotations: &sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(false)},
 	}, declare)
+	add(s, &sdk.Tool{
+		Name:        "ask",
+		Description: "Ask a person to pin a finished, pushed branch that the check would block. Repeat the call to wait again.",
+		Annotations: &sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(false)},
+	}, ask)
 }
 
 // shown makes a tool's answer of a question's.
@@ -91,12 +103,23 @@ func declare(c *checkout.Checkout, in declareInput, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	seconds := min(max(in.Wait, 0), int(maxWait/time.Second))
-	o, err := task.Declare(c, task.Declaration{Items: items, Reason: in.Reason, Wait: time.Duration(seconds) * time.Second})
+	o, err := task.Declare(c, task.Declaration{Items: items, Reason: in.Reason, Wait: waitFor(in.Wait)})
 	if o.Message != "" {
 		fmt.Fprintln(w, o.Message)
 	}
 	return err
+}
+
+func ask(c *checkout.Checkout, in askInput, w io.Writer) error {
+	o, err := task.Ask(c, task.Asking{Branch: in.Branch, Reason: in.Reason, Target: in.Target, Wait: waitFor(in.Wait)})
+	if o.Message != "" {
+		fmt.Fprintln(w, o.Message)
+	}
+	return err
+}
+
+func waitFor(seconds int) time.Duration {
+	return time.Duration(min(max(seconds, 0), int(maxWait/time.Second))) * time.Second
 }
 
 func board(c *checkout.Checkout, _ struct{}, w io.Writer) error {

@@ -28,6 +28,10 @@ type arrival struct {
 	tasks, branches map[string]time.Time
 }
 
+func newArrival(c *checkout.Checkout, target checkout.Target, since refs.ID) *arrival {
+	return &arrival{c: c, target: target, since: since, tasks: map[string]time.Time{}, branches: map[string]time.Time{}}
+}
+
 func (a *arrival) read() (err error) {
 	if a.steps, err = history.Steps(a.c.Repo, a.since, a.target.Tip); err != nil {
 		return err
@@ -76,7 +80,6 @@ func (a *arrival) holdsBranch(t *board.Task, branch string) bool {
 }
 
 func (a *arrival) holds(t *board.Task, tip refs.ID) bool {
-	repo := a.c.Repo
 	steps := a.stepsSince(t)
 	for _, step := range steps {
 		if step.ID == tip { // a fast-forward, or a branch that has no commit yet
@@ -86,6 +89,12 @@ func (a *arrival) holds(t *board.Task, tip refs.ID) bool {
 			return true
 		}
 	}
+	return a.absorbs(steps, tip)
+}
+
+// absorbs reports whether some steps have landed a branch's work in other commits than its own.
+func (a *arrival) absorbs(steps []history.Step, tip refs.ID) bool {
+	repo := a.c.Repo
 	fork, err := repo.MergeBase(tip, a.target.Tip)
 	if err != nil || fork == tip || fork == "" {
 		return false

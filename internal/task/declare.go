@@ -56,7 +56,7 @@ func Declare(c *checkout.Checkout, d Declaration) (Outcome, error) {
 		}
 	}
 	o := s.outcome(d.Items)
-	o.Message = s.word(o, d.Items, relayed) + forkAdvice(c, o)
+	o.Message = s.word(o, d.Items, relayed) + forkAdvice(c, o.State)
 	if relayed && o.State == Granted {
 		return o, nil
 	}

@@ -13,6 +13,7 @@ import (
 type Home struct {
 	Target   string      `json:"target"`
 	Task     *View       `json:"task"`
+	Ask      *PinOutcome `json:"ask"`      // this branch's request for a pin, or the refusal of one
 	Grants   []GrantView `json:"grants"`   // those that the work here may use
 	Requests []Summary   `json:"requests"` // tasks that wait for an approver
 	Warnings []string    `json:"warnings"`
@@ -50,8 +51,11 @@ func HomeOf(c *checkout.Checkout) (Home, error) {
 		return h, err
 	}
 	h.Requests = slices.DeleteFunc(h.Requests, func(t Summary) bool { return t.State != Pending })
+	if h.Ask, err = ownAsk(c, h.Target); err != nil {
+		return h, err
+	}
 	unpinned := w.missingPins(h.Grants)
-	h.Warnings = w.warnings(unpinned)
+	h.Warnings = w.warnings(unpinned, h.Ask.is(Pending))
 	h.Next = h.next(w, len(unpinned) > 0)
 	return h, nil
 }
@@ -69,7 +73,7 @@ func (w *Work) missingPins(held []GrantView) []judge.Finding {
 	return slices.DeleteFunc(v.Findings, func(f judge.Finding) bool { return f.Guard != judge.Pins })
 }
 
-func (w *Work) warnings(findings []judge.Finding) []string {
+func (w *Work) warnings(unpinned []judge.Finding, asked bool) []string {
 	warnings := []string{}
 	if len(w.Policy.KeyFiles) == 0 {
 		warnings = append(warnings, w.Target.Name+" has no approver's key yet, so protection only nudges.")
@@ -78,8 +82,15 @@ func (w *Work) warnings(findings []judge.Finding) []string {
 	if err != nil {
 		warnings = append(warnings, err.Error())
 	}
-	for _, f := range slices.Concat(missing, findings[:min(len(findings), 3)]) {
+	for _, f := range missing {
 		warnings = append(warnings, f.Message())
+	}
+	for _, f := range unpinned[:min(len(unpinned), 3)] {
+		warning := f.Message()
+		if asked {
+			warning += " You have asked already."
+		}
+		warnings = append(warnings, warning)
 	}
 	return warnings
 }
@@ -91,6 +102,12 @@ func (h Home) next(w *Work, unpinned bool) string {
 			return "byleave key add NAME"
 		}
 		return "commit " + policy.Dir + " and get it onto " + h.Target
+	case h.Ask.is(Pending):
+		return h.Ask.command() + "  (run by an approver)"
+	case h.Ask.is(Refused):
+		return "change the branch and push it, or " + AskCommand + " with a new reason"
+	case h.Ask.is(Granted) && !unpinned:
+		return "byleave check"
 	case h.Task != nil && h.Task.State == Pending:
 		return "byleave grant " + text.Short(h.Task.ID) + "  (run by an approver)"
 	case unpinned:
@@ -98,12 +115,15 @@ func (h Home) next(w *Work, unpinned bool) string {
 	case len(h.Requests) > 0:
 		return "byleave grant"
 	case h.Task == nil || len(h.Task.Scope) == 0:
-		return `byleave declare PATH --reason "why"`
+		return DeclareCommand
 	case h.Task.State == Refused:
 		return "byleave declare --drop PATH, or declare it again with a new --reason"
 	}
 	return "byleave check --worktree"
 }
+
+// DeclareCommand is how work begins.
+const DeclareCommand = `byleave declare PATH --reason "why"`
 
 // AskCommand asks for a pin of the checked-out branch, once that is pushed.
 const AskCommand = `byleave ask --reason "why it should land"`

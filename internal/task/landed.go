@@ -64,7 +64,7 @@ func examine(c *checkout.Checkout, name, who string, from time.Time, look func(*
 	if err != nil || c.ReadOnly || target.Tip == "" || target.Tip == refs.ID(last) {
 		return
 	}
-	a := &arrival{c: c, target: target, since: refs.ID(last), tasks: map[string]time.Time{}, branches: map[string]time.Time{}}
+	a := newArrival(c, target, refs.ID(last))
 	if last != "" && c.Repo.Contains(target.Tip, a.since) {
 		a.exact = who != allTasks
 	} else {

@@ -95,11 +95,11 @@ func (s Status) command(items []scope.Item, relayed bool) string {
 }
 
 // forkAdvice says how a request can reach the team from a clone that looks like a fork's.
-func forkAdvice(c *checkout.Checkout, o Outcome) string {
-	if o.State != Pending || !remote.MayBeFork(c) {
+func forkAdvice(c *checkout.Checkout, state State) string {
+	if state != Pending || !remote.MayBeFork(c) {
 		return ""
 	}
-	return "\nThe request went to origin. If that is your fork, the team does not see it: run git config byleave.remote upstream and declare again " +
+	return "\nThe request went to origin. If that is your fork, the team does not see it: run git config byleave.remote upstream and ask again " +
 		"or, if you may not push there, open a pull request, which comes to the approvers' inbox by itself."
 }
 

@@ -121,15 +121,10 @@ func StatusOf(c *checkout.Checkout, t *board.Task) (Status, error) {
 	return s, nil
 }
 
-// Answered reports whether the current task has its grants, and this clone has no
+// Answered reports whether the work here has its grants, and this clone has no
 // signed record that the remote lacks. Then nobody needs to see the task any more.
 func Answered(c *checkout.Checkout) bool {
-	t, err := Find(c, "")
-	if err != nil {
-		return false
-	}
-	s, err := StatusOf(c, t)
-	if err != nil || s.State() != Granted {
+	if state, err := ownState(c); err != nil || state != Granted {
 		return false
 	}
 	p, err := c.Policy()

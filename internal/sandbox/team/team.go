@@ -201,14 +201,35 @@ func (c *Clone) Declare(reason string, scope ...string) (id string) {
 	return id
 }
 
+// Ask is byleave ask, for the checked-out branch.
+func (c *Clone) Ask(reason string) (outcome task.PinOutcome) {
+	c.team.t.Helper()
+	c.Do(func(co *checkout.Checkout) (err error) {
+		outcome, err = task.Ask(co, task.Asking{Reason: reason})
+		return err
+	})
+	return outcome
+}
+
+// Refuse is byleave refuse --pin, in an approver's clone.
+func (c *Clone) Refuse(branch, reason string) {
+	c.team.t.Helper()
+	c.approve("", func(_ *checkout.Checkout, a *approve.Approver) error {
+		_, err := a.RefuseChange(approve.Change{Rev: branch}, reason)
+		return err
+	})
+}
+
 // A Grant is the command line of byleave grant.
 type Grant struct {
 	Task   string
 	Scope  []string // in place of what the task declared
 	Branch string
 	Pin    string // a revision
+	Landed string // a revision
 	Target string
 	TTL    time.Duration
+	Keep   bool
 }
 
 // Grant is byleave grant --yes, in an approver's clone. It returns the grant's
@@ -217,6 +238,7 @@ func (c *Clone) Grant(g Grant) (id string) {
 	c.team.t.Helper()
 	c.approve(g.Target, func(co *checkout.Checkout, a *approve.Approver) error {
 		a.TTL = g.TTL
+		a.Keep = g.Keep
 		items, err := co.Scope(g.Scope)
 		if err != nil {
 			return err
@@ -224,11 +246,13 @@ func (c *Clone) Grant(g Grant) (id string) {
 		var p *approve.Proposal
 		switch {
 		case g.Pin != "":
-			p, err = a.Pin(g.Pin, 0, g.Target, g.Task)
+			p, err = a.Pin(approve.Change{Rev: g.Pin}, g.Task)
+		case g.Landed != "":
+			p, err = a.Ratify(g.Landed)
 		case len(items) > 0:
-			p, err = a.Scope(g.Task, g.Target, g.Branch, items)
+			p, err = a.Scope(g.Task, g.Branch, items)
 		default:
-			p, err = a.Task(g.Task, g.Target, g.Branch)
+			p, err = a.Task(g.Task, g.Branch)
 		}
 		if err != nil {
 			return err
@@ -250,7 +274,8 @@ func (c *Clone) Revoke(grant string) {
 		if err != nil {
 			return err
 		}
-		return a.Revoke(held)
+		_, err = a.Revoke(held)
+		return err
 	})
 }
 
@@ -261,7 +286,8 @@ func (c *Clone) approve(target string, answer func(*checkout.Checkout, *approve.
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.Refresh(target), answer(co, a))
+		a.Target = target
+		return cmp.Or(a.Refresh(), answer(co, a))
 	})
 }
 

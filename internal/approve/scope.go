@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
-	"github.com/byleave/byleave/internal/advise"
 	"github.com/byleave/byleave/internal/board"
-	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/judge"
-	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/task"
@@ -20,79 +16,26 @@ import (
 	"github.com/byleave/byleave/refs"
 )
 
-// Refresh fetches the logs and a target, so that she decides on what is current.
-// A dead remote does not stop her signing: publishing will say so.
-func (a *Approver) Refresh(target string) (unreachable error) {
-	remote.FetchTarget(a.c, target)
-	_, unreachable = remote.Fetch(a.c)
-	return unreachable
-}
-
-// Proposals come one at a time, each drawn up when the last has been answered.
-type Proposals = iter.Seq2[*Proposal, error]
-
-// One returns a single proposal, or its error.
-func One(p *Proposal, err error) Proposals {
-	return func(yield func(*Proposal, error) bool) { yield(p, err) }
-}
-
-// Inbox returns the requests that wait for this approver, oldest first, for one
-// target or for all.
-func (a *Approver) Inbox(target string) Proposals {
-	return func(yield func(*Proposal, error) bool) {
-		own, err := a.c.Policy()
-		if err == nil {
-			err = own.Err()
-		}
-		var tasks []task.Summary
-		if err == nil {
-			tasks, err = task.Overview(a.c, false)
-		}
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		home, _ := a.c.Target() // reading the policy took it
-		tasks = slices.DeleteFunc(tasks, func(t task.Summary) bool {
-			return t.State != task.Pending || target != "" && t.Target != target
-		})
-		for i, t := range tasks {
-			p, err := a.request(t.ID)
-			// Anyone can name any target on the board, and must not close her inbox that way.
-			if err != nil && t.Target != cmp.Or(target, home.Name) {
-				if !errors.As(err, new(Refusal)) { // else she is merely no approver there
-					a.c.Notifyf("passed over request %s, for %s: %v", text.Short(t.ID), t.Target, err)
-				}
-				continue
-			}
-			if p != nil {
-				p.behind = len(tasks) - 1 - i
-			}
-			if (p != nil || err != nil) && !yield(p, err) {
-				return
-			}
-		}
-	}
-}
-
-// request returns the proposal for what a task still needs of this approver, or
-// nil if it waits only for others.
-func (a *Approver) request(id string) (*Proposal, error) {
-	p, s, err := a.forTask(id, "")
+// request returns the proposal for what an item's task still needs of this approver.
+func (a *Approver) request(item Item) (*Proposal, error) {
+	p, s, err := a.forTask(item.Task, "")
 	if err != nil {
 		return nil, err
 	}
-	items := slices.DeleteFunc(s.Items, func(it task.Item) bool { return it.State != task.Pending || !p.isAmong(it.Approvers) })
+	items := slices.DeleteFunc(s.Items, func(it task.Item) bool {
+		return it.State != task.Pending || !p.isAmong(it.Approvers) || !slices.Contains(item.Paths, it.Item.String())
+	})
 	if len(items) == 0 {
-		return nil, nil
+		return p, nil
 	}
-	return p.withScope(items), nil
+	p.wanted = true
+	return p.withScope(items)
 }
 
 // Task returns the proposal for a task that the approver has named: what it lacks,
 // refused items included, or else all its protected items afresh.
-func (a *Approver) Task(id, target, branch string) (*Proposal, error) {
-	p, s, err := a.forTask(id, target)
+func (a *Approver) Task(id, branch string) (*Proposal, error) {
+	p, s, err := a.forTask(id, a.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -103,23 +46,24 @@ func (a *Approver) Task(id, target, branch string) (*Proposal, error) {
 	}
 	items = slices.DeleteFunc(items, func(it task.Item) bool { return !p.isAmong(it.Eligible) })
 	if len(items) == 0 {
-		return nil, Refusal{fmt.Sprintf("%s is not an approver of what task %s has declared; byleave task show %[2]s says who is", p.names[0], text.Short(s.Task.ID))}
+		const message = "%s is not an approver of what task %s has declared; byleave task show %[2]s says who is"
+		return nil, Refusal{fmt.Sprintf(message, p.names[0], text.Short(s.Task.ID))}
 	}
 	if lacking := slices.DeleteFunc(slices.Clone(items), func(it task.Item) bool { return it.State == task.Granted }); len(lacking) > 0 {
 		items = lacking
 	}
-	return p.withScope(items), nil
+	return p.withScope(items)
 }
 
 // Scope returns the proposal for a scope of the approver's choosing, for a task,
 // a branch or both.
-func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Proposal, err error) {
+func (a *Approver) Scope(id, branch string, chosen []scope.Item) (p *Proposal, err error) {
 	var s task.Status
 	switch {
 	case id != "":
-		p, s, err = a.forTask(id, target)
+		p, s, err = a.forTask(id, a.Target)
 	case branch != "":
-		p, err = a.forTarget(target)
+		p, err = a.forTarget(a.Target)
 	default:
 		err = errors.New("--scope needs somebody to be for; name a task, or give --branch")
 	}
@@ -156,7 +100,7 @@ func (a *Approver) Scope(id, target, branch string, chosen []scope.Item) (p *Pro
 			return nil, err
 		}
 	}
-	return p.withScope(items), nil
+	return p.withScope(items)
 }
 
 func (a *Approver) forTarget(name string) (*Proposal, error) {
@@ -195,25 +139,36 @@ func (a *Approver) forTask(id, target string) (p *Proposal, s task.Status, err e
 	return p, s, err
 }
 
-func (p *Proposal) isAmong(approvers []string) bool {
-	return slices.ContainsFunc(p.names, func(name string) bool { return slices.Contains(approvers, name) })
-}
-
-func (p *Proposal) withScope(items []task.Item) *Proposal {
+func (p *Proposal) withScope(items []task.Item) (*Proposal, error) {
 	var chosen []scope.Item
-	var reasons []string
+	var declarations []board.Declaration
 	p.notes = map[string]string{}
 	for _, it := range items {
 		chosen = append(chosen, it.Item)
-		if it.Reason != "" && !slices.Contains(reasons, it.Reason) {
-			reasons = append(reasons, it.Reason)
-		}
+		declarations = append(declarations, it.Declaration)
 		p.notes[it.Item.String()] = note(it.Request)
 	}
-	p.statement.Scope, p.statement.Reason = scope.Strings(chosen), cmp.Or(p.statement.Reason, strings.Join(reasons, "; "))
+	p.statement.Scope = scope.Strings(chosen)
+	p.statement.Reason = cmp.Or(p.statement.Reason, reasonsOf(declarations))
 	p.diff = func(paint text.Palette) (string, error) { return p.branchDiff(chosen, paint) }
 	p.radius = radiusOfScope(p.approver.c, chosen)
-	return p
+	return p, p.limitLandings()
+}
+
+// limitLandings says which landings can spend a scope grant. Without grants.once it
+// writes nothing, as an earlier release would call the grant malformed.
+func (p *Proposal) limitLandings() error {
+	a := p.approver
+	if !p.policy.Once {
+		if a.Keep {
+			a.c.Notifyf("--keep changes nothing, as the policy on %s lacks grants.once and so spends no grant", p.statement.Target)
+		}
+		return nil
+	}
+	target, err := a.c.TargetNamed(p.statement.Target)
+	p.statement.Base = target.Tip
+	p.statement.Keep = a.Keep
+	return err
 }
 
 // note says why an item takes leave, and whose is still missing.
@@ -233,19 +188,3 @@ func note(r judge.Request) string {
 	}
 	return strings.Join(parts, "; ")
 }
-
-// Refuse answers no to a task's request, publishes that, and announces it.
-func Refuse(c *checkout.Checkout, t *board.Task, reason string) error {
-	if err := task.Refuse(c, t, reason); err != nil {
-		return err
-	}
-	if _, err := remote.Publish(c, ""); err != nil {
-		return err
-	}
-	advise.Announce(c, advise.Announcement{Event: policy.AtDecision, Decision: "refused", Task: t.ID, Title: t.Title, By: t.Refusal.By,
-		Reason: t.Refusal.Reason, Target: t.Target, Branch: t.Branch, Scope: scope.Strings(t.Scope())})
-	return nil
-}
-
-// Refuse answers no to the request behind the proposal.
-func (p *Proposal) Refuse(reason string) error { return Refuse(p.approver.c, p.task, reason) }
