@@ -27,7 +27,7 @@ func (JSON) Outline(_ string, src []byte) lang.Outline {
 	if err != nil {
 		return lang.Outline{Broken: true}
 	}
-	return outline(r.src, []*value{r.value(root)}, "")
+	return outline(lang.LinesOf(r.src), []*value{r.value(root)}, "")
 }
 
 type jsonReader struct{ src []byte }

@@ -28,7 +28,7 @@ func (TOML) Outline(_ string, src []byte) lang.Outline {
 	if err := toml.Unmarshal(src, &root); err != nil {
 		return lang.Outline{Broken: true}
 	}
-	return outline(src, []*value{tomlValue(root, places)}, "")
+	return outline(lang.LinesOf(src), []*value{tomlValue(root, places)}, "")
 }
 
 // tomlValue converts what the decoder gave. Within a list, keys have no places.

@@ -7,6 +7,7 @@
 package config
 
 import (
+	"encoding/binary"
 	"errors"
 	"strconv"
 
@@ -48,21 +49,28 @@ func (v *value) whole() string {
 		return v.text
 	}
 	if v.digest == "" {
-		parts := []string{v.text}
+		text := appendPart(make([]byte, 0, 256), v.text)
 		for _, m := range v.members {
-			parts = append(parts, m.key, m.form, m.value.whole())
+			text = appendPart(text, m.key)
+			text = appendPart(text, m.form)
+			text = appendPart(text, m.value.whole())
 		}
-		v.digest = lang.Digest(parts...)
+		v.digest = "mapping " + lang.Abridge(string(text))
 	}
 	return v.digest
 }
 
 func list(tag string, items []*value) *value {
-	parts := []string{tag, "["}
+	text := appendPart(make([]byte, 0, 256), tag)
 	for _, item := range items {
-		parts = append(parts, item.whole())
+		text = appendPart(text, item.whole())
 	}
-	return &value{text: "list " + lang.Digest(parts...), items: items}
+	return &value{text: "list " + lang.Digest(string(text)), items: items}
+}
+
+// appendPart adds a string behind its length, so that no two lists read alike.
+func appendPart(text []byte, part string) []byte {
+	return append(binary.AppendUvarint(text, uint64(len(part))), part...)
 }
 
 // str returns a string. A long one is abridged, as aliases may repeat it.
@@ -70,11 +78,9 @@ func str(s string) *value { return &value{text: lang.Abridge(strconv.Quote(s))} 
 
 const (
 	maxDepth = 100 // of mappings and lists within each other
-	// An outline may take this many bytes for each of the file's, and minRoom at
-	// least. Only aliases of aliases, or very long names, come near that.
-	roomPerByte = 40
-	minRoom     = 8 << 20
-	shapeSize   = 150 // without its name
+	// maxRoom bounds the bytes of an outline, which aliases of aliases multiply.
+	maxRoom   = 48 << 20
+	shapeSize = 150 // without its name
 )
 
 var errTooComplex = errors.New("too deeply nested, or too large with its aliases spelled out")
@@ -87,9 +93,8 @@ type outliner struct {
 }
 
 // outline lists the keys of a file's documents. The context bears on all of them.
-func outline(src []byte, documents []*value, context string) lang.Outline {
-	lines := lang.LinesOf(src)
-	o := outliner{lines: lines, shapes: make([]lang.Shape, 0, len(lines)), room: max(minRoom, roomPerByte*len(src))}
+func outline(lines lang.Lines, documents []*value, context string) lang.Outline {
+	o := outliner{lines: lines, shapes: make([]lang.Shape, 0, min(len(lines), 1<<13)), room: maxRoom}
 	for i, rivalry := range rivalries(documents) {
 		if err := o.add(documents[i], scope{parent: -1, context: lang.Digest(context, rivalry, tagOf(documents[i]))}); err != nil {
 			return lang.Outline{Broken: true}
@@ -174,7 +179,7 @@ func (o *outliner) add(mapping *value, in scope) error {
 
 // repeatedKeys returns the [rivalries] of the members whose keys repeat, by index.
 func repeatedKeys(members []member) map[int]string {
-	count := make(map[string]int, len(members))
+	count := map[string]int{}
 	for _, m := range members {
 		count[m.key]++
 	}

@@ -42,7 +42,7 @@ func (YAML) Outline(_ string, src []byte) lang.Outline {
 	if hasRareBreak(src) {
 		context = everyByte(src)
 	}
-	return outline(src, documents, context)
+	return outline(r.lines, documents, context)
 }
 
 // withoutVersions makes each %YAML directive name the one version that the parser
@@ -227,16 +227,23 @@ func (r *yamlReader) member(m *member, key, content *yaml.Node, depth int) (err 
 		return errTooComplex
 	}
 	m.key = name.Value
-	form, err := r.value(key, 0, depth)
-	if err != nil {
-		return err
-	}
-	if !strings.HasPrefix(form.text, `"`) {
-		m.form = form.text
+	if key.Style != 0 || key.Anchor != "" || key != name || !isText(m.key) {
+		if m.form, err = r.form(key, depth); err != nil {
+			return err
+		}
 	}
 	m.borrowed = content.Kind == yaml.AliasNode
 	m.value, err = r.value(content, m.end, depth)
 	return err
+}
+
+// form returns what a key is besides its name, or "" if it is sure to be text.
+func (r *yamlReader) form(key *yaml.Node, depth int) (string, error) {
+	v, err := r.value(key, 0, depth)
+	if err != nil || strings.HasPrefix(v.text, `"`) {
+		return "", err
+	}
+	return v.text, nil
 }
 
 const mergeKey = "<<"
