@@ -52,6 +52,8 @@ var stumbles = map[string][]string{
 		"class A { void F() { c«?¦».D = 1; c?[0] += 2; a?.b?.C ??= d; } }",
 		"class A { int F(bool async) => G(«async¦xxxxx», 1); }",
 		"class A { void F() { G«(0)¦[0]» = a; } }",
+		"class A { void extension(«int¦long» a) { } }",
+		"class A { D d = (ref a, «ref¦out» b) => 1; }",
 		"class A { object a = [«type¦xxxx»]; }",
 		"unsafe class A { int F() => «*¦»(int*)p; void G() { *(int*)p = 1; *p++ = 2; } }",
 		"class A { D d = (a, «out¦ref» b) => 1; }",
@@ -130,6 +132,22 @@ func TestFalseMatchesAreTakenBack(t *testing.T) {
 			t.Errorf("%s is the same in:\n%s", before[last].Name, c.after)
 		}
 	}
+}
+
+func FuzzMends(f *testing.F) {
+	for path, samples := range stumbles {
+		for _, sample := range samples {
+			f.Add(path, alternatives.ReplaceAllString(sample, "$1"))
+		}
+	}
+	f.Fuzz(func(t *testing.T, path, src string) {
+		outline, _ := Outline(path, []byte(src)) // most paths are in no language
+		for _, s := range outline.Shapes {
+			if s.End > len(src) {
+				t.Errorf("%s ends at %d, past the text", s.Name, s.End)
+			}
+		}
+	})
 }
 
 func TestPatternKeepsLengthAndLines(t *testing.T) {

@@ -47,8 +47,3 @@ func HasKeys(file string) bool {
 // FolderWide reports whether the file's symbols belong to its whole folder, so
 // that another file there can override or move them, under the same names.
 func FolderWide(file string) bool { return Of(file) == "terraform" }
-
-// Affects reports whether an edit to file can change the symbols of another.
-func Affects(file, other string) bool {
-	return file != other && FolderWide(file) && FolderWide(other) && path.Dir(file) == path.Dir(other)
-}

@@ -14,13 +14,12 @@ func TestQuoteKey(t *testing.T) {
 	}
 }
 
-func TestAffects(t *testing.T) {
-	for file, want := range map[string]bool{
-		"infra/override.tf": true, "infra/x.tf.json": true,
-		"infra/db.tf": false, "infra/x.json": false, "infra/net/x.tf": false,
+func TestOf(t *testing.T) {
+	for file, want := range map[string]string{
+		"db.tf": "terraform", "db.TF.json": "terraform", "tf.json": "json", "a.tf/b.json": "json", "a.YML": "yaml", "a.tfvars": "",
 	} {
-		if got := Affects(file, "infra/db.tf"); got != want {
-			t.Errorf("Affects(%s) = %v", file, got)
+		if got := Of(file); got != want {
+			t.Errorf("Of(%s) = %q, want %q", file, got, want)
 		}
 	}
 }

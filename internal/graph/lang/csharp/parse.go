@@ -60,9 +60,7 @@ type conditional struct {
 // cuttingConditionals finds, by the ends of lines alone, the conditionals whose
 // branches are not whole declarations or statements.
 func cuttingConditionals(src []byte) (cuts []conditional) {
-	if !bytes.Contains(src, []byte("if")) {
-		return nil
-	}
+	const maxNesting = 100 // each level is blanked anew
 	var open []conditional
 	var closed []conditional // since the last line of code
 	at := 0
@@ -77,11 +75,13 @@ func cuttingConditionals(src []byte) (cuts []conditional) {
 		directive = strings.TrimSpace(directive)
 		last := len(open) - 1
 		switch {
+		case len(open) > maxNesting:
+			return nil
 		case code == "":
 		case !isDirective:
 			if continuesStatement(code) {
 				cuts = append(cuts, closed...)
-				if last >= 0 && depth == open[last].depth && strings.TrimSpace(string(src[open[last].first:start])) == "" {
+				if last >= 0 && depth == open[last].depth && len(bytes.TrimSpace(src[open[last].first:start])) == 0 {
 					open[last].cuts = true
 				}
 			}

@@ -84,6 +84,7 @@ type trial struct {
 // best returns the least damaged of the trees in which every edit landed.
 func (m *mender) best() (*Tree, error) {
 	m.find(m.standIn, 0, true)
+	eager := len(m.edits) > 0
 	var best *Tree
 	for range maxParses {
 		text := m.text()
@@ -102,8 +103,13 @@ func (m *mender) best() (*Tree, error) {
 			break
 		}
 	}
-	if best == nil {
-		return m.grammar.parse(m.src, m.standIn)
+	if best != nil && (!eager || best.Damage() == 0) {
+		return best, nil
+	}
+	// An eager edit may be what caused the error.
+	plain, err := m.grammar.parse(m.src, m.standIn)
+	if best == nil || err == nil && plain.Damage() < best.Damage() {
+		return plain, err
 	}
 	return best, nil
 }
