@@ -72,7 +72,7 @@ func literal(attribute *hcl.Attribute) string {
 	}
 	// Only a string in quotes is evaluated, as an expression could take any time.
 	expr := attribute.Expr
-	if template, ok := expr.(*hclsyntax.TemplateExpr); isNative(expr) && !(ok && template.IsStringLiteral()) {
+	if template, ok := expr.(*hclsyntax.TemplateExpr); isNative(expr) && (!ok || !template.IsStringLiteral()) {
 		return ""
 	}
 	value, problems := expr.Value(nil)
