@@ -193,6 +193,10 @@ func TestRepinShowsOnlyWhatDiffers(t *testing.T) {
 	o.as("ana", func(a *approve.Approver) {
 		o.holds(o.screen(a.Pin(approve.Change{PR: 7}, "")), "vault/a  unchanged since your pin", "-first", "+second", "!+kept", "!+same")
 	})
+	o.dev.Offer("other", "Another change", "vault/b", "kept\nother\n")
+	o.as("ana", func(a *approve.Approver) {
+		o.holds(o.screen(a.Pin(approve.Change{Rev: "other"}, "")), "+kept", "!-first", "!since your pin")
+	})
 }
 
 func TestWhatGrantRefuses(t *testing.T) {

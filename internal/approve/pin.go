@@ -216,10 +216,18 @@ func (p *Proposal) lastPin(f *change.File, hers map[string]bool) (id string, pin
 			hers[e.ID] = err == nil && g.SignedBy(p.names)
 		}
 		earlier, _ := e.Statement.Pin.File(f.Path)
-		if hers[e.ID] && earlier.Before == permit.Pinned(f).Before && (earlier == permit.Pinned(f) || id == "") {
+		revised := id == "" && earlier.Before == permit.Pinned(f).Before && p.revises(e.Statement)
+		if hers[e.ID] && (revised || earlier == permit.Pinned(f)) {
 			id = e.ID
 			pinned = earlier
 		}
 	}
 	return id, pinned, err
+}
+
+// revises reports whether an earlier pin was for this same change. Against another
+// change to the same file, the diff would show that one being taken back.
+func (p *Proposal) revises(earlier grants.Statement) bool {
+	fork := p.change.pull.Fork // it has no branch to go by
+	return earlier.Branch == p.statement.Branch && (!fork || earlier.Title == p.statement.Title)
 }

@@ -69,16 +69,11 @@ func (a *Approver) refuse(o offered, paths []string, reason string) (*Refused, e
 	if reason == "" {
 		return nil, errors.New("a refusal needs a reason, which the author is shown; give one with --reason")
 	}
-	ask, earlier, err := o.Records(c)
-	if err != nil {
-		return nil, err
-	}
 	record := &board.PinRecord{Kind: board.Refuse, By: c.Author(), Target: o.Target, Commit: o.Head, Branch: o.Branch, PR: o.PR, Reason: reason}
-	record.Follow(c.Now(), ask, earlier)
-	if ask != nil {
-		record.Task = ask.Task
+	if o.ask != nil {
+		record.Task = o.ask.Task
 	}
-	if err := record.Append(c.Repo.Repo, c.Now()); err != nil {
+	if err := task.RecordPin(c, record); err != nil {
 		return nil, err
 	}
 	r := &Refused{Task: record.Task, State: task.Refused, Reason: reason, Target: o.Target, Branch: o.Branch, PR: o.PR, Commit: o.Head}

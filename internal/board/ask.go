@@ -49,30 +49,6 @@ func refusalKey(target string, commit refs.ID) string {
 	return string(Refuse) + " " + target + " " + string(commit)
 }
 
-// Follow dates the record at now, or later than some others if their writers' clocks ran ahead.
-func (r *PinRecord) Follow(now time.Time, others ...*PinRecord) {
-	r.At = now.Truncate(time.Millisecond)
-	for _, other := range others {
-		if other != nil {
-			r.At = latest(r.At, other.At.Add(time.Millisecond))
-		}
-	}
-}
-
-// Append adds the record to this clone's log.
-func (r *PinRecord) Append(repo *refs.Repo, now time.Time) error {
-	r.Version = ledger.Version
-	r.At = r.At.UTC()
-	if err := r.check(); err != nil {
-		return err
-	}
-	file, err := ledger.New(r)
-	if err != nil {
-		return err
-	}
-	return repo.Append(refname.Requests, now, ledger.Batch(file))
-}
-
 func (r *PinRecord) check() error {
 	switch {
 	case r.Kind != Ask && r.Kind != Refuse:
@@ -92,7 +68,10 @@ func (r *PinRecord) check() error {
 }
 
 // Requests is this clone's copy of the asks and their refusals, as it was when opened.
-type Requests struct{ *ledger.Index }
+type Requests struct {
+	*ledger.Index
+	repo *refs.Repo
+}
 
 // OpenRequests returns the log.
 func OpenRequests(repo *refs.Repo) (*Requests, error) {
@@ -100,7 +79,31 @@ func OpenRequests(repo *refs.Repo) (*Requests, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Requests{Index: x}, nil
+	return &Requests{Index: x, repo: repo}, nil
+}
+
+// Append dates a record and adds it to this clone's log. It comes after those that it
+// answers or replaces, even if their writers' clocks ran ahead.
+func (q *Requests) Append(r *PinRecord, now time.Time) error {
+	r.Version = ledger.Version
+	r.At = now.UTC().Truncate(time.Millisecond)
+	for _, key := range []string{askKey(r.Target, r.Branch), refusalKey(r.Target, r.Commit)} {
+		value, err := q.Get(key)
+		if err != nil {
+			return err
+		}
+		if earlier := decodePinRecord(value); earlier != nil {
+			r.At = latest(r.At, earlier.At.UTC().Add(time.Millisecond))
+		}
+	}
+	if err := r.check(); err != nil {
+		return err
+	}
+	file, err := ledger.New(r)
+	if err != nil {
+		return err
+	}
+	return q.repo.Append(refname.Requests, now, ledger.Batch(file))
 }
 
 // Asked returns the latest ask for a branch, or nil if that is older than [Idle].

@@ -166,6 +166,7 @@ expect 0 'runs dry on Mondays' ana byleave log
 scene "The next job inherits nothing"
 cd "$DEMO/agent"
 git fetch -q origin && git switch -qc next-job origin/main
+quietly byleave sync # the hook does this in the background, which is off here
 edit 'blocked on purpose' infra/db.tf 50 500
 
 scene "An emergency goes past the check, and stays in the inbox until Ana ratifies it"

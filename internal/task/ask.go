@@ -154,12 +154,20 @@ func recordAsk(c *checkout.Checkout, o Offer, t *board.Task, reason string) (*bo
 	if refusal != nil {
 		c.Notifyf("asking again for a commit that %s has refused: %s", text.Line(refusal.By), text.Line(refusal.Reason))
 	}
-	ask.Follow(c.Now(), earlier, refusal)
-	defer c.Reload()
-	if err := ask.Append(c.Repo.Repo, c.Now()); err != nil {
-		return nil, WriteFailure(err)
+	return ask, RecordPin(c, ask)
+}
+
+// RecordPin stores an ask or a refusal in this clone.
+func RecordPin(c *checkout.Checkout, r *board.PinRecord) error {
+	requests, err := c.Requests()
+	if err != nil {
+		return err
 	}
-	return ask, nil
+	defer c.Reload()
+	if err := requests.Append(r, c.Now()); err != nil {
+		return WriteFailure(err)
+	}
+	return nil
 }
 
 func announceAsk(c *checkout.Checkout, ask *board.PinRecord, o PinOutcome) {
