@@ -6,13 +6,14 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/byleave/byleave/internal/forgetest"
 )
 
-var allWays = flag.Bool("all-ways", false, "land a change in all 40 ways, and not only in the 20 that pair every two choices")
+var allWays = flag.Bool("all-ways", false, "land a change in all eight ways for each style, and not only in two")
 
 // A story is a team whose main is protected, and requires the check.
 type story struct {
@@ -93,14 +94,21 @@ func (s story) settled(status string) {
 // A way is how a change is granted and lands.
 type way struct{ pinned, trailer, deleted bool }
 
-func ways() (all []way) {
-	for bits := range 8 {
-		w := way{pinned: bits&1 != 0, trailer: bits&2 != 0, deleted: bits&4 != 0}
-		if *allWays || w.pinned != w.trailer != w.deleted {
-			all = append(all, w)
+// waysFor returns the ways to try a style in. Each takes seconds of Gitea's time, so
+// as a rule a style gets one scope grant and one pin, and the styles share out the rest.
+func waysFor(style forgetest.Style) (ways []way) {
+	turn := slices.Index(forgetest.Styles, style)
+	for i := range 4 {
+		w := way{trailer: i%2 == 1, deleted: i/2 == 1}
+		if *allWays || i == turn%4 {
+			ways = append(ways, w)
+		}
+		w.pinned = true
+		if *allWays || i == (turn+1)%4 {
+			ways = append(ways, w)
 		}
 	}
-	return all
+	return ways
 }
 
 func TestOneGrantTakesARedPullRequestToMerged(t *testing.T) {
@@ -108,7 +116,7 @@ func TestOneGrantTakesARedPullRequestToMerged(t *testing.T) {
 	for _, style := range forgetest.Styles {
 		t.Run(string(style), func(t *testing.T) {
 			s := newStory(t)
-			for i, w := range ways() {
+			for i, w := range waysFor(style) {
 				t.Logf("%+v", w)
 				s.land(fmt.Sprint("pool", i), style, w)
 			}
