@@ -84,6 +84,8 @@ func readInbox(inbox *approve.Inbox) (approve.Listing, error) {
 func (a *app) watch(cmd *cli.Context, inbox *approve.Inbox, last approve.Listing, pause time.Duration) error {
 	ctx, stop := signal.NotifyContext(cmd.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	var watcher approve.Watcher
+	watcher.News(last)
 	for {
 		select {
 		case <-ctx.Done():
@@ -99,7 +101,7 @@ func (a *app) watch(cmd *cli.Context, inbox *approve.Inbox, last approve.Listing
 				a.env.Notify(gap)
 			}
 		}
-		if err := a.ring(cmd, l, l.NewSince(last)); err != nil {
+		if err := a.ring(cmd, l, watcher.News(l)); err != nil {
 			return err
 		}
 		last = l

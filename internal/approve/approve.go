@@ -68,8 +68,8 @@ func (a *Approver) names(p *policy.Policy, target string) (names []string, err e
 	}
 	names = permit.Trust(p, target, a.c.Now()).Holders(a.key)
 	if len(names) == 0 {
-		return nil, Refusal{fmt.Sprintf("your key %s is an unknown key to the policy on %s, so a grant from it would not count; add it with byleave key add NAME, and get that merged",
-			a.key.Fingerprint(), target)}
+		return nil, Refusal{fmt.Sprintf("your key %s is an unknown key to the policy on %s, so a grant from it would not count; "+
+			"add it with byleave key add NAME, and get that merged", a.key.Fingerprint(), target)}
 	}
 	if err := a.key.Check(a.c.Now()); err != nil {
 		return nil, Refusal{fmt.Sprintf("your key cannot sign: %v; renew or replace it, then run byleave key add %s", err, names[0])}

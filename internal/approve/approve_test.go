@@ -292,8 +292,10 @@ func TestPinHidesNoDifference(t *testing.T) {
 		"infra/blank", "a\u3164b\ufe0f \u2764\ufe0f\n", "infra/wide", "\xff\xfe"+strings.Repeat("w\x00", 10_000),
 		"infra/binary", strings.Repeat("\x00\xff", 10_000), "infra/huge", strings.Repeat("x", refs.MaxBlob+1))
 	o.as("ana", func(a *approve.Approver) {
-		o.holds(o.screen(a.Pin(approve.Change{Rev: "fix"}, "")), `+a\r`, `+\ufeffa`, "No newline", "(executable, was file)", "-bye", "(symlink, was absent)", "+../secret", `+text\x00`,
-			`\x00*/steal()`, `\xff*/rob()`, `+a\u3164b\ufe0f ❤\ufe0f`, "wwww", "infra/binary is a binary file of 20000 bytes: you would sign content that was not shown",
+		o.holds(o.screen(a.Pin(approve.Change{Rev: "fix"}, "")), `+a\r`, `+\ufeffa`, "No newline", "(executable, was file)", "-bye", "(symlink, was absent)", "+../secret",
+			`+text\x00`,
+			`\x00*/steal()`, `\xff*/rob()`, `+a\u3164b\ufe0f ❤\ufe0f`, "wwww",
+			"infra/binary is a binary file of 20000 bytes: you would sign content that was not shown",
 			o.dev.Git("rev-parse", "HEAD:infra/binary")+", whose content is not shown", o.dev.Git("rev-parse", "HEAD:infra/huge")+", whose content is not shown")
 	})
 }

@@ -50,28 +50,13 @@ type Listing struct {
 	Items []Item `json:"requests"`
 	// Gaps says what could not be looked at, and what to do about that.
 	Gaps []string `json:"gaps"`
+
+	partial bool // the forge did not answer this time
 }
 
 // Of returns the items of one kind.
 func (l Listing) Of(kind Kind) []Item {
 	return slices.DeleteFunc(slices.Clone(l.Items), func(it Item) bool { return it.Kind != kind })
-}
-
-// NewSince returns the items that an earlier listing lacks, or that have changed what they ask.
-func (l Listing) NewSince(earlier Listing) []Item {
-	known := map[string]bool{}
-	for _, it := range earlier.Items {
-		known[it.identity()] = true
-	}
-	return slices.DeleteFunc(slices.Clone(l.Items), func(it Item) bool { return known[it.identity()] })
-}
-
-// identity stays the same when an ask gains a pull request, or a second approver signs.
-func (it Item) identity() string {
-	if it.Kind == ScopeItem {
-		return fmt.Sprint(it.Task, it.Paths)
-	}
-	return fmt.Sprint(it.Kind, it.Target, it.Commit)
 }
 
 // An Inbox finds what waits for a signature, whoever's. It needs no key.
@@ -101,6 +86,7 @@ type survey struct {
 	own      []checkout.Target
 	current  map[string]bool // the targets that have been fetched
 	gaps     []string
+	partial  bool
 }
 
 // List returns the scope items, then the pins, then the landings, each oldest first.
@@ -143,7 +129,7 @@ func (s *survey) listing(declared []Item, changes []offered) Listing {
 	for i, it := range items {
 		items[i].Foreign = !slices.ContainsFunc(s.own, func(t checkout.Target) bool { return t.Name == it.Target })
 	}
-	return Listing{Items: items, Gaps: s.gaps}
+	return Listing{Items: items, Gaps: s.gaps, partial: s.partial}
 }
 
 func (s *survey) wants(target string) bool { return s.Target == "" || s.Target == target }

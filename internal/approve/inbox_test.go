@@ -201,6 +201,20 @@ func TestInboxCoversEveryTargetAndMarksOtherBranches(t *testing.T) {
 	}
 }
 
+func TestAskGoesToTheTargetThatItsBranchWasCutFrom(t *testing.T) {
+	o := openWith(t, "targets: [release/*]\nprotect:\n  - paths: [infra/]\n")
+	o.dev.Offer("release/1", "Release", "VERSION", "1\n")
+	o.dev.Git("checkout", "-qb", "fix")
+	o.dev.Change("Edit", "infra/a.tf", "1\n")
+	o.dev.Git("push", "-q", "origin", "fix")
+	o.dev.Git("checkout", "-q", "main")
+	o.dev.Do(func(c *checkout.Checkout) error {
+		outcome, err := task.Ask(c, task.Asking{Branch: "fix"})
+		o.holds(outcome.Message, "pending", "into release/1")
+		return err
+	})
+}
+
 func TestRatifyingTakesThePolicyBeforeTheCommit(t *testing.T) {
 	o := open(t)
 	mal := o.SSHKey("mal")

@@ -88,6 +88,7 @@ func (s *survey) askedFor() (all []offered, err error) {
 // withPulls adds the open pull requests. One whose branch has asked is not added twice.
 func (s *survey) withPulls(all []offered) []offered {
 	prs, err := s.pulls.open()
+	s.partial = err != nil && s.pulls.api != nil
 	if worthSaying(err) {
 		s.gapf("pull requests are not listed: %v", err)
 	}

@@ -187,7 +187,8 @@ func (p *Proposal) pinDiff(paint text.Palette) (string, error) {
 			b.WriteString(paint.Dim(fmt.Sprintf("=== %s  unchanged since your pin %s", text.Code(f.Path), text.Short(id))) + "\n")
 			continue
 		}
-		if seen := change.Stored(p.approver.c.Repo.Repo, refs.Entry(earlier.After)); id != "" {
+		if id != "" {
+			seen := change.Stored(p.approver.c.Repo.Repo, refs.Entry(earlier.After))
 			if _, err := seen.Content(); err == nil { // a forced push may have taken it away
 				before = seen
 				remark = "since your pin " + text.Short(id)

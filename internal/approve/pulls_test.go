@@ -70,12 +70,18 @@ func TestBlockedPullRequestsComeByThemselves(t *testing.T) {
 		signed := h.signAll("ana")
 		h.holds(h.statement("grants/main", signed[0].ID), `"reason": "a reason"`, `"branch": "asked"`)
 		h.holds(h.statement("grants/main", signed[1].ID), `"reason": "From afar"`, "!branch", "!fix typo")
-		h.rechecked(4, 3)
+		// On GitLab the pipeline of a fork is the fork's, and only its author can retry it.
+		var ofFork []int
+		if strings.HasPrefix(h.headRef, "refs/pull/") {
+			ofFork = []int{3}
+		}
+		h.rechecked(slices.Concat([]int{4}, ofFork)...)
 		h.lists()
 
 		h.Approver("ana").Revoke(signed[1].ID)
-		h.rechecked(4, 3, 3)
-		h.lists("pin #3 [infra/a.tf] [ana bo]")
+		h.Approver("ana").Revoke(signed[0].ID)
+		h.rechecked(slices.Concat([]int{4}, ofFork, ofFork, []int{4})...)
+		h.lists("pin #4 [infra/a.tf] [ana bo]", "pin #3 [infra/a.tf] [ana bo]")
 	})
 }
 
@@ -115,10 +121,20 @@ func TestInboxSaysWhatItCouldNotSee(t *testing.T) {
 	h.offer(forge.PullRequest{Number: 2, Branch: "fix"}, "infra/a.tf", "1\n")
 	h.asks("why", task.Pending)
 	h.Push(map[string]string{"README": "ours\n"})
-	h.holds(strings.Join(h.listing().Gaps, ""), "pull request 1: the change has a merge conflict")
+	h.offer(forge.PullRequest{Number: 3, Branch: "unasked"}, "infra/a.tf", "3\n")
+	h.dev.Git("checkout", "-q", "fix")
+	whole := h.listing()
+	h.holds(strings.Join(whole.Gaps, ""), "pull request 1: the change has a merge conflict")
 
 	h.Answer("/api/v3/repos/team/app/pulls", http.StatusForbidden, "{}")
-	h.holds(strings.Join(h.listing().Gaps, ""), "pull requests are not listed")
+	partial := h.listing()
+	h.holds(strings.Join(partial.Gaps, ""), "pull requests are not listed")
+	var watcher approve.Watcher
+	for i, l := range []approve.Listing{whole, partial, whole} {
+		if news := watcher.News(l); len(news) > 0 != (i == 0) {
+			t.Errorf("look %d brought %+v", i, news)
+		}
+	}
 	h.Approver("ana").Extra = nil
 	h.holds(strings.Join(h.listing().Gaps, ""), "pull requests are not listed")
 	h.lists("pin fix [infra/a.tf] [ana bo]")

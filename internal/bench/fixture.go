@@ -47,7 +47,8 @@ func (b *bench) commit(dir, message string) {
 // team returns a clone, on a work branch, of a remote whose main has a policy and
 // what fill writes. The clone has an index.
 func (b *bench) team(name string, fill func(dir string)) string {
-	dir, remote := filepath.Join(b.dir, name), filepath.Join(b.dir, name+".git")
+	dir := filepath.Join(b.dir, name)
+	remote := dir + ".git"
 	b.run(b.dir, "git", "init", "-q", "--bare", remote)
 	b.run(b.dir, "git", "clone", "-q", remote, dir)
 	fill(dir)

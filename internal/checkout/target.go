@@ -113,7 +113,7 @@ func (c *Checkout) cutFrom() (Target, error) {
 		return main, err
 	}
 	name, err := cache.Remember(c.Repo.CachePath(c.Repo.Name(), "cut"), branch+" "+string(head+main.Tip), func() (string, error) {
-		return c.nearestTarget(branch, head)
+		return c.NearestTarget(branch, head)
 	})
 	if err != nil {
 		return main, err
@@ -121,9 +121,9 @@ func (c *Checkout) cutFrom() (Target, error) {
 	return c.TargetNamed(name)
 }
 
-// nearestTarget settles a tie by where git says that the branch was made, and
-// else in favour of the default branch.
-func (c *Checkout) nearestTarget(branch string, head refs.ID) (string, error) {
+// NearestTarget returns the target that lacks the fewest of a branch's commits. It
+// settles a tie by where git says that the branch was made, and else in favour of the default branch.
+func (c *Checkout) NearestTarget(branch string, head refs.ID) (string, error) {
 	targets, err := c.Targets()
 	if err != nil {
 		return "", err

@@ -67,14 +67,16 @@ func (s server) addTools() {
 			return query.Context(c, in.Task, min(cmp.Or(in.Budget, query.DefaultBudget), maxBudget))
 		}))
 	add(s, question("get_pr_impact",
-		"The symbols that this branch and work tree changed, their dependents, the references that they break, tests to run and risk. Call before you finish, or to review."),
+		"The symbols that this branch and work tree changed, their dependents, the references that they break, tests to run and risk. "+
+			"Call before you finish, or to review."),
 		shown(func(c *checkout.Checkout, in impactInput) (query.ImpactResult, error) {
 			return query.Impact(c, in.Target)
 		}))
 	add(s, question("get_board", "The team's open tasks, and what each has declared that it will change."), board)
 	add(s, &sdk.Tool{
-		Name:        "declare",
-		Description: "Tell the team what your task will change. For protected code this asks a person for a grant: edit it only once the answer is granted. Repeat the call to wait again.",
+		Name: "declare",
+		Description: "Tell the team what your task will change. For protected code this asks a person for a grant: " +
+			"edit it only once the answer is granted. Repeat the call to wait again.",
 		Annotations: &sdk.ToolAnnotations{IdempotentHint: true, DestructiveHint: new(false)},
 	}, declare)
 	add(s, &sdk.Tool{

@@ -84,11 +84,11 @@ func offerFor(c *checkout.Checkout, a Asking) (o Offer, t *board.Task, err error
 	if o.Branch == here {
 		choice, _ := Current(c) // a pin needs no task
 		t = choice.Task
-	} else if b, err := c.Board(); err == nil {
-		t, _ = b.OnBranch(o.Branch, c.Now())
+	} else if t, err = taskOn(c, o.Branch); err != nil {
+		return o, nil, err
 	}
-	if t != nil && o.Branch != here {
-		a.Target = cmp.Or(a.Target, t.Target)
+	if o.Branch != here && a.Target == "" {
+		a.Target = targetOf(c, o.Branch, t)
 		remote.FetchBranch(c, a.Target)
 	}
 	target, err := remote.FindTarget(c, a.Target)
@@ -104,6 +104,29 @@ func offerFor(c *checkout.Checkout, a Asking) (o Offer, t *board.Task, err error
 	}
 	o.Head, err = pushedHead(c, o.Branch)
 	return o, t, err
+}
+
+func taskOn(c *checkout.Checkout, branch string) (*board.Task, error) {
+	b, err := c.Board()
+	if err != nil {
+		return nil, err
+	}
+	return b.OnBranch(branch, c.Now())
+}
+
+// targetOf returns the target of a branch that is not checked out: its task's, or else
+// the one that it was cut from. It returns "" if there is no better than the work tree's.
+func targetOf(c *checkout.Checkout, branch string, t *board.Task) string {
+	if t != nil {
+		return t.Target
+	}
+	targets, _ := c.Targets() // finding the work tree's meets any error again
+	tips := c.Repo.BranchTips(branch)
+	if len(targets) < 2 || len(tips) == 0 {
+		return ""
+	}
+	name, _ := c.NearestTarget(branch, tips[0])
+	return name
 }
 
 // pushedHead returns the commit that an approver would be shown. It refuses if
