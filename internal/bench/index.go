@@ -103,12 +103,19 @@ const marker = "424242"
 // typicalEdit returns an edit to the body of a high-impact function, in the file
 // of median size among those that have one.
 func (b *bench) typicalEdit(dir string) (graph.Symbol, toolInput) {
-	type candidate struct {
-		symbol graph.Symbol
-		edit   toolInput
-		size   int
-	}
-	var found []candidate
+	found := b.bodyEdits(dir)
+	return found[len(found)/2].symbol, found[len(found)/2].edit
+}
+
+// A bodyEdit adds a statement to a function, in a file of some size.
+type bodyEdit struct {
+	symbol graph.Symbol
+	edit   toolInput
+	size   int
+}
+
+// bodyEdits returns an edit for each file that has a high-impact function, smallest first.
+func (b *bench) bodyEdits(dir string) (found []bodyEdit) {
 	seen := map[string]bool{}
 	for _, high := range b.highImpact(dir) {
 		path, name, _ := strings.Cut(high, "::")
@@ -124,15 +131,15 @@ func (b *bench) typicalEdit(dir string) (graph.Symbol, toolInput) {
 			}
 			indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 			edit := toolInput{FilePath: filepath.Join(dir, path), OldString: line, NewString: line + indent + "    print(" + marker + ");\n"}
-			found = append(found, candidate{symbol: graph.Symbol{Path: path, Name: name}, edit: edit, size: len(source)})
+			found = append(found, bodyEdit{symbol: graph.Symbol{Path: path, Name: name}, edit: edit, size: len(source)})
 			seen[path] = true
 		}
 	}
 	if len(found) == 0 {
 		panic(dir + " has no high-impact function to edit")
 	}
-	slices.SortStableFunc(found, func(a, b candidate) int { return a.size - b.size })
-	return found[len(found)/2].symbol, found[len(found)/2].edit
+	slices.SortStableFunc(found, func(a, b bodyEdit) int { return a.size - b.size })
+	return found
 }
 
 type size struct{ bytes, lines float64 }
