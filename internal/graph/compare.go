@@ -44,6 +44,7 @@ type Comparison struct {
 	x     *indexer
 	files [2][]*file // by Side, and then by path
 	used  []*language
+	words map[*language]lang.Vocabulary // of the suspects
 }
 
 // Checked reports whether the file at path is a source or a manifest in a language
@@ -63,7 +64,7 @@ func Compare(ctx context.Context, tree Tree, edits []Edit) (*Comparison, error) 
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{x: x}
+	c := &Comparison{x: x, words: map[*language]lang.Vocabulary{}}
 	edited := map[string]bool{}
 	for _, e := range edits {
 		l, manifest := classify(e.Path)
@@ -119,7 +120,9 @@ func (c *Comparison) Suspects() (paths []string) {
 	for _, l := range c.used {
 		result := c.x.project(l, c.files[Result])
 		c.markStale(result)
-		for _, i := range result.threatenedSince(c.x.project(l, c.files[Base])) {
+		suspects := result.threatenedSince(c.x.project(l, c.files[Base]))
+		c.words[l] = suspects.Words
+		for _, i := range suspects.Files {
 			paths = append(paths, result.paths[i])
 		}
 	}
@@ -159,15 +162,11 @@ func (c *Comparison) markStale(result *project) {
 
 // threatenedSince returns the sources in which a reference that worked in an
 // earlier version may not.
-func (p *project) threatenedSince(before *project) []int {
+func (p *project) threatenedSince(before *project) lang.Suspects {
 	changes, comparable := p.changesSince(before)
 	narrower, narrows := parser(p.language.name).(lang.Narrower)
 	if comparable && narrows {
-		threatened := narrower.Threatened(lang.Diff{Before: before, After: p, Changes: changes, Askers: p.askers})
-		if threatened == nil {
-			return nil
-		}
-		return p.askers(threatened)
+		return narrower.Threatened(lang.Diff{Before: before, After: p, Changes: changes, Askers: p.askers})
 	}
 	// An edit within a surface may still break the references of its own file.
 	files := p.affectedSince(before)
@@ -177,10 +176,11 @@ func (p *project) threatenedSince(before *project) []int {
 		}
 	}
 	slices.Sort(files)
-	return slices.Compact(files)
+	return lang.Suspects{Files: slices.Compact(files)}
 }
 
 // Sites checks those of the files that one side has, less any that are generated.
+// After [Comparison.Suspects], it may pass over code that cannot have broken.
 func (c *Comparison) Sites(side Side, paths []string) map[string][]lang.Site {
 	var mu sync.Mutex
 	sites := map[string][]lang.Site{}
@@ -195,7 +195,7 @@ func (c *Comparison) Sites(side Side, paths []string) map[string][]lang.Site {
 		if files == nil {
 			continue
 		}
-		parser(l.name).(lang.Checker).Check(p, files, func(file int, found []lang.Site) {
+		parser(l.name).(lang.Checker).Check(p, lang.Suspects{Files: files, Words: c.words[l]}, func(file int, found []lang.Site) {
 			if src, err := p.Read(p.paths[file]); err != nil || lang.Generated(src) || minified(p.paths[file], src) {
 				return
 			}

@@ -94,7 +94,10 @@ var dialects = map[string]dialect{
 				"using $p;", "using $T = $p.$T;", "using static $p.$T;", "class $T {\n$m\n}", "partial class $T {\n$m\n}", "partial class $T : $T, $I {\n$m\n}",
 				"interface $I {\n$m\n}", "delegate $T $I($T a);", "static class $T { public static $T $M(this $T a) { $b } }",
 			},
-			'm': {"public $T $M() { $b }", "public override $T $M($T a) { $b }", "public $T $M($I f) { $b }", "public $p.$T $X { get; }", "$T $X;", "public $T() { $b }"},
+			'm': {
+				"public $T $M() { $b }", "public override $T $M($T a) { $b }", "public $T $M($I f) { $b }",
+				"public $p.$T $X { get; }", "$T $X;", "public $T() { $b }",
+			},
 			'b': {"$M().$M().$M();", "new $T().$X.$M();", "$M(new()).$M();", "$M(x => x.$M());", "Far.Get(this).$M();", "$b $b", "$b $b"},
 		},
 	},

@@ -1,19 +1,47 @@
 package lang
 
+import (
+	"bytes"
+	"unicode"
+)
+
 // A Checker is a [Language] that can say which references do not work. It knows
 // less than a compiler, so a fault counts only beside another version of the
 // project that does not have it.
 type Checker interface {
-	// Check calls emit once for each of files, from any goroutine, with its
-	// faults and with those of its references that are seen to work.
-	Check(p Project, files []int, emit func(file int, sites []Site))
+	// Check calls emit once for each of the suspect files, from any goroutine, with
+	// its faults and with those of its references that are seen to work.
+	Check(p Project, suspects Suspects, emit func(file int, sites []Site))
 }
 
 // A Narrower is an [Incremental] for which what can break is not what is affected.
 type Narrower interface {
-	// Threatened returns the lookups of the references that d may break. The
-	// edited files count too, unless it returns nil.
-	Threatened(d Diff) Lookups
+	// Threatened returns where in d.After a reference may have been broken.
+	Threatened(d Diff) Suspects
+}
+
+// Suspects is the code that a change may have broken.
+type Suspects struct {
+	Files []int
+	// Words, unless it is nil, has a word of each declaration in them that may be broken.
+	Words Vocabulary
+}
+
+// A Vocabulary is a set of identifiers.
+type Vocabulary map[string]bool
+
+// In reports whether a text has any of the words. Every text has one of nil.
+func (w Vocabulary) In(text []byte) bool {
+	if w == nil {
+		return true
+	}
+	separates := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range bytes.FieldsFuncSeq(text, separates) {
+		if w[string(word)] {
+			return true
+		}
+	}
+	return false
 }
 
 // A Demand is what a [Site] needs in order to work.

@@ -20,6 +20,7 @@ type Diff struct {
 	// Changes lists the files that were added or removed, or whose Surface differs.
 	Changes []Change
 	// Askers returns the files of After that may have made one of the lookups.
+	// Those that were edited always may have.
 	Askers func(Lookups) []int
 }
 

@@ -44,6 +44,8 @@ type comparison struct {
 	lang.Diff
 	before, after *linker
 	dirs          []string // of the changed files
+	// words, unless it is nil, has the names behind all the lookups so far.
+	words lang.Vocabulary
 }
 
 func newComparison(d lang.Diff) *comparison {
@@ -150,7 +152,7 @@ func (s skeleton) byName() map[string][]part {
 func (c *comparison) spread(changed lang.Lookups, passes func(part) bool) {
 	skeletons := make([]*skeleton, len(c.after.files))
 	for fresh := maps.Clone(changed); len(fresh) > 0; {
-		askers := c.Askers(fresh)
+		askers := c.askers(fresh)
 		lang.Each(len(askers), func(i int) {
 			if skeletons[askers[i]] == nil {
 				skeletons[askers[i]] = new(c.after.skeleton(askers[i]))
@@ -163,11 +165,30 @@ func (c *comparison) spread(changed lang.Lookups, passes func(part) bool) {
 				if name := nameLookup(p.dir, p.name); !changed[name] && passes(p) && (whole || overlap(p.mentions, fresh)) {
 					changed[name] = true
 					next[name] = true
+					c.note(p.name)
 				}
 			}
 		}
 		fresh = next
 	}
+}
+
+func (c *comparison) note(word string) {
+	if c.words != nil {
+		c.words[word] = true
+	}
+}
+
+// askers returns the files that may have made one of the lookups. Those that the
+// index does not know are ruled out by their text, where the words are known.
+func (c *comparison) askers(lookups lang.Lookups) []int {
+	return slices.DeleteFunc(c.Askers(lookups), func(i int) bool {
+		if c.words == nil {
+			return false
+		}
+		text, err := c.After.Read(c.After.Files()[i])
+		return err == nil && !c.words.In(text)
+	})
 }
 
 func overlap(few, many lang.Lookups) bool {

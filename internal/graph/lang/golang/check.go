@@ -47,6 +47,7 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 			if recorder := c.linker.recorder; recorder != nil {
 				recorder.RecordLookups(f.index, c.linker.lookups(f, s.File))
 			}
+			dropInnocent(s, c.linker.words)
 			loosenAssertions(s)
 			t = c.add(f, s.File)
 			t.source = s

@@ -15,11 +15,21 @@ import (
 // Check implements [lang.Checker]. The type checker's errors are the faults. It is
 // silent wherever a value comes from another repository, so [inspector] adds what
 // can be told there all the same.
-func (Language) Check(p lang.Project, files []int, emit func(file int, sites []lang.Site)) {
+func (Language) Check(p lang.Project, suspects lang.Suspects, emit func(file int, sites []lang.Site)) {
 	l := newLinker(p)
 	l.checking = true
+	l.words = suspects.Words
 	l.visit = (*checked).inspect
-	l.each(files, func(f *file) { emit(f.index, f.sites) })
+	l.each(suspects.Files, func(f *file) { emit(f.index, f.sites) })
+}
+
+// dropInnocent takes the bodies out of the functions that have none of the words.
+func dropInnocent(s source, words lang.Vocabulary) {
+	for _, top := range s.Decls {
+		if fn, ok := top.(*ast.FuncDecl); ok && fn.Body != nil && !words.In(s.text[s.offset(fn.Pos()):s.offset(max(fn.Pos(), fn.End()))]) {
+			fn.Body = nil
+		}
+	}
 }
 
 // An inspector finds the faults in one checked file.
@@ -47,7 +57,7 @@ func (in inspector) counts(err types.Error) bool {
 	switch {
 	case err.Soft && !has("does not satisfy"), strings.HasPrefix(err.Msg, "\t"):
 		return false
-	case has("could not import", "redeclared", "already declared", "missing return", "invalid type"):
+	case has("could not import", "redeclared", "already declared", "missing return", "function body", "must have a body", "invalid type"):
 		return false
 	}
 	// An external test has its own copy of the package, whose types no third package takes.
@@ -57,7 +67,8 @@ func (in inspector) counts(err types.Error) bool {
 // missingName matches the errors for a name that does not resolve. Its groups are
 // a package-level name, or a member.
 var missingName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:undefined: (?:[\pL\pN_]+\.)?|name )([\pL\pN_]+)|(?:has no field or method|unknown field|refer to unexported (?:field|method)) ([\pL\pN_]+)`)
+	return regexp.MustCompile(`^(?:undefined: (?:[\pL\pN_]+\.)?|name )([\pL\pN_]+)|` +
+		`(?:has no field or method|unknown field|refer to unexported (?:field|method)) ([\pL\pN_]+)`)
 })
 
 var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL_][\pL\pN_]*`) })

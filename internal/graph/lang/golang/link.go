@@ -21,8 +21,9 @@ type linker struct {
 	folders map[string]*folder
 	// visit is called for each dirty file, once its package has been checked.
 	visit    func(*checked, tree, *types.Info)
-	checking bool          // for faults, and not for references
-	recorder lang.Recorder // may be nil
+	checking bool            // for faults, and not for references
+	words    lang.Vocabulary // if checking, one of which a function must have
+	recorder lang.Recorder   // may be nil
 
 	cycles  sync.Mutex // guards the search for import cycles
 	visited int

@@ -14,12 +14,14 @@ import (
 // Threatened implements [lang.Narrower]. An addition breaks next to nothing, and
 // most other changes only the code that names them. Just where a type's identity or
 // the interfaces that it meets are at stake does all that reaches it count.
-func (Language) Threatened(d lang.Diff) lang.Lookups {
+func (Language) Threatened(d lang.Diff) lang.Suspects {
 	c := newComparison(d)
+	c.words = lang.Vocabulary{}
 	t := threat{comparison: c, named: lang.Lookups{}, reached: lang.Lookups{}}
 	for _, dir := range c.dirs {
 		if before := c.before.opened(dir); before.name != "" && before.name != c.after.opened(dir).name {
 			t.reached[folderLookup(dir)] = true
+			c.words = nil
 		}
 	}
 	before := map[partKey][]part{}
@@ -46,9 +48,9 @@ func (Language) Threatened(d lang.Diff) lang.Lookups {
 	})
 	maps.Copy(t.named, t.reached)
 	if len(t.named) == 0 {
-		return nil
+		return lang.Suspects{}
 	}
-	return t.named
+	return lang.Suspects{Files: c.askers(t.named), Words: c.words}
 }
 
 // A partKey is the same for a part wherever it moves in its package and build.
@@ -80,35 +82,38 @@ type threat struct {
 // add takes a part that is gone, or is now one of some others.
 func (t threat) add(was part, now []part) {
 	name := nameLookup(was.dir, was.name)
+	member := func(name string) {
+		t.named[memberLookup(was.dir, name)] = true
+		t.note(name)
+	}
 	switch n := was.node.(type) {
 	case *ast.FuncDecl:
 		if len(was.members) == 0 {
-			t.named[name] = true
 			break
 		}
-		t.named[memberLookup(was.dir, n.Name.Name)] = true
-		if t.inInterface(n.Name.Name) {
-			t.reached[name] = true
+		member(n.Name.Name)
+		if !t.inInterface(n.Name.Name) {
+			return
 		}
+		t.reached[name] = true
 	case *ast.TypeSpec:
-		before, wasStruct := fieldsOf(was)
 		var successor part
 		if len(now) == 1 {
 			successor = now[0]
 		}
+		before, wasStruct := fieldsOf(was)
 		after, isStruct := fieldsOf(successor)
 		if !wasStruct || !isStruct || before[embedded] != after[embedded] {
 			t.reached[name] = true
 		}
-		t.named[name] = true
 		for field := range before {
 			if before[field] != after[field] {
-				t.named[memberLookup(was.dir, field)] = true
+				member(field)
 			}
 		}
-	default:
-		t.named[name] = true
 	}
+	t.named[name] = true
+	t.note(was.name)
 }
 
 // embedded stands among the names of a struct's fields for those that have none,
@@ -139,8 +144,11 @@ func (t threat) inInterface(method string) bool {
 	wanted := interfaceLookup(method)
 	return method == "Error" || slices.ContainsFunc(t.Askers(lang.Lookups{wanted: true}), func(i int) bool {
 		// Not every file that may have asked has.
-		t.after.open(t.after.files[i].folder)
 		text, err := t.After.Read(t.After.Files()[i])
-		return err != nil || bytes.Contains(text, []byte("interface")) && t.after.lookups(&t.after.files[i], t.after.parse(text).File)[wanted]
+		if err != nil || !bytes.Contains(text, []byte("interface")) || !bytes.Contains(text, []byte(method+"(")) {
+			return false
+		}
+		t.after.open(t.after.files[i].folder)
+		return t.after.lookups(&t.after.files[i], t.after.parse(text).File)[wanted]
 	})
 }

@@ -11,9 +11,9 @@ import (
 )
 
 // Check implements [lang.Checker].
-func (l *Language) Check(p lang.Project, files []int, emit func(file int, sites []lang.Site)) {
+func (l *Language) Check(p lang.Project, suspects lang.Suspects, emit func(file int, sites []lang.Site)) {
 	linker := newLinker(l, p)
-	for _, i := range files {
+	for _, i := range suspects.Files {
 		c := &checker{linker: linker, units: p}
 		f := linker.files[i]
 		linker.evaluate(f, func() {

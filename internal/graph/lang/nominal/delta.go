@@ -97,7 +97,8 @@ func deltas(before, after spelling) (list []delta) {
 	}
 	for path := range lang.Differing(before.byPath, after.byPath, same) {
 		for _, side := range [...][2]spelling{{before, after}, {after, before}} {
-			own, other := side[0], side[1]
+			own := side[0]
+			other := side[1]
 			for _, s := range own.byPath[path] {
 				parent := own.paths[s.def.Parent]
 				list = append(list, delta{def: s.def, withParent: parent != "" && other.byPath[parent] == nil})

@@ -31,14 +31,14 @@ func (Language) Affected(d lang.Diff) (lang.Lookups, bool) {
 }
 
 // Threatened implements [lang.Narrower].
-func (l Language) Threatened(d lang.Diff) lang.Lookups {
+func (l Language) Threatened(d lang.Diff) lang.Suspects {
 	affected, _ := l.Affected(d) // it always narrows them down
 	return script.Threatened(d, affected)
 }
 
 // Check implements [lang.Checker].
-func (Language) Check(p lang.Project, files []int, emit func(int, []lang.Site)) {
-	script.Check(p, dialect(p), files, emit)
+func (Language) Check(p lang.Project, suspects lang.Suspects, emit func(int, []lang.Site)) {
+	script.Check(p, dialect(p), suspects.Files, emit)
 }
 
 func sites(_ string, src []byte) *script.Builder {

@@ -11,7 +11,7 @@ import (
 // affected. A file can pass a value where a type is expected, and never look that
 // type up. So where a type requires more than it did, the exports that mention it
 // are threatened too.
-func Threatened(d lang.Diff, affected lang.Lookups) lang.Lookups {
+func Threatened(d lang.Diff, affected lang.Lookups) lang.Suspects {
 	const maxRounds = 3 // a function that takes an heir of an alias of it
 	names := map[string]bool{}
 	fresh := lang.Lookups{}
@@ -41,7 +41,7 @@ func Threatened(d lang.Diff, affected lang.Lookups) lang.Lookups {
 			}
 		}
 	}
-	return affected
+	return lang.Suspects{Files: d.Askers(affected)}
 }
 
 // requirement names a required entry, by its declaration if it has one.

@@ -21,11 +21,13 @@ func (Language) Link(p lang.Project, dirty []int, emit func(int, []lang.Ref)) {
 func (Language) Affected(d lang.Diff) (lang.Lookups, bool) { return script.Affected(d), false }
 
 // Threatened implements [lang.Narrower].
-func (Language) Threatened(d lang.Diff) lang.Lookups { return script.Threatened(d, script.Affected(d)) }
+func (Language) Threatened(d lang.Diff) lang.Suspects {
+	return script.Threatened(d, script.Affected(d))
+}
 
 // Check implements [lang.Checker].
-func (Language) Check(p lang.Project, files []int, emit func(int, []lang.Site)) {
-	script.Check(p, dialect(p), files, emit)
+func (Language) Check(p lang.Project, suspects lang.Suspects, emit func(int, []lang.Site)) {
+	script.Check(p, dialect(p), suspects.Files, emit)
 }
 
 func sites(path string, src []byte) *script.Builder {
