@@ -1,6 +1,7 @@
 package breaks
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -81,17 +82,18 @@ func (s *search) recall(path string, base map[string][]lang.Site) *past {
 // newFaults returns the faults that the base does not have, even on a line that
 // has since been edited.
 func (p *past) newFaults(text lines, sites []lang.Site) []lang.Site {
+	vanished := maps.Clone(p.faults)
 	faults := slices.DeleteFunc(slices.Clone(sites), func(site lang.Site) bool {
-		at := text.place(site)
-		if site.Fault == "" || p.faults[at] == 0 {
-			return site.Fault == ""
+		if site.Fault == "" {
+			return true
 		}
-		p.faults[at]--
-		return true
+		at := text.place(site)
+		vanished[at]--
+		return p.faults[at] > 0
 	})
 	edited := map[use]int{}
-	for at, n := range p.faults {
-		edited[at.use] += n
+	for at, n := range vanished {
+		edited[at.use] += max(n, 0)
 	}
 	return slices.DeleteFunc(faults, func(site lang.Site) bool {
 		at := text.place(site)

@@ -41,10 +41,11 @@ type Edit struct {
 // A Comparison is two versions of a tree. It is held in memory, parses and
 // resolves only what it is asked about, and writes nothing.
 type Comparison struct {
-	x     *indexer
-	files [2][]*file // by Side, and then by path
-	used  []*language
-	words map[*language]lang.Vocabulary // of the suspects
+	x       *indexer
+	files   [2][]*file // by Side, and then by path
+	used    []*language
+	ballast []byte                        // see ballastSize
+	words   map[*language]lang.Vocabulary // of the suspects
 }
 
 // Checked reports whether the file at path is a source or a manifest in a language
@@ -84,6 +85,9 @@ func Compare(ctx context.Context, tree Tree, edits []Edit) (*Comparison, error) 
 	given := slices.Concat(c.files[:]...)
 	shared := slices.DeleteFunc(x.files, func(f *file) bool { return edited[f.path] || !slices.Contains(c.used, f.language) })
 	x.files = shared
+	if len(shared) > tiny {
+		c.ballast = make([]byte, ballastSize)
+	}
 	if x.old != nil {
 		given = append(given, x.restamp()...)
 	}

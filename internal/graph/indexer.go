@@ -45,6 +45,11 @@ func newIndexer(ctx context.Context, paths []string, read func(string) ([]byte, 
 	return x
 }
 
+// ballastSize is how many bytes are held while files are parsed, which makes much
+// garbage and keeps little. Untouched, they cost no memory, but they space out the
+// collections while the heap is small.
+const ballastSize = 48 << 20
+
 // tiny is a number of files so small that the garbage collector needs no help.
 const tiny = 32
 
@@ -52,9 +57,7 @@ const tiny = 32
 func (x *indexer) run() (*Graph, error) {
 	suspects := x.restamp()
 	if len(suspects) > 0 && len(x.files) > tiny {
-		// Parsing makes much garbage and keeps little. Untouched, this costs no
-		// memory, but it spaces out the collections while the heap is small.
-		defer runtime.KeepAlive(make([]byte, 48<<20))
+		defer runtime.KeepAlive(make([]byte, ballastSize))
 	}
 	x.progress.total = len(suspects) + len(x.files)
 	lang.Each(len(suspects), func(i int) {

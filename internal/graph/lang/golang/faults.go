@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -79,17 +80,81 @@ func (in inspector) addError(err types.Error) {
 	case name != nil && name[1] != "":
 		in.add(err.Pos, lang.Site{Demand: lang.Resolves, Name: name[1], Fault: message, Involves: []string{name[1]}})
 	case name != nil:
-		site := lang.Site{Demand: lang.Resolves, Name: name[2], Fault: message}
-		for _, owner := range identifier().FindAllString(message, -1) {
-			site.Involves = append(site.Involves, owner+"."+name[2])
-		}
-		site.Involves = append(site.Involves, "."+name[2])
-		in.add(err.Pos, site)
+		in.addMissingMember(err.Pos, name[2], message)
+	case strings.Contains(message, "missing method") && slices.Contains(lineage(in.operandAt(err.Pos)), foreignType):
 	case strings.Contains(message, "does not implement"), strings.Contains(message, "does not satisfy"):
 		in.addUnmet(err.Pos, message)
 	default:
 		in.add(err.Pos, lang.Site{Demand: lang.Fits, Fault: message, Nearby: identifier().FindAllString(message, -1)})
 	}
+}
+
+// addMissingMember takes a selector or a key that names nothing in sight.
+func (in inspector) addMissingMember(at token.Pos, name, message string) {
+	site := lang.Site{Demand: lang.Resolves, Name: name, Fault: message}
+	owners := lineage(in.operandAt(at))
+	mayInherit := slices.Contains(owners, foreignType)
+	if mayInherit && !in.linker.words.In([]byte(name)) {
+		return // no member of that name has changed
+	}
+	for _, owner := range slices.Concat(owners, identifier().FindAllString(message, -1)) {
+		site.Involves = append(site.Involves, owner+"."+name)
+	}
+	if mayInherit {
+		site.Confidence = lang.Likely
+	} else {
+		site.Involves = append(site.Involves, "."+name)
+	}
+	in.add(at, site)
+}
+
+// operandAt returns the type of the value that an error is about: the one whose
+// member is selected there, or else the largest that starts there.
+func (in inspector) operandAt(at token.Pos) types.Type {
+	for _, n := range in.enclosing(at) {
+		if selector, ok := n.(*ast.SelectorExpr); ok && selector.Sel.Pos() == at {
+			return in.info.TypeOf(selector.X)
+		}
+		if e, ok := n.(ast.Expr); ok && e.Pos() == at && in.info.TypeOf(e) != nil {
+			return in.info.TypeOf(e)
+		}
+	}
+	return nil
+}
+
+// foreignType stands in a lineage for a type from another repository.
+const foreignType = "?"
+
+// lineage returns the names of a type and of all that it embeds.
+func lineage(t types.Type) (names []string) {
+	seen := map[types.Type]bool{nil: true}
+	for queue := []types.Type{t}; len(queue) > 0; queue = queue[1:] {
+		t := types.Unalias(queue[0])
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
+		if named, ok := t.(*types.Named); ok {
+			names = append(names, named.Obj().Name())
+		}
+		switch under := t.Underlying().(type) {
+		case *types.Basic:
+			if under.Kind() == types.Invalid {
+				names = append(names, foreignType)
+			}
+		case *types.Pointer:
+			queue = append(queue, under.Elem())
+		case *types.Interface:
+			queue = slices.AppendSeq(queue, under.EmbeddedTypes())
+		case *types.Struct:
+			for field := range under.Fields() {
+				if field.Embedded() {
+					queue = append(queue, field.Type())
+				}
+			}
+		}
+	}
+	return names
 }
 
 // addUnmet takes a message that ends with the method that is at fault.
@@ -108,7 +173,7 @@ func (in inspector) addUnmet(at token.Pos, message string) {
 
 // add completes a fault with its place and with the declarations that are used there.
 func (in inspector) add(at token.Pos, site lang.Site) {
-	site.Confidence = lang.Confirmed
+	site.Confidence = cmp.Or(site.Confidence, lang.Confirmed)
 	_, site.Line = in.source.locate(at)
 	around := in.enclosing(at)
 	if len(around) == 0 {

@@ -138,14 +138,10 @@ func (in inspector) checkValue(value ast.Expr, as types.Type) {
 	}
 }
 
-// hasKnownMethods reports whether t is one of the project's types, and embeds nothing.
+// hasKnownMethods reports whether t is a named type that embeds nothing foreign.
 func hasKnownMethods(t types.Type) bool {
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	_, isNamed := types.Unalias(t).(*types.Named)
-	structure, isStruct := t.Underlying().(*types.Struct)
-	return isNamed && isStruct && !slices.ContainsFunc(slices.Collect(structure.Fields()), (*types.Var).Embedded)
+	names := lineage(t)
+	return len(names) > 0 && !slices.Contains(names, foreignType)
 }
 
 func spelled(t types.Type) string {
