@@ -1,7 +1,8 @@
 // Command byleave makes coding agents safe to let loose in a shared repository.
 //
 // Each command is one file that turns flags into a call, and the result into
-// text or JSON. Data goes to stdout and all else to stderr. The exit code is 0
+// text or JSON, always through [app.report]: the JSON is the result itself, and the
+// text is drawn from it. Data goes to stdout and all else to stderr. The exit code is 0
 // when all is well, 1 for a block or a refusal, and 2 for bad usage or an error.
 package main
 

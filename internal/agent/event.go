@@ -216,6 +216,9 @@ func readPayload(in io.Reader) (p object, err error) {
 		_, _ = buffered.Discard(len(bom))
 	}
 	err = json.NewDecoder(buffered).Decode(&p)
+	if err != nil {
+		_, _ = io.Copy(io.Discard, buffered) // or the caller would meet a broken pipe
+	}
 	switch {
 	case limited.N == 0:
 		return nil, ErrPayloadLimit

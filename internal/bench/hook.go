@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -23,6 +24,24 @@ func (b *bench) hook() {
 	b.compare("blocked edit", b.rounds, b.call(dir, "Edit", blocked, false, "blocked"), 0)
 	b.compare("nudge, in 300 lines of Go", b.rounds, b.nudge(dir), 15)
 	b.compare("shell command that may write", b.rounds, b.call(dir, "Bash", toolInput{Command: "make test"}, false, ""), 0)
+}
+
+// keys times edits under entries that protect keys of config files.
+func (b *bench) keys() {
+	dir := b.team("keys", func(dir string) {
+		var config strings.Builder
+		for i := range 1000 {
+			fmt.Fprintf(&config, "service%d:\n  image: app:%[1]d\n  limits:\n    pool: %[1]d\n    owner: team%[1]d\n", i)
+		}
+		write(dir, "deploy.yaml", config.String())
+	})
+	config := string(must(os.ReadFile(filepath.Join(dir, ".byleave/config.yaml"))))
+	write(dir, ".byleave/config.yaml", config+"  - symbols: ['deploy.yaml::service7.limits', 'deploy.yaml::*.image']\n")
+	b.commit(dir, "Protect keys")
+	b.run(dir, "git", "push", "-q", "origin", "HEAD:main")
+	free := toolInput{FilePath: filepath.Join(dir, "deploy.yaml"), OldString: "owner: team500\n", NewString: "owner: others\n"}
+	b.compare("edit to a file with no protected symbol", b.rounds, b.edit(dir, "src/plain.ts"), 8)
+	b.compare("edit to 5,000 lines of YAML with protected keys", b.rounds, b.call(dir, "Edit", free, false, ""), 15)
 }
 
 // catalogue writes 200 rules, of which every other is a regex if regexes is set.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"encoding/gob"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,49 +73,61 @@ func (j Journal) load(elem ...string) (string, bool) {
 	return cache.Load(j.path(elem...), journalStamp)
 }
 
+// saveValue is [Journal.save] for a struct. Gob, unlike JSON, keeps a path that is not UTF-8.
+func (j Journal) saveValue(v any, elem ...string) {
+	var b strings.Builder
+	if gob.NewEncoder(&b).Encode(v) == nil {
+		j.save(b.String(), elem...)
+	}
+}
+
+func (j Journal) loadValue(v any, elem ...string) bool {
+	value, ok := j.load(elem...)
+	return ok && gob.NewDecoder(strings.NewReader(value)).Decode(v) == nil
+}
+
 // take loads a file and removes it.
 func (j Journal) take(name string) (string, bool) {
 	value, ok := j.load(name)
 	return value, ok && os.Remove(j.path(name)) == nil
 }
 
-// keep stores a file's state in one of the journal's folders.
-func (j Journal) keep(folder, path string, s change.State) {
-	content, err := s.Content()
-	whole := err == nil && len(content) <= maxKept
-	if err == nil && !whole && s.ID == "" {
-		s.ID = j.c.Repo.BlobID(content)
-	}
-	var e cache.Encoder
-	e.Text(path)
-	e.Text(string(s.Mode))
-	e.Bool(whole)
-	if whole {
-		e.Text(string(content))
-	} else {
-		e.Text(string(s.ID))
-	}
-	j.save(e.String(), folder, cache.Name(path))
+// A keptFile is a file's state as a journal stores it. Of a large file that is only
+// the id, by which git has the content unless it was never committed.
+type keptFile struct {
+	Path    string
+	Entry   refs.Entry
+	Whole   bool
+	Content []byte
 }
 
-// kept returns what keep stored under name. Of a large file that is only the id,
-// by which git has the content unless it was never committed.
-func (j Journal) kept(folder, name string) (path string, s change.State, ok bool) {
-	value, ok := j.load(folder, name)
-	d := cache.NewDecoder(value)
-	path = d.Text()
-	mode := refs.Mode(d.Text())
-	whole := d.Bool()
-	rest := d.Text()
+// keep stores a file's state in one of the journal's folders.
+func (j Journal) keep(folder, path string, s change.State) {
+	f := keptFile{Path: path, Entry: s.Entry}
+	content, err := s.Content()
 	switch {
-	case whole:
-		s = change.Lazy(mode, func() ([]byte, error) { return []byte(rest), nil })
-	case rest != "":
-		s = change.Stored(j.c.Repo.Repo, refs.Entry{Mode: mode, ID: refs.ID(rest)})
-	default:
-		s = change.Lazy(mode, func() ([]byte, error) { return nil, refs.ErrTooLarge })
+	case err == nil && len(content) <= maxKept:
+		f.Whole = true
+		f.Content = content
+	case err == nil && s.ID == "":
+		f.Entry.ID = j.c.Repo.BlobID(content)
 	}
-	return path, s, ok
+	j.saveValue(f, folder, cache.Name(path))
+}
+
+// kept returns what keep stored under name.
+func (j Journal) kept(folder, name string) (path string, s change.State, ok bool) {
+	var f keptFile
+	ok = j.loadValue(&f, folder, name)
+	switch {
+	case f.Whole:
+		s = change.Lazy(f.Entry.Mode, func() ([]byte, error) { return f.Content, nil })
+	case f.Entry.ID != "":
+		s = change.Stored(j.c.Repo.Repo, f.Entry)
+	default:
+		s = change.Lazy(f.Entry.Mode, func() ([]byte, error) { return nil, refs.ErrTooLarge })
+	}
+	return f.Path, s, ok
 }
 
 // owns reports whether the session has set out to change the file at path.

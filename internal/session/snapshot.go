@@ -16,8 +16,8 @@ import (
 
 // A snapshot is how a work tree stood at one moment.
 type snapshot struct {
-	head  refs.ID
-	dirty map[string]string // a stamp for each file that differed from HEAD
+	Head  refs.ID
+	Dirty map[string]string // a stamp for each file that differed from HEAD
 }
 
 // maxDirty bounds the files that a snapshot copies, and that one command is
@@ -28,44 +28,34 @@ const maxDirty = 2000
 var ErrTooMany = fmt.Errorf("one command changed more than %d files, and the rest are judged only at stop", maxDirty)
 
 func (j Journal) look() (s snapshot, err error) {
-	s = snapshot{dirty: map[string]string{}}
-	if s.head, err = j.c.Repo.Ref("HEAD"); err != nil {
+	s = snapshot{Dirty: map[string]string{}}
+	if s.Head, err = j.c.Repo.Ref("HEAD"); err != nil {
 		return s, err
 	}
 	paths, err := j.c.Repo.Dirty()
 	for _, path := range paths {
-		s.dirty[path] = "absent"
+		s.Dirty[path] = "absent"
 		if info, err := os.Lstat(j.abs(path)); err == nil {
-			s.dirty[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode())
+			s.Dirty[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode())
 		}
 	}
 	return s, err
 }
 
-func (j Journal) lastSnapshot() (snapshot, bool) {
-	value, ok := j.load("snapshot")
-	d := cache.NewDecoder(value)
-	s := snapshot{refs.ID(d.Text()), map[string]string{}}
-	for pair := range slices.Chunk(d.Texts(), 2) {
-		s.dirty[pair[0]] = pair[len(pair)-1]
-	}
+func (j Journal) lastSnapshot() (s snapshot, ok bool) {
+	ok = j.loadValue(&s, "snapshot")
 	return s, ok
 }
 
 // saveSnapshot also copies the dirty files that are somebody else's work, so
 // that the agent answers only for what it goes on to do to them.
 func (j Journal) saveSnapshot(s, last snapshot) {
-	var pairs []string
-	for i, path := range slices.Sorted(maps.Keys(s.dirty)) {
-		pairs = append(pairs, path, s.dirty[path])
-		if i < maxDirty && last.dirty[path] != s.dirty[path] && !j.owns(path) {
+	for i, path := range slices.Sorted(maps.Keys(s.Dirty)) {
+		if i < maxDirty && last.Dirty[path] != s.Dirty[path] && !j.owns(path) {
 			j.keep("dirty", path, j.copyOf(path))
 		}
 	}
-	var e cache.Encoder
-	e.Text(string(s.head))
-	e.Texts(pairs)
-	j.save(e.String(), "snapshot")
+	j.saveValue(s, "snapshot")
 }
 
 // copyOf returns a dirty file's state, unless it is too large to be worth reading
@@ -156,20 +146,20 @@ func (j Journal) account(kind CommandKind, span time.Duration) (paths []string, 
 	}
 	suspects := map[string]refs.ID{} // each with the commit that has its old content
 	if kind != Moving && !j.c.Repo.Merging() {
-		for path, stamp := range now.dirty {
+		for path, stamp := range now.Dirty {
 			// A file also becomes dirty, unwritten, when HEAD moves under it.
-			if stamp != last.dirty[path] && (kind == Writing || !modified(j.abs(path)).Before(began)) {
-				suspects[path] = now.head
+			if stamp != last.Dirty[path] && (kind == Writing || !modified(j.abs(path)).Before(began)) {
+				suspects[path] = now.Head
 			}
 		}
 	}
-	if now.head != last.head && last.head != "" {
-		committed, err := j.c.Repo.Committed(last.head)
+	if now.Head != last.Head && last.Head != "" {
+		committed, err := j.c.Repo.Committed(last.Head)
 		if err != nil {
 			return nil, err
 		}
 		for _, d := range committed {
-			suspects[d.Path] = last.head
+			suspects[d.Path] = last.Head
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(suspects)) {
@@ -206,7 +196,7 @@ func (j Journal) claim(path string, commit refs.ID, last snapshot) (own bool, er
 		return true, nil
 	}
 	_, origin, copied := j.kept("dirty", cache.Name(path))
-	_, wasDirty := last.dirty[path]
+	_, wasDirty := last.Dirty[path]
 	if copied && origin.Identical(j.onDisk(path)) || wasDirty && !copied {
 		return false, nil
 	}
