@@ -169,15 +169,35 @@ func (a *auditor) landed(e *grants.Entry) (span, error) {
 func (a *auditor) botsBehind(s span, c permit.Change, path string) ([]string, error) {
 	c.Head = a.steps[s.last].ID
 	c.Now = a.earliest(s.last)
-	c.Origin = &permit.Origin{Target: a.target.Name, Landed: true}
 	question := cache.Name(string(c.Base), string(c.Head), path)
 	file := a.repo.CachePath("bots", question)
 	if names, ok := cache.Load(file, question); ok {
 		return strings.Fields(names), nil
 	}
+	later, err := a.versionsAfter(s.last, path)
+	if err != nil {
+		return nil, err
+	}
+	c.Origin = &permit.Origin{Target: a.target.Name, Landed: true, Later: later}
 	names, err := permit.Select(c).Bots(path)
 	if len(names) > 0 {
 		_ = cache.Store(file, question, strings.Join(names, " ")) // it can be found again
 	}
 	return names, err
+}
+
+// versionsAfter returns what the steps that may have landed together with step i
+// made of a path.
+func (a *auditor) versionsAfter(i int, path string) (versions []refs.Entry, err error) {
+	const longestRebase = 20
+	for j := i + 1; j < min(i+longestRebase, len(a.steps)); j++ {
+		changes, err := a.changes(j)
+		if err != nil {
+			return nil, err
+		}
+		if at := slices.IndexFunc(changes, func(d refs.Delta) bool { return d.Path == path }); at >= 0 {
+			versions = append(versions, changes[at].After)
+		}
+	}
+	return versions, nil
 }

@@ -15,7 +15,7 @@ import (
 // Rebases returns what rebasing head onto base can leave, each as its difference
 // from base. A rebase that stops at a conflict leaves nothing, and is left out.
 func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
-	own, theirs, err := r.sides(base, head)
+	own, theirs, err := sides(r.git, base, head)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
 	// Git drops a commit whose patch the target has, and some forges keep it.
 	plans := [][]refs.Commit{own}
 	if sharePath(own, theirs, changes) {
-		fresh, _, err := r.sides(base, head, "--cherry-pick")
+		fresh, err := r.withNewPatches(base, head)
 		if err != nil {
 			return nil, err
 		}
@@ -52,9 +52,9 @@ func (r *Repo) Rebases(base, head refs.ID) (results [][]refs.Delta, err error) {
 
 // sides returns the commits that only head has, and those that only base has, in
 // the order of a rebase and without merges.
-func (r *Repo) sides(base, head refs.ID, options ...string) (own, theirs []refs.Commit, err error) {
+func sides(git *gitcmd.Runner, base, head refs.ID, options ...string) (own, theirs []refs.Commit, err error) {
 	args := []string{"rev-list", "--reverse", "--topo-order", "--no-merges", "--parents", "--left-right"}
-	out, err := r.git.Output(slices.Concat(args, options, []string{string(base + "..." + head), "--"})...)
+	out, err := git.Output(slices.Concat(args, options, []string{string(base + "..." + head), "--"})...)
 	for line := range strings.Lines(out) {
 		ids := strings.Fields(line[1:])
 		c := refs.Commit{ID: refs.ID(ids[0])}
@@ -68,6 +68,23 @@ func (r *Repo) sides(base, head refs.ID, options ...string) (own, theirs []refs.
 		}
 	}
 	return own, theirs, err
+}
+
+// withNewPatches returns the commits of head whose patch base lacks. It asks the
+// scratch repository, since a checked-out change's attributes could hide a repeat.
+func (r *Repo) withNewPatches(base, head refs.ID) ([]refs.Commit, error) {
+	if r.git.Settings.Partial {
+		// This fetches the blobs, which the scratch repository cannot.
+		if _, _, err := sides(r.git, base, head, "--cherry-pick"); err != nil {
+			return nil, err
+		}
+	}
+	scratch, err := r.git.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	own, _, err := sides(scratch, base, head, "--cherry-pick")
+	return own, err
 }
 
 func sharePath(own, theirs []refs.Commit, changes map[refs.ID][]refs.Delta) bool {
@@ -113,37 +130,57 @@ func (r *Repo) replayEntries(base refs.ID, commits []refs.Commit, changes map[re
 	return deltas, true, nil
 }
 
-// replayByMerging picks each commit in turn. To have git merge with a commit's
-// parent as the base, the tree so far is made a sibling of that commit.
-func (r *Repo) replayByMerging(base refs.ID, commits []refs.Commit) ([]refs.Delta, error) {
-	scratch, err := r.git.Scratch()
-	if err != nil {
-		return nil, err
-	}
-	tree := base + "^{tree}"
+// replayByMerging picks each commit in turn.
+func (r *Repo) replayByMerging(base refs.ID, commits []refs.Commit) (deltas []refs.Delta, err error) {
+	tree := base
 	for _, c := range commits {
-		args := []string{"-c", "user.name=byleave", "-c", "user.email=byleave@localhost", "commit-tree", "-m", "replay", string(tree)}
-		for _, parent := range c.Parents {
-			args = append(args, "-p", string(parent))
-		}
-		sibling, err := scratch.Line(args...)
-		if err != nil {
-			return nil, err
-		}
-		if tree, err = r.pick(refs.ID(sibling), c.ID); err != nil {
+		if tree, err = r.pick(tree, c); err != nil {
 			return nil, err
 		}
 	}
 	return r.Diff(base, tree)
 }
 
-// pick merges two commits as [refs.Repo.Merge] does, and tells a conflict from a failure.
-func (r *Repo) pick(onto, commit refs.ID) (refs.ID, error) {
-	tree, err := r.Merge(onto, commit)
+// pick returns a tree with a commit's change merged into it. To have git merge with
+// the commit's parent as the base, the tree is made a sibling of that commit.
+func (r *Repo) pick(onto refs.ID, c refs.Commit) (tree refs.ID, err error) {
+	if len(c.Parents) == 0 {
+		if c, err = r.withEmptyParent(c); err != nil {
+			return "", err
+		}
+	}
+	sibling, err := r.commitTree(onto, c.Parents...)
+	if err != nil {
+		return "", err
+	}
+	tree, err = r.Merge(sibling, c.ID)
 	if errors.Is(err, gitcmd.ErrConflict) {
 		return "", errConflict
 	}
 	return tree, err
+}
+
+// withEmptyParent returns a copy of a root commit that git can merge.
+func (r *Repo) withEmptyParent(root refs.Commit) (refs.Commit, error) {
+	parent, err := r.commitTree(refs.ID(r.git.Settings.Format.ObjectID("tree", nil)))
+	if err != nil {
+		return root, err
+	}
+	id, err := r.commitTree(root.ID, parent)
+	return refs.Commit{ID: id, Parents: []refs.ID{parent}}, err
+}
+
+func (r *Repo) commitTree(treeish refs.ID, parents ...refs.ID) (refs.ID, error) {
+	scratch, err := r.git.Scratch()
+	if err != nil {
+		return "", err
+	}
+	args := []string{"-c", "user.name=byleave", "-c", "user.email=byleave@localhost", "commit-tree", "-m", "replay", string(treeish) + "^{tree}"}
+	for _, parent := range parents {
+		args = append(args, "-p", string(parent))
+	}
+	id, err := scratch.Line(args...)
+	return refs.ID(id), err
 }
 
 // Apply returns the tree of a commit with some changes made to it.

@@ -91,17 +91,31 @@ func (l *Landing) judgeQueue(v *judge.Verdict, whole part) error {
 		return err
 	}
 	c := whole.grants.Change
+	c.Base = fork
+	c.Head = l.Base
 	c.Names = permit.Names{}
 	c.Origin = l.origin(0)
-	ahead, err := l.partBetween(c, fork, l.Base)
+	entries, err := permit.Select(c).QueueEntries()
 	if err != nil {
 		return err
 	}
-	theirs, err := l.judgeInSteps(ahead)
-	for _, block := range theirs.Blocks() {
-		addLandingBlock(v, block, judge.QueuedAhead{Block: block, Commit: string(l.Base)})
+	// Judged together, one entry could pass on another's grant.
+	for _, entry := range entries {
+		c.Origin = c.Origin.Afresh()
+		ahead, err := l.partBetween(c, fork, entry)
+		if err != nil {
+			return err
+		}
+		theirs, err := l.judgeInSteps(ahead)
+		if err != nil {
+			return err
+		}
+		for _, block := range theirs.Blocks() {
+			addLandingBlock(v, block, judge.QueuedAhead{Block: block, Commit: string(entry)})
+		}
+		fork = entry
 	}
-	return err
+	return nil
 }
 
 func (l *Landing) partBetween(c permit.Change, base, head refs.ID) (part, error) {
@@ -128,7 +142,7 @@ func (l *Landing) judgeInSteps(whole part) (judge.Verdict, error) {
 	if err != nil || len(steps) < 2 || len(steps) > maxSteps || history.FirstParent(steps[0].Commit) != c.Base {
 		return v, err
 	}
-	if c.Names, err = whole.grants.AllNames(); err != nil {
+	if c.Names, err = whole.grants.OwnNames(); err != nil {
 		return v, err
 	}
 	c.SpentBy = c.Base

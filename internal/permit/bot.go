@@ -49,7 +49,7 @@ func (s *Selection) botsAtOrigin(f *change.File) ([]string, error) {
 	}
 	var heads []refs.ID
 	for _, ref := range candidates {
-		if e, err := s.Repo.Entry(o.refs[ref], f.Path); err == nil && e == f.After.Entry {
+		if e, err := s.Repo.Entry(o.refs[ref], f.Path); err == nil && (e == f.After.Entry || slices.Contains(o.Later, e)) {
 			heads = append(heads, o.refs[ref])
 		}
 	}
@@ -86,7 +86,7 @@ func (s *Selection) links(path string, heads []refs.ID) (links []link, err error
 		if head == "" {
 			continue
 		}
-		work, err := s.interval(s.Base, head)
+		work, err := s.work(head)
 		if err != nil {
 			return nil, err
 		}

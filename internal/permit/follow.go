@@ -36,6 +36,9 @@ func (s *Selection) hasLanded(signed grants.PinnedFile, versions []refs.Entry, f
 	}
 	patch, ok := s.patch(Shown(s.Repo, signed))
 	return !ok || slices.ContainsFunc(versions, func(version refs.Entry) bool {
+		if version.Mode == signed.After.Mode && version.Mode != signed.Before.Mode {
+			return true
+		}
 		content, readable := change.Stored(s.Repo.Repo, version).Text()
 		return !readable || patch.AppliedTo(content)
 	})

@@ -2,8 +2,10 @@ package permit
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/history"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -22,12 +24,20 @@ type Origin struct {
 	// Landed is set if the target has the change already. Until then its author
 	// controls the messages, and they count for nothing.
 	Landed bool
+	// Later is what the target's next commits made of the file in question. A rebase
+	// lands a branch in several, and only the last has what its head has.
+	Later []refs.Entry
 
 	refs      map[string]refs.ID // branches and pull requests' heads, by full name
 	explained bool               // the forge has named the pull request, or each commit its branch
 	heads     []refs.ID          // that the change has been traced to
 	numbered  []string           // the refs of the pull requests that messages have given
 	named     []refs.ID          // heads of the pull requests whose branch a message has named
+}
+
+// Afresh returns the origin of another change, for which the remote is not listed again.
+func (o *Origin) Afresh() *Origin {
+	return &Origin{Target: o.Target, Owner: o.Owner, Landed: o.Landed, refs: o.refs}
 }
 
 // MergedBranch returns the source branch that git or a forge has named in the
@@ -74,6 +84,22 @@ func (o *Origin) names(s *Selection) (names Names, err error) {
 		names = names.Join(more)
 	}
 	return names, nil
+}
+
+// QueueEntries returns the heads of the entries of a merge queue that make up the
+// change, oldest first. Where the forge gives them no branches, it is one entry.
+func (s *Selection) QueueEntries() (heads []refs.ID, err error) {
+	if err := s.Origin.listRefs(s); err != nil {
+		return nil, err
+	}
+	steps, err := history.Steps(s.Repo, s.Base, s.Head)
+	queued := func(branch string) bool { return s.Forge.QueuedPull(branch) > 0 }
+	for _, step := range steps {
+		if step.ID == s.Head || slices.ContainsFunc(s.Origin.branchesAt(step.ID), queued) {
+			heads = append(heads, step.ID)
+		}
+	}
+	return heads, err
 }
 
 // A source is what a message says that a commit came from.

@@ -95,7 +95,8 @@ type Selection struct {
 	checked map[string]Candidate   // scope grants, by id
 	pins    map[string]pinStatus   // by id
 	bots    map[string][]string    // by path
-	since   map[refs.ID]*interval  // by its two ends
+	pasts   map[refs.ID]*interval  // by its two ends
+	works   map[refs.ID]*interval  // by head
 }
 
 // A Candidate is a grant of the change's. Either Grant or Rejection is set.
@@ -113,7 +114,8 @@ func Select(c Change) *Selection {
 		checked: map[string]Candidate{},
 		pins:    map[string]pinStatus{},
 		bots:    map[string][]string{},
-		since:   map[refs.ID]*interval{},
+		pasts:   map[refs.ID]*interval{},
+		works:   map[refs.ID]*interval{},
 	}
 	s.names = sync.OnceValues(s.findNames)
 	s.scopes = sync.OnceValues(func() ([]Candidate, error) {
@@ -132,6 +134,10 @@ func (s *Selection) AllNames() (Names, error) {
 	names, err := s.names()
 	return names.Join(s.found), err
 }
+
+// OwnNames is [Selection.AllNames] without those that tracing has found, which
+// hold for one path each.
+func (s *Selection) OwnNames() (Names, error) { return s.names() }
 
 // Scopes returns the scope grants that the change names, whether they count or not.
 func (s *Selection) Scopes() ([]Candidate, error) { return s.scopes() }

@@ -100,7 +100,7 @@ func (s *Selection) isOurs(e *grants.Entry, m match) (bool, error) {
 	if m.startsAlike && (slices.Contains(names.Branches, signed.Branch) || slices.Contains(names.Tasks, signed.Task)) {
 		return true, nil
 	}
-	own, err := s.own()
+	own, err := s.work(s.Head)
 	if err != nil {
 		return false, err
 	}
@@ -169,7 +169,7 @@ func (s *Selection) landedBefore(signed grants.Statement) (cause string, landed 
 	if !s.Repo.Contains(s.Base, pin.Commit) {
 		return "was pinned on a commit that is not in " + signed.Target + "'s history", false, nil
 	}
-	past, err := s.interval(pin.Commit, s.Base)
+	past, err := s.past(pin.Commit, s.Base)
 	if err != nil {
 		return "", false, err
 	}

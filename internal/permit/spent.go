@@ -23,6 +23,7 @@ type use struct {
 	step    history.Step
 	at      time.Time // when it landed, as nearly as that is known
 	stacked []string  // the branches that its receipt found stacked on it
+	ends    []refs.ID // the steps that bear a receipt for the grant: its own last, and later landings'
 }
 
 // spender returns the commit whose landing spent a scope grant, or "" if the change
@@ -36,7 +37,7 @@ func (s *Selection) spender(g *grants.Grant) (refs.ID, error) {
 	if err != nil {
 		return "", err
 	}
-	names, err := s.names()
+	names, err := s.AllNames()
 	if err != nil {
 		return "", err
 	}
@@ -63,26 +64,29 @@ func (s *Selection) firstUse(g *grants.Grant, tip refs.ID) (first use, found boo
 			return first, false, err
 		}
 	}
-	past, err := s.interval(signedOn, tip)
+	past, err := s.past(signedOn, tip)
 	if err != nil {
 		return first, false, err
 	}
 	receipts, _ := receipt.Read(s.Repo, past.steps) // history is evidence too
 	for _, step := range past.steps {
-		if r, ok := receiptFor(g, step, receipts); ok {
-			if !found {
-				first.step = step
-			}
-			first.at = slices.MaxFunc([]time.Time{r.Time, step.Time}, time.Time.Compare)
-			first.stacked = r.Stacked
-			return first, true, nil
-		}
+		r, receipted := receiptFor(g, step, receipts)
 		// A push's receipt is on its last commit, so the search goes on.
 		if !found {
 			first = use{step: step, at: step.Time}
+			found = receipted
+		}
+		if !found {
 			if found, err = s.shownByHistory(g, step, past.changes[step.ID]); err != nil {
 				return first, false, err
 			}
+		}
+		if receipted && len(first.ends) == 0 {
+			first.at = slices.MaxFunc([]time.Time{r.Time, step.Time}, time.Time.Compare)
+			first.stacked = r.Stacked
+		}
+		if receipted {
+			first.ends = append(first.ends, step.ID)
 		}
 	}
 	return first, found, nil
@@ -113,7 +117,7 @@ func (s *Selection) shownByHistory(g *grants.Grant, step history.Step, deltas []
 		named = true
 	}
 	if !named {
-		squashed, err := s.copies(deltas)
+		squashed, err := s.copies(step, deltas)
 		if err != nil || !squashed && !s.bringsBranch(step, signed.Branch) {
 			return false, err
 		}
@@ -141,59 +145,30 @@ func (s *Selection) bringsBranch(step history.Step, branch string) bool {
 	return slices.ContainsFunc(step.Brings[1:], func(c refs.Commit) bool { return slices.Contains(tips, c.ID) })
 }
 
-// copies reports whether the change's own commits hold content that has landed in
-// other commits, as a squash or a rebase leaves them.
-func (s *Selection) copies(landed []refs.Delta) (bool, error) {
-	own, err := s.own()
+// copies reports whether a step is the change itself, squashed or rebased. It is not
+// if the change has merged that content in, or was built on whoever made it.
+func (s *Selection) copies(step history.Step, landed []refs.Delta) (bool, error) {
+	own, err := s.work(s.Head)
 	if err != nil {
 		return false, err
 	}
-	return slices.ContainsFunc(landed, func(d refs.Delta) bool { return slices.Contains(own.versions[d.Path], d.After) }), nil
+	made := func(c refs.Commit) bool { return len(c.Parents) < 2 && shareContent(own.changes[c.ID], landed) }
+	if !slices.ContainsFunc(commitsOf(own.steps), made) {
+		return false, nil
+	}
+	ahead, err := s.wasAhead(own, step.Time.Add(-time.Second), step.ID)
+	return !ahead, err
 }
 
-// stackedOn reports whether the change was built on the work that used a grant,
-// before that landed. The landed branch itself is not, whatever it gains later.
-func (s *Selection) stackedOn(u use, g *grants.Grant, names Names) (bool, error) {
-	if slices.ContainsFunc(names.Branches, func(branch string) bool { return slices.Contains(u.stacked, branch) }) {
-		return true, nil
+func shareContent(a, b []refs.Delta) bool {
+	after := make(map[string]refs.Entry, len(a))
+	for _, d := range a {
+		after[d.Path] = d.After
 	}
-	own, err := s.own()
-	if err != nil || len(own.steps) == 0 || slices.Contains(names.Branches, g.Statement().Branch) {
-		return false, err
-	}
-	next, merged, err := s.firstAbove(u.step, own)
-	if err != nil || next == "" {
-		return false, err
-	}
-	written, err := s.Repo.AuthorTime(next)
-	// A branch that is cut from the target after a fast-forward looks the same, and
-	// only the time tells them apart.
-	return written.Before(u.at) || merged && written.Equal(u.at), err
-}
-
-// firstAbove returns the change's first commit on top of the work that a step
-// landed, or "". merged is false if that work is on the target's own line.
-func (s *Selection) firstAbove(step history.Step, own *interval) (next refs.ID, merged bool, err error) {
-	landed, err := s.Repo.Diff(history.FirstParent(step.Commit), step.ID)
-	if err != nil {
-		return "", false, err
-	}
-	for i, commit := range own.steps[:len(own.steps)-1] {
-		if slices.ContainsFunc(own.changes[commit.ID], func(d refs.Delta) bool {
-			return slices.ContainsFunc(landed, func(l refs.Delta) bool { return l.Path == d.Path && l.After == d.After })
-		}) {
-			return own.steps[i+1].ID, true, nil
-		}
-	}
-	first := own.steps[0]
-	fork := history.FirstParent(first.Commit)
-	if slices.ContainsFunc(step.Brings[1:], func(c refs.Commit) bool { return c.ID == fork }) {
-		return first.ID, true, nil
-	}
-	if s.Repo.Contains(fork, step.ID) {
-		return first.ID, false, nil
-	}
-	return "", false, nil
+	return slices.ContainsFunc(b, func(d refs.Delta) bool {
+		e, changed := after[d.Path]
+		return changed && e == d.After
+	})
 }
 
 // Exhausted says why a grant that is otherwise valid can let nothing more into

@@ -34,10 +34,12 @@ func (s *Selection) Trace(paths []string) (found bool, err error) {
 		if names.Tasks, err = FullTaskIDs(s.Log, names.Tasks); err != nil {
 			return false, err
 		}
+		s.found = s.found.Join(names)
+		// A grant that seemed spent may not be, for the branch that has been found.
+		maps.DeleteFunc(s.checked, func(_ string, c Candidate) bool { return c.Grant == nil })
 		if s.traced[path], err = s.named(names); err != nil {
 			return false, err
 		}
-		s.found = s.found.Join(names)
 		found = found || len(s.traced[path]) > 0
 	}
 	return found, nil
