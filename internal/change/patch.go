@@ -17,9 +17,13 @@ const (
 //
 // It is stricter than git's merge, which places a hunk by a diff and may pick the
 // wrong one of two similar blocks. A hunk fits only where its lines, with enough
-// of their neighbours to tell them from all others, stand exactly once, and under
-// the same less indented lines as before.
-type Patch struct{ hunks []hunk }
+// of their neighbours to tell them from all others, stand exactly once, under
+// the same less indented lines, and on the same side of every unique line as before.
+type Patch struct {
+	hunks  []hunk
+	source string // the framed text that it was made on
+	ends   []int  // where each hunk ends there
+}
 
 // A hunk is one run of changed lines. Its texts are cut from framed ones.
 type hunk struct {
@@ -47,9 +51,10 @@ func NewPatch(before, after string) (Patch, bool) {
 	if !ok || len(spans) > maxPatchHunks {
 		return Patch{}, false
 	}
-	var p Patch
+	p := Patch{source: before}
 	for _, s := range spans {
 		p.hunks = append(p.hunks, newHunk(before, after, s.old, s.new))
+		p.ends = append(p.ends, s.old.to)
 	}
 	return p, true
 }
@@ -140,39 +145,15 @@ func findOnce(text, part string) (at int, unique bool) {
 	return at, at >= 0 && !strings.Contains(text[at+1:], part)
 }
 
-// depth returns the deepest indentation among the hunk's lines.
-func (h hunk) depth() (deepest int) {
-	for l := range strings.Lines(h.removed + h.added) {
-		deepest = max(deepest, indentation(l))
-	}
-	return deepest
-}
-
-func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-
-// headings returns the lines above an offset that are ever less indented, and
-// the nearest [section] of a file that does not indent.
-func headings(text string, at, depth int) (found []string) {
-	for rest := text[:at]; rest != ""; {
-		start := strings.LastIndexByte(rest[:len(rest)-1], '\n') + 1
-		l := rest[start:]
-		rest = rest[:start]
-		if l[0] == '[' {
-			return append(found, l)
-		}
-		if strings.TrimSpace(l) != "" && indentation(l) < depth && l[0] != 0 {
-			found = append(found, l)
-			depth = indentation(l)
-		}
-	}
-	return found
-}
-
 // Apply returns a text with the patch carried over to it. It reports false unless
 // each hunk fits in one place, and in the same order.
 func (p Patch) Apply(text string) (string, bool) {
+	if strings.Contains(text, "\x00") {
+		return "", false
+	}
 	text = frame(text)
 	var out strings.Builder
+	var ends []int
 	done := 0
 	for _, h := range p.hunks {
 		at, unique := findOnce(text, h.before)
@@ -183,6 +164,10 @@ func (p Patch) Apply(text string) (string, bool) {
 		out.WriteString(text[done:at])
 		out.WriteString(h.added)
 		done = at + len(h.removed)
+		ends = append(ends, done)
+	}
+	if !p.keepsOrder(text, ends) {
+		return "", false
 	}
 	out.WriteString(text[done:])
 	// What could not be recognised afterwards could be made to land twice.
