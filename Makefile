@@ -10,7 +10,7 @@ version := github.com/byleave/byleave/internal/version
 ldflags := -s -w -X '$(version).release=$(VERSION)' -X '$(version).commit=$(COMMIT)' -X '$(version).source=$(SOURCE)'
 tags    := urfave_cli_no_docs,netgo,osusergo
 
-.PHONY: build install test test-forge lint compat demo bench accuracy differential dist
+.PHONY: build install test test-forge lint compat demo bench accuracy differential replay dist
 
 build:
 	go build -tags $(tags) -ldflags "$(ldflags)" -o bin/byleave ./cmd/byleave
@@ -45,6 +45,10 @@ accuracy:
 # make differential REPO=path [ARGS='-lang python -edits 10000']
 differential:
 	go run ./internal/differential $(ARGS) '$(or $(REPO),.)'
+
+# make replay REPO=path [ARGS='-only commits -commits 40 -v']
+replay: build
+	go run ./internal/replay $(ARGS) bin/byleave '$(or $(REPO),.)'
 
 # make bench [REPOS='path path'] [CODEGRAPH=path] [LARGE=path] [ONLY=hook,board]
 bench: build
