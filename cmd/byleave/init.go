@@ -22,7 +22,8 @@ func (a *app) initCommand() *cli.Command {
 	return &cli.Command{
 		Name: "init", Category: setting, Usage: "write the policy, add your key and set up the agents",
 		Description: "It keeps your settings and comments, and changes nothing when repeated.\n\n" +
-			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\nbyleave init --server\nbyleave init --remove",
+			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\n" +
+			"byleave init --codeowners\nbyleave init --recipe all\nbyleave init --recipe dependencies,tests\nbyleave init --server\nbyleave init --remove",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{
 				Name:        "agent",
@@ -34,6 +35,8 @@ func (a *app) initCommand() *cli.Command {
 			&cli.StringFlag{Name: "sha256", Usage: "that archive's `SUM`"},
 			&cli.StringFlag{Name: "source", Usage: "the git `URL`, or URL@COMMIT, from which CI builds byleave", DefaultText: "this binary's"},
 			&cli.StringFlag{Name: "commit", Usage: "the full `ID` of the commit that CI builds", DefaultText: "this binary's"},
+			&cli.BoolFlag{Name: "codeowners", Usage: "turn the CODEOWNERS file into entries and groups, or bring them up to date"},
+			&cli.StringSliceFlag{Name: "recipe", Usage: "add the entries and rules of the recipe `NAME`, or all that fit this repository"},
 			&cli.BoolFlag{Name: "git-hooks", Usage: "check what is staged, and name the task, in each git commit"},
 			&cli.BoolFlag{Name: "server", Usage: "in the server's bare repository, install the hooks that judge each push"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "say what would change, and write nothing"},
@@ -48,15 +51,17 @@ func (a *app) initCommand() *cli.Command {
 
 func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
 	o := setup.Options{
-		Agents:   cmd.StringSlice("agent"),
-		GitHooks: cmd.Bool("git-hooks"),
-		Forge:    cmd.String("ci"),
-		Pin:      forge.Pin{Source: cmd.String("source"), Commit: cmd.String("commit"), Archive: cmd.String("archive"), SHA256: cmd.String("sha256")},
+		Agents:     cmd.StringSlice("agent"),
+		GitHooks:   cmd.Bool("git-hooks"),
+		CodeOwners: cmd.Bool("codeowners"),
+		Recipes:    cmd.StringSlice("recipe"),
+		Forge:      cmd.String("ci"),
+		Pin:        forge.Pin{Source: cmd.String("source"), Commit: cmd.String("commit"), Archive: cmd.String("archive"), SHA256: cmd.String("sha256")},
 	}
 	if isTerminal(a.stdin) && isTerminal(a.stderr) {
 		o.Confirm = a.agrees
 	}
-	forClone := slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "archive", "sha256", "git-hooks"}, cmd.IsSet)
+	forClone := slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "archive", "sha256", "git-hooks", "codeowners", "recipe"}, cmd.IsSet)
 	var r *setup.Result
 	var err error
 	switch {
@@ -108,13 +113,48 @@ func (a *app) showInit(w io.Writer, r *setup.Result) {
 	if r.Index != nil {
 		fmt.Fprintf(w, "Indexed %s in %s.\n", text.Count(r.Index.Symbols, "symbol"), text.Count(r.Index.Files, "file"))
 	}
-	if len(r.Suggestions) > 0 {
+	if r.CodeOwners != nil {
+		showConversion(w, r.CodeOwners)
+	}
+	showSuggestions(w, r.Suggestions)
+	showRecipes(w, r.Recipes)
+	a.showSteps(w, r.Warnings, r.Steps)
+}
+
+func showConversion(w io.Writer, c *setup.Conversion) {
+	fmt.Fprintf(w, "\n%s, in the form that %s reads, gives %s and %s.\n",
+		c.Path, c.Dialect, text.Count(c.Entries, "protected area"), text.Count(c.Groups, "group"))
+	for _, note := range c.Notes {
+		fmt.Fprintf(w, "  line %d: %s\n", note.Line, text.Line(note.Message))
+	}
+}
+
+func showSuggestions(w io.Writer, suggestions []setup.Suggestion) {
+	if len(suggestions) > 0 {
 		fmt.Fprintf(w, "\nWorth protecting, if you list them in %s:\n", policy.ConfigPath)
 	}
-	for _, s := range r.Suggestions {
-		fmt.Fprintf(w, "  %s: %s\n", text.Line(s.Reason), text.Line(strings.Join(s.Paths, " ")))
+	for i, s := range suggestions {
+		if i == setup.Shown {
+			fmt.Fprintf(w, "  and %d more, which --json lists\n", len(suggestions)-i)
+			break
+		}
+		paths := strings.Join(s.Paths[:min(len(s.Paths), setup.Shown)], " ")
+		if more := len(s.Paths) - setup.Shown; more > 0 {
+			paths += fmt.Sprintf(" and %d more", more)
+		}
+		fmt.Fprintf(w, "  %s: %s\n", text.Line(s.Reason), text.Line(paths))
 	}
-	a.showSteps(w, r.Warnings, r.Steps)
+}
+
+func showRecipes(w io.Writer, recipes []setup.Recipe) {
+	if len(recipes) > 0 {
+		fmt.Fprintln(w, "\nRecipes that fit, and what each takes a grant for:")
+	}
+	table := newTable(w)
+	defer table.Flush()
+	for _, r := range recipes {
+		fmt.Fprintf(table, "  %s\t%s\n", r.Name, strings.Join(r.Protects, ". "))
+	}
 }
 
 func showChanges(w io.Writer, changes []setup.Change) {

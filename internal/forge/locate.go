@@ -116,6 +116,15 @@ func locate(r Remote) (Forge, repository, error) {
 	return f, repo, nil
 }
 
+// Of returns the forge that a remote is on, or nil if that is not known. It asks nobody.
+func Of(r Remote) Forge {
+	f, _, err := locate(r)
+	if err != nil {
+		return Named(r.Kind)
+	}
+	return f
+}
+
 // findRoot allows for a forge that is not at the root of https://HOST. An SSH
 // URL does not show that, so there only a variable can tell.
 func (r *repository) findRoot(h hosts, web bool) {

@@ -30,9 +30,8 @@ type Recipe struct {
 
 // All returns every recipe, sorted by name.
 func All() (all []Recipe) {
-	folders, _ := recipes.ReadDir("recipes") // it is compiled in
-	for _, folder := range folders {
-		all = append(all, read(folder.Name()))
+	for _, name := range Names() {
+		all = append(all, read(name))
 	}
 	return all
 }
@@ -54,6 +53,15 @@ func read(name string) Recipe {
 // config returns a whole config with this part in it.
 func config(part string) policy.File {
 	return policy.File{Path: policy.ConfigPath, Data: []byte("version: 1\nid: recipe\n" + part)}
+}
+
+// Names returns the names of all recipes.
+func Names() (names []string) {
+	folders, _ := recipes.ReadDir("recipes") // it is compiled in
+	for _, folder := range folders {
+		names = append(names, folder.Name())
+	}
+	return names
 }
 
 // Fitting returns the recipes that bear on a repository with these files, each

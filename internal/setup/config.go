@@ -10,6 +10,7 @@ import (
 
 	"github.com/byleave/byleave/internal/ledger"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -34,10 +35,13 @@ protect:
 // guardsReason marks the entry that protects what init writes.
 const guardsReason = "The files that run byleave"
 
-// addConfig writes a config if there is none, and protects the files in the plan
-// that run byleave. A file that init does not touch stays as the team has it.
-func (p *plan) addConfig(existing *policy.Policy) error {
+// addConfig plans the config: a new one if there is none, with the entries that were asked for.
+func (p *plan) addConfig(existing *policy.Policy, o Options) error {
 	old, err := p.read(policy.ConfigPath)
+	if err != nil {
+		return err
+	}
+	files, err := p.c.Repo.WorkFiles()
 	if err != nil {
 		return err
 	}
@@ -45,6 +49,50 @@ func (p *plan) addConfig(existing *policy.Policy) error {
 	if existing == nil {
 		config = fmt.Sprintf(freshConfig, ledger.RandomID())
 	}
+	if config, err = p.addRecipes(config, o.Recipes, files); err != nil {
+		return err
+	}
+	if o.CodeOwners {
+		if config, err = p.addCodeOwners(config, existing, o.Forge); err != nil {
+			return err
+		}
+	}
+	config = p.guardOwnFiles(config, existing)
+	p.adviseOnEntries(existing, config, o)
+	// A team that has chosen its entries is not asked again.
+	if existing == nil || !slices.ContainsFunc(existing.Protect, func(e policy.Entry) bool { return e.Reason != guardsReason }) {
+		p.suggest(parseConfig(config), files, o)
+	}
+	if existing == nil {
+		config += commentedOut(p.Suggestions)
+	}
+	p.files = append(p.files, file{Path: policy.ConfigPath, Old: old, New: []byte(config), What: "policy"})
+	return nil
+}
+
+// adviseOnEntries says what follows from the entries that were asked for.
+func (p *plan) adviseOnEntries(existing *policy.Policy, config string, o Options) {
+	if !o.CodeOwners && len(o.Recipes) == 0 {
+		return
+	}
+	if existing != nil && !usesNewKeys(existing) && usesNewKeys(parseConfig(config)) {
+		p.warnf("The config now has keys or symbols that the first release of byleave cannot read, which turns its hook off and fails its check. " +
+			"Before this lands, upgrade the CI job, and then have everyone upgrade.")
+	}
+	p.stepf("See how many recent commits these entries would have stopped: byleave log --what-if")
+}
+
+// usesNewKeys reports whether a policy has something that the first release does not know.
+func usesNewKeys(p *policy.Policy) bool {
+	isNew := func(e policy.Entry) bool {
+		return len(e.Changes)+len(e.Bots) > 0 || slices.ContainsFunc(e.Symbols, func(it scope.Item) bool { return !it.InOneFile() })
+	}
+	return p.Once || p.Follow || len(p.Groups)+len(p.Targets) > 0 || slices.ContainsFunc(p.Protect, isNew)
+}
+
+// guardOwnFiles protects the files in the plan that run byleave. A file that init
+// does not touch stays as the team has it.
+func (p *plan) guardOwnFiles(config string, existing *policy.Policy) string {
 	var missing []string
 	for _, f := range p.files {
 		switch {
@@ -59,23 +107,15 @@ func (p *plan) addConfig(existing *policy.Policy) error {
 		missing = slices.DeleteFunc(missing, func(path string) bool { return protects(existing, path) })
 	}
 	slices.Sort(missing)
-	if len(missing) > 0 {
-		if edited, ok := protect(config, missing); ok {
-			config = edited
-		} else {
-			p.stepf("Add %s to protect in %s, whose layout init could not extend.", text.List(missing, "and"), policy.ConfigPath)
-		}
+	if len(missing) == 0 {
+		return config
 	}
-	if existing == nil || !slices.ContainsFunc(existing.Protect, func(e policy.Entry) bool { return e.Reason != guardsReason }) {
-		if p.Suggestions, err = p.suggest(); err != nil {
-			return err
-		}
+	edited, ok := protect(config, missing)
+	if !ok {
+		p.stepf("Add %s to protect in %s, whose layout init could not extend.", text.List(missing, "and"), policy.ConfigPath)
+		return config
 	}
-	if existing == nil {
-		config += commentedOut(p.Suggestions)
-	}
-	p.files = append(p.files, file{Path: policy.ConfigPath, Old: old, New: []byte(config), What: "policy"})
-	return nil
+	return edited
 }
 
 // protects reports whether a file, or any new one in a folder, is protected.
@@ -90,63 +130,28 @@ func parseConfig(config string) *policy.Policy {
 	return policy.Parse([]policy.File{{Path: policy.ConfigPath, Data: []byte(config)}})
 }
 
-// protect returns a sound config with paths protected. It only inserts text, as
-// encoding the document again would lose its layout, and then reads the result
-// to see that the insertion meant what it should.
+// protect returns a sound config with paths protected, having read it again to see
+// that the insertion meant what it should.
 func protect(config string, paths []string) (edited string, ok bool) {
-	var doc yaml.Node
-	if yaml.Unmarshal([]byte(text.Clean([]byte(config))), &doc) != nil || len(doc.Content) == 0 {
+	d, ok := openDraft(config)
+	if !ok {
 		return "", false
 	}
 	var patterns []string
 	for _, path := range paths {
 		patterns = append(patterns, scalar("/"+path))
 	}
-	body, marked := strings.CutPrefix(config, "\uFEFF")
-	lines := strings.SplitAfter(body, "\n")
-	insert := func(after int, added string) {
-		if last := lines[after-1]; last != "" && !strings.HasSuffix(last, "\n") {
-			added = "\n" + added
-		}
-		if strings.Contains(config, "\r\n") {
-			added = strings.ReplaceAll(added, "\n", "\r\n")
-		}
-		lines[after-1] += added
-	}
-	key, list := member(doc.Content[0], "protect")
+	_, list := member(d.root, "protect")
 	switch own := ownPaths(list); {
-	case list == nil:
-		insert(len(lines), "protect:\n"+blockEntry(2, patterns))
-	case list.Kind != yaml.SequenceNode:
-		insert(key.Line, blockEntry(2, patterns))
 	case own != nil:
-		insert(own.Content[len(own.Content)-1].Line, blockList(own.Column-1, patterns))
-	case list.Style&yaml.FlowStyle == 0:
-		insert(key.Line, blockEntry(list.Column-1, patterns))
+		d.insert(own.Content[len(own.Content)-1].Line, blockList(own.Column-1, patterns))
+	case list != nil && list.Style&yaml.FlowStyle != 0:
+		d.insertFlow(list, fmt.Sprintf("{paths: [%s], reason: %s}", strings.Join(patterns, ", "), guardsReason))
 	default:
-		entry := fmt.Sprintf("{paths: [%s], reason: %s}", strings.Join(patterns, ", "), guardsReason)
-		if len(list.Content) > 0 {
-			entry += ", "
-		}
-		line := []rune(lines[list.Line-1])
-		lines[list.Line-1] = string(slices.Insert(line, min(list.Column, len(line)), []rune(entry)...))
+		d.prepend("protect", "  - reason: "+guardsReason+"\n    paths:\n"+blockList(6, patterns))
 	}
-	edited = strings.Join(lines, "")
-	if marked {
-		edited = "\uFEFF" + edited
-	}
-	after := parseConfig(edited)
-	return edited, after.Err() == nil && !slices.ContainsFunc(paths, func(path string) bool { return !protects(after, path) })
-}
-
-// member returns a key of a mapping and its value, or nils.
-func member(mapping *yaml.Node, name string) (key, value *yaml.Node) {
-	for i := 0; mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == name {
-			return mapping.Content[i], mapping.Content[i+1]
-		}
-	}
-	return nil, nil
+	after := parseConfig(d.String())
+	return d.String(), after.Err() == nil && !slices.ContainsFunc(paths, func(path string) bool { return !protects(after, path) })
 }
 
 // ownPaths returns the paths of init's own entry, if they are still one a line.
@@ -164,10 +169,6 @@ func ownPaths(list *yaml.Node) *yaml.Node {
 	return nil
 }
 
-func blockEntry(indent int, patterns []string) string {
-	return fmt.Sprintf("%s- reason: %s\n%[1]s  paths:\n%[3]s", strings.Repeat(" ", indent), guardsReason, blockList(indent+4, patterns))
-}
-
 func blockList(indent int, items []string) string {
 	dash := strings.Repeat(" ", indent) + "- "
 	return dash + strings.Join(items, "\n"+dash) + "\n"
@@ -181,3 +182,12 @@ func scalar(s string) string {
 	}
 	return strconv.Quote(s)
 }
+
+func scalars(values []string) (quoted []string) {
+	for _, v := range values {
+		quoted = append(quoted, scalar(v))
+	}
+	return quoted
+}
+
+func flowList(values []string) string { return "[" + strings.Join(scalars(values), ", ") + "]" }

@@ -48,7 +48,7 @@ func (d *doctor) keys() error {
 	default:
 		d.unanimous(team, people)
 	}
-	err := d.ownKey(team)
+	err := errors.Join(d.leftovers(), d.ownKey(team))
 	d.otherwise("%s can grant", text.List(team.Names(), "and"))
 	return err
 }

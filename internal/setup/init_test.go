@@ -1,7 +1,6 @@
 package setup_test
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -185,17 +184,4 @@ func TestInitWarns(t *testing.T) {
 	r.git("config", "gpg.format", "ssh")
 	r.git("config", "user.signingkey", "gone.pub")
 	has(t, r.withoutByleave().ok("init"), "not on PATH", "Git ignores .claude/settings.json", "signing key was not added")
-}
-
-func TestSuggestionsFromCodeOwners(t *testing.T) {
-	r := newRepo(t)
-	const owners = "\uFEFF# who\r\n* @all\r\n/db/ @ana # why\r\n*.sql\t@ana\r\n/free/\r\nmy\\ docs/ bo@example.com\r\n^[Pay ments][2] @cy\r\n/pay/\r\n"
-	for _, path := range []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"} {
-		r.write(path, owners)
-		has(t, r.ok("init", "--dry-run", "--json"), `"suggestions":[{"paths":["/db/","*.sql"],"reason":"Owned by @ana"},`+
-			`{"paths":["my docs/"],"reason":"Owned by bo@example.com"},{"paths":["/pay/"],"reason":"Owned by @cy"}]`)
-		if err := os.Remove(filepath.Join(r.dir, path)); err != nil {
-			t.Fatal(err)
-		}
-	}
 }

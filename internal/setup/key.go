@@ -100,6 +100,13 @@ func AddKey(c *checkout.Checkout, name, path string, stdin io.Reader) (*KeyResul
 	if err := p.addKeys(current, name, keys); err != nil {
 		return nil, err
 	}
+	config, err := p.read(policy.ConfigPath)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Contains(config, []byte(ownersStart)) && !slices.Contains(current.Names(), name) {
+		p.stepf("To give %s the entries that CODEOWNERS names them for: byleave init --codeowners", name)
+	}
 	return p.finishKeys(name, keys)
 }
 
@@ -139,6 +146,9 @@ func RemoveKey(c *checkout.Checkout, name string) (*KeyResult, error) {
 		}
 	}
 	p.warnf("Once this is on the target, the grants that %s signed no longer count.", name)
+	if err := p.warnOfLeftovers(current.Approvers()[i], after); err != nil {
+		return nil, err
+	}
 	return p.finishKeys(name, current.Approvers()[i].Keys)
 }
 

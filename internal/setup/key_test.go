@@ -88,3 +88,34 @@ func TestKeyRemove(t *testing.T) {
 		t.Errorf("got %+v", keys)
 	}
 }
+
+func TestWhereARemovedKeyStillCounts(t *testing.T) {
+	r := guarded(t)
+	r.git("branch", "before")
+	bo := r.SSHKey("bo").SigningKey + ".pub"
+	r.ok("key", "add", "bo", bo)
+	r.write(config, "targets: [release/*]\n"+r.read(config))
+	r.Commit(r.dir, "Add bo")
+	r.git("branch", "release/1")
+	r.git("branch", "stable")
+	r.git("switch", "-qc", "release/fork")
+	r.write(config, "version: 1\nid: another\n")
+	r.ok("key", "add", "cy", r.SSHKey("cy").SigningKey+".pub")
+	r.Commit(r.dir, "Go another way")
+	r.git("switch", "-q", "main")
+	r.publish()
+	r.git("push", "-q", "--all")
+	lacks(t, r.doctor(0), "still counts")
+
+	r.ok("key", "add", "twin", bo)
+	has(t, r.ok("key", "remove", "twin"), "also bo's, and still counts")
+	has(t, r.ok("key", "remove", "bo"), "still counts for changes into release/fork and stable, whose")
+	r.Commit(r.dir, "Remove bo")
+	r.git("push", "-q")
+	got := r.doctor(0)
+	has(t, got, "warning keys: a key of bo's was removed from main, and still counts for changes into release/fork and stable\n")
+	lacks(t, got, "cy's")
+
+	r.git("switch", "-q", "release/1")
+	has(t, r.ok("key", "remove", "test"), "the key counts until it is removed from main")
+}

@@ -32,6 +32,9 @@ type Options struct {
 	Forge    string    // its name, for a CI job
 	Pin      forge.Pin // where that job gets byleave; what is empty is this binary's own
 	GitHooks bool
+	// CodeOwners turns the repository's CODEOWNERS file into entries and groups.
+	CodeOwners bool
+	Recipes    []string // by name, or "all" for those that fit
 	// Confirm asks the user a question. It is nil where nobody could answer.
 	Confirm func(question string) bool
 }
@@ -45,6 +48,8 @@ type Result struct {
 	Approver    string        `json:"approver,omitempty"` // the name under which the user's key was added
 	Index       *graph.Report `json:"index,omitempty"`
 	Suggestions []Suggestion  `json:"suggestions"`
+	Recipes     []Recipe      `json:"recipes,omitempty"` // that fit the repository, and are not in its policy
+	CodeOwners  *Conversion   `json:"codeowners,omitempty"`
 	Warnings    []string      `json:"warnings"`
 	Steps       []string      `json:"steps"` // what is left to the user
 }
@@ -71,10 +76,10 @@ func Init(c *checkout.Checkout, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	if err := p.addConfig(existing); err != nil {
+	if err := p.addFirstKey(existing, o.Confirm); err != nil {
 		return nil, err
 	}
-	if err := p.addFirstKey(existing, o.Confirm); err != nil {
+	if err := p.addConfig(existing, o); err != nil {
 		return nil, err
 	}
 	if err := p.apply(); err != nil {

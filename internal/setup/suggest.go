@@ -1,13 +1,13 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/byleave/byleave/internal/scope"
-	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/internal/codeowners"
+	"github.com/byleave/byleave/internal/policy"
 )
 
 // A Suggestion is a protect entry that the team may want. None is ever enforced
@@ -17,60 +17,51 @@ type Suggestion struct {
 	Reason string   `json:"reason"`
 }
 
-const (
-	maxSuggestions = 12
-	maxPatterns    = 12 // in one suggestion
-)
+// Shown is how many suggestions, and patterns of each, are worth a reader's while.
+const Shown = 12
 
 // suggest goes by CODEOWNERS, where a team has already said what needs whose
-// review, and else by the names of folders.
-func (p *plan) suggest() ([]Suggestion, error) {
-	for _, dir := range []string{".github/", "", "docs/", ".gitlab/", ".gitea/", ".forgejo/", ".bitbucket/"} {
-		data, _ := os.ReadFile(p.abs(dir + "CODEOWNERS")) // one that cannot be read suggests nothing
-		if found := fromCodeOwners(text.Clean(data)); len(found) > 0 {
-			return found, nil
+// review, and else by the names of folders. It also names the recipes that fit.
+func (p *plan) suggest(config *policy.Policy, files []string, o Options) {
+	p.suggestRecipes(config, files)
+	if o.CodeOwners {
+		return
+	}
+	path, owners, err := p.readCodeOwners(o.Forge)
+	switch {
+	case errors.Is(err, errNoCodeOwners):
+	case err != nil:
+		p.warnf("Nothing is suggested from CODEOWNERS: %v.", err)
+	default:
+		p.Suggestions = fromAreas(owners.Areas)
+		p.stepf("To turn all of %s into entries, with their approvers: byleave init --codeowners", path)
+	}
+	if len(p.Suggestions) == 0 {
+		p.Suggestions = fromFolders(files)
+	}
+}
+
+func fromAreas(areas []codeowners.Area) []Suggestion {
+	found := []Suggestion{}
+	for _, a := range areas {
+		// A default owner of everything says nothing about what is delicate.
+		if !isEverything(a) {
+			found = append(found, Suggestion{Paths: a.Paths, Reason: reasonFor(a)})
 		}
 	}
-	paths, err := p.c.Repo.WorkFiles()
-	return fromFolders(paths), err
+	return found
 }
 
 // gather files a pattern under its reason.
 func gather(list []Suggestion, reason, pattern string) []Suggestion {
 	i := slices.IndexFunc(list, func(s Suggestion) bool { return s.Reason == reason })
-	switch {
-	case i < 0 && len(list) < maxSuggestions:
-		return append(list, Suggestion{[]string{pattern}, reason})
-	case i >= 0 && len(list[i].Paths) < maxPatterns && !slices.Contains(list[i].Paths, pattern):
+	if i < 0 {
+		return append(list, Suggestion{Paths: []string{pattern}, Reason: reason})
+	}
+	if !slices.Contains(list[i].Paths, pattern) {
 		list[i].Paths = append(list[i].Paths, pattern)
 	}
 	return list
-}
-
-func fromCodeOwners(source string) (found []Suggestion) {
-	var sectionOwners []string
-	for line := range strings.Lines(source) {
-		line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
-		words := strings.Fields(strings.ReplaceAll(line, `\ `, "\x00"))
-		if len(words) == 0 {
-			continue
-		}
-		pattern := strings.NewReplacer("\x00", " ", `\#`, "#").Replace(words[0])
-		owners := slices.DeleteFunc(words[1:], func(w string) bool { return !strings.Contains(w, "@") })
-		// GitLab's "[Section] @owner" gives the lines below it their default owners.
-		if strings.HasPrefix(strings.TrimPrefix(pattern, "^"), "[") {
-			sectionOwners = owners
-			continue
-		}
-		if len(owners) == 0 {
-			owners = sectionOwners
-		}
-		// A default owner of everything says nothing about what is delicate.
-		if len(owners) > 0 && strings.Trim(pattern, "*/") != "" && pattern[0] != '!' && scope.CheckPattern(pattern) == nil {
-			found = gather(found, "Owned by "+strings.Join(owners, " "), pattern)
-		}
-	}
-	return found
 }
 
 func fromFolders(paths []string) []Suggestion {
@@ -116,12 +107,11 @@ func commentedOut(suggestions []Suggestion) string {
 		suggestions = []Suggestion{{[]string{"infra/", "*.sql"}, "Production infrastructure"}}
 	}
 	var b strings.Builder
-	for _, s := range suggestions {
-		var patterns []string
-		for _, pattern := range s.Paths {
-			patterns = append(patterns, scalar(pattern))
-		}
-		fmt.Fprintf(&b, "  # - reason: %q\n  #   paths: [%s]\n", s.Reason, strings.Join(patterns, ", "))
+	for _, s := range suggestions[:min(len(suggestions), Shown)] {
+		fmt.Fprintf(&b, "  # - reason: %q\n  #   paths: %s\n", s.Reason, flowList(s.Paths))
+	}
+	if more := len(suggestions) - Shown; more > 0 {
+		fmt.Fprintf(&b, "# %d more follow from CODEOWNERS: byleave init --codeowners takes them all.\n", more)
 	}
 	return b.String()
 }
