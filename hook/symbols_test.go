@@ -62,7 +62,7 @@ func TestHighImpactSymbolIsNudged(t *testing.T) {
 		t.Run(sh.path, func(t *testing.T) {
 			s := beginShop(t, sh, "")
 			symbol := sh.path + "::Price"
-			s.tryEdit(sh.path, "count * 250", "count * 275").refuses(nudged, "body of "+symbol, "4 direct", "::Cart")
+			s.tryEdit(sh.path, "count * 250", "count * 275").refuses(nudged, "body of "+symbol, "4 direct", "shop/Cart.", ": Cart\n")
 			s.tryEdit(sh.path, "count * 250", "count * 275").silent()
 			s.tryEdit(sh.path, "Price(count", "Price(extra, count").silent()
 
@@ -83,6 +83,43 @@ func TestHighImpactSymbolIsNudged(t *testing.T) {
 			s.tryEdit(sh.path, "count * 250", "count * 275").refuses(nudged, "body of "+symbol)
 		})
 	}
+}
+
+// labelled is a shop in which Price has some text, and a type that all its callers use.
+func labelled() shop {
+	sh := goShop
+	sh.price = "type Cents struct{ n int }\n\nfunc Price(count int) int {\n\tprintln(\"asked for a price\", \"1.0\", Cents{})\n\treturn count * 250\n}\n"
+	sh.caller = "package shop\n\nfunc %s(Cents) int { return Price(1) }\n"
+	return sh
+}
+
+func TestSlightChangeIsAdviceAndKeepsTheNudge(t *testing.T) {
+	s := beginShop(t, labelled(), "gate: {sensitivity: strict}\n")
+	s.tryEdit(goShop.path, "n int }", "n, tax int }").advises("adds a member to shop/price.go::Cents", "shop/Cart.go:3: Cart")
+	s.tryEdit(goShop.path, "asked for", "looked up").advises("changes text in shop/price.go::Price")
+	s.tryEdit(goShop.path, "1.0", "1.1").silent()
+	s.tryPrice().refuses(nudged, "body of")
+	s.fresh().tryEdit(goShop.path, "1.0", "1.1").advises("changes a version")
+
+	s = s.fresh()
+	s.tryPrice().refuses(nudged)
+	s.tryPrice().silent()
+	s.tryEdit(goShop.path, "1.0", "1.1").silent()
+}
+
+func TestBodiesCanBeAdvice(t *testing.T) {
+	s := beginShop(t, goShop, "gate: {bodies: advisory}\n")
+	s.tryPrice().advises("body of shop/price.go::Price", "4 direct")
+	s.tryEdit(goShop.path, "Price(count", "Price(extra, count").refuses(nudged, "signature of")
+	s.fresh().tryEdit(goShop.path, "package shop", "//go:build linux\n\npackage shop").advises("what surrounds")
+	s.fresh().tryEdit(goShop.path, goShop.price, "").refuses(nudged, "deletion of")
+}
+
+func TestGateThatBlocksMakesNoExceptions(t *testing.T) {
+	s := beginShop(t, labelled(), "gate: {level: block, bodies: advisory, sensitivity: strict}\n")
+	s.tryPrice().refuses(blocked)
+	s.tryEdit(goShop.path, "asked for", "looked up").refuses(blocked, "body of")
+	s.tryEdit(goShop.path, "n int }", "n, tax int }").refuses(blocked)
 }
 
 func TestCompilerDirectiveTouchesASymbol(t *testing.T) {

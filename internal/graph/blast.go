@@ -33,7 +33,14 @@ type Risk string
 const (
 	Low    Risk = "low"    // fewer than 3 dependents, and the graph is complete
 	Medium Risk = "medium" // 3 or more, or the count is a lower bound
-	High   Risk = "high"   // 10 or more direct ones, or a root is high-impact when [lang.Balanced]
+	High   Risk = "high"   // 10 or more direct ones, or a root is high-impact when [lang.Balanced] and 3 other files use it
+)
+
+// The counts at which a grade begins.
+const (
+	someDependents = 3
+	manyDirect     = 10
+	manyFiles      = 3
 )
 
 // A Blast is all that depends on some roots.
@@ -44,11 +51,17 @@ type Blast struct {
 	LowerBound string // why dependents may be missing, or ""
 }
 
+// A Use is a dependent, with the line on which it names its Via.
+type Use struct {
+	Dependent
+	At int
+}
+
 // A Summary is a [Blast] in brief. It counts confirmed and likely dependents.
 type Summary struct {
 	Direct, Total int // tests aside
 	Tests         int // dependents that are tests
-	Top           []Dependent
+	Top           []Use
 	TestFiles     []string // the nearest few
 	Risk          Risk
 	LowerBound    string
@@ -81,7 +94,8 @@ func (g *Graph) Blast(roots ...Symbol) Blast {
 }
 
 // Summarize counts the dependents of s and names the first top of them outside
-// tests, in the order of [Graph.Blast]. Its work is bounded: where there are very
+// tests: the nearest first, and of those, the ones in other files, which whoever
+// edits s has not got in view. Its work is bounded: where there are very
 // many, Total and Tests are lower bounds, and LowerBound says so.
 func (g *Graph) Summarize(s Symbol, top int) Summary {
 	r := g.survey([]Symbol{s}, summaryBudget)
@@ -91,7 +105,8 @@ func (g *Graph) Summarize(s Symbol, top int) Summary {
 	for depth := 1; depth < len(r.all.levels); depth++ {
 		sum.Tests += len(r.all.levels[depth])
 		for _, s := range r.best(depth, top-len(sum.Top)) {
-			sum.Top = append(sum.Top, r.dependent(s, depth))
+			d := r.dependent(s, depth)
+			sum.Top = append(sum.Top, Use{Dependent: d, At: g.ReferenceLine(d)})
 		}
 	}
 	return sum
@@ -150,12 +165,20 @@ func (r *radius) best(depth, n int) []step {
 	if n <= 0 {
 		return nil
 	}
+	first, end := r.g.span(r.roots[0].Path)
+	atHome := func(s step) int {
+		if id := s.arc.end(); first <= id && id < end {
+			return 1
+		}
+		return 0
+	}
+	compare := func(a, b step) int { return cmp.Or(atHome(a)-atHome(b), r.compare(a, b)) }
 	var best []step
 	for _, s := range r.all.levels[depth] {
-		if s.isTest() || len(best) == n && r.compare(s, best[n-1]) > 0 {
+		if s.isTest() || len(best) == n && compare(s, best[n-1]) > 0 {
 			continue
 		}
-		i, _ := slices.BinarySearchFunc(best, s, r.compare)
+		i, _ := slices.BinarySearchFunc(best, s, compare)
 		best = slices.Insert(best[:min(len(best), n-1)], i, s)
 	}
 	return best
@@ -221,13 +244,28 @@ func (r *radius) testFiles(n int) []string {
 
 func (r *radius) grade() (risk Risk, lowerBound string) {
 	lowerBound = r.lowerBound()
+	central := slices.ContainsFunc(r.roots, func(s Symbol) bool { return r.g.HighImpact(s, lang.Balanced) })
 	switch {
-	case r.direct() >= 10 || slices.ContainsFunc(r.roots, func(s Symbol) bool { return r.g.HighImpact(s, lang.Balanced) }):
+	case r.direct() >= manyDirect || central && r.otherFiles() >= manyFiles:
 		return High, lowerBound
-	case r.all.total >= 3 || lowerBound != "":
+	case r.all.total >= someDependents || lowerBound != "":
 		return Medium, lowerBound
 	}
 	return Low, ""
+}
+
+// otherFiles counts the files that depend directly on a root in another, tests aside.
+func (r *radius) otherFiles() int {
+	fileOf := func(id int) int { return r.g.symbolWords(id).at(symbolFile) }
+	files := map[int]bool{}
+	if len(r.all.levels) > 1 {
+		for _, s := range r.all.levels[1] {
+			if file := fileOf(s.arc.end()); !s.isTest() && file != fileOf(int(s.via)) {
+				files[file] = true
+			}
+		}
+	}
+	return len(files)
 }
 
 func (r *radius) lowerBound() string {

@@ -145,10 +145,32 @@ func TestSummaryAgreesWithBlast(t *testing.T) {
 	if s.Direct != 2 || s.Total != 4 || s.Tests != 3 || s.Risk != b.Risk || s.LowerBound != "" {
 		t.Errorf("summary = %+v", s)
 	}
-	expect(t, "Top", s.Top, slices.DeleteFunc(b.Dependents, func(d Dependent) bool { return d.Test })[:3]...)
-	expect(t, "Top", describe(s.Top), "B 1 confirmed", "A 1 confirmed", "C 2 confirmed")
+	var top []Dependent
+	for _, use := range s.Top {
+		top = append(top, use.Dependent)
+	}
+	expect(t, "Top", top, slices.DeleteFunc(b.Dependents, func(d Dependent) bool { return d.Test })[:3]...)
+	expect(t, "Top", describe(top), "B 1 confirmed", "A 1 confirmed", "C 2 confirmed")
 	expect(t, "TestFiles", s.TestFiles, "z_test.go", "a_test.go")
 	expect(t, "Tests", b.Tests, s.TestFiles...)
+}
+
+func TestOtherFilesComeFirstAndRaiseTheRisk(t *testing.T) {
+	all := files{
+		"a.go": "package p\nfunc Root() {}\nfunc Near() { Root() }\nfunc A() { Near() }\nfunc B() { Near() }",
+		"c.go": "package p\nfunc C() {\n\n\tRoot()\n}",
+		"d.go": "package p\nfunc D() { Root() }",
+	}
+	g, _ := all.build(t)
+	s := g.Summarize(one(t, g, "Root"), 3)
+	var places []string
+	for _, use := range s.Top {
+		places = append(places, fmt.Sprint(use.Path, ":", use.At))
+	}
+	expect(t, "Top", places, "c.go:4", "d.go:2", "a.go:3")
+	all["e.go"] = "package p\nfunc E() { Root() }"
+	wider, _ := all.build(t)
+	expect(t, "Risk", []Risk{s.Risk, wider.Summarize(one(t, wider, "Root"), 0).Risk}, Medium, High)
 }
 
 func TestFilesThatOnlySupportTestsComeLast(t *testing.T) {
@@ -186,7 +208,7 @@ func callers(n int, prefix, rest string) []string {
 func TestRisk(t *testing.T) {
 	g := sketch(t, slices.Concat(callers(12, "a", "big"), callers(3, "a", "some"), callers(2, "a", "few"),
 		callers(12, "test", "few"), []string{"big calls x", "x calls y"})...)
-	for name, want := range map[string]Risk{"big": High, "y": High, "some": Medium, "few": Low, "a0": Low} {
+	for name, want := range map[string]Risk{"big": High, "y": Medium, "some": Medium, "few": Low, "a0": Low} {
 		if got := g.Blast(one(t, g, name)).Risk; got != want {
 			t.Errorf("%s: risk %s, want %s", name, got, want)
 		}

@@ -30,6 +30,8 @@ type Finding struct {
 
 	// Key is the same for findings that are worth saying only once.
 	Key string
+	// SaidBy, if set, is the key of a louder finding that says as much.
+	SaidBy string
 }
 
 // Blocks reports whether the finding refuses every time.
@@ -68,6 +70,7 @@ type (
 	// first few have their blast radius.
 	HighImpact struct {
 		How    change.How
+		Slight change.Slight
 		Radius *graph.Summary
 	}
 	// MissingPin is granted work under an entry that takes pins to merge.

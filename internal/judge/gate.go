@@ -11,8 +11,14 @@ import (
 // SymbolKey returns the key of the nudge for a symbol, written path::Name.
 func SymbolKey(symbol string) string { return "symbol " + symbol }
 
-// maxGated is how many nudges for one file carry their blast radius.
+// maxGated is how many findings of one level, in one file, carry their blast radius.
 const maxGated = 5
+
+// How many dependents a finding names. Advice is read in passing.
+const (
+	namedInNudge  = 6
+	namedInAdvice = 3
+)
 
 // gate stops a change at a high-impact symbol, with what depends on it.
 func (t *trial) gate(f *change.File) error {
@@ -24,7 +30,7 @@ func (t *trial) gate(f *change.File) error {
 		return err
 	}
 	// Most files hold no such symbol, and are never parsed.
-	high := slices.DeleteFunc(g.File(f.Path), func(s graph.Symbol) bool { return gateLevel(t.Policy, g, s) == policy.Off })
+	high := slices.DeleteFunc(g.File(f.Path), func(s graph.Symbol) bool { return gateFor(t.Policy, g, s).Level == policy.Off })
 	if len(high) == 0 {
 		return g.Err()
 	}
@@ -32,45 +38,80 @@ func (t *trial) gate(f *change.File) error {
 	if err != nil {
 		return err
 	}
-	told := 0
+	told := map[policy.Level]int{}
 	for _, touch := range touches {
 		i := slices.IndexFunc(high, func(s graph.Symbol) bool { return s.Name == touch.Name && s.Kind == touch.Kind })
 		if i < 0 {
 			continue
 		}
-		level := gateLevel(t.Policy, g, high[i])
-		if level == policy.Nudge && touch.Remote {
+		level, detail := weigh(gateFor(t.Policy, g, high[i]), f, touch)
+		if level == policy.Off {
 			continue
 		}
-		detail := HighImpact{How: touch.How}
-		if told < maxGated {
-			detail.Radius = new(g.Summarize(high[i], 6))
+		if told[level] < maxGated {
+			detail.Radius = new(g.Summarize(high[i], dependentsNamed(level)))
 		}
-		told++
+		told[level]++
 		if err := g.Err(); err != nil {
 			return err
 		}
-		finding := symbolFinding(Gate, f, touch)
-		finding.Detail = detail
-		if level == policy.Nudge {
-			finding.Level = level
-			finding.Key = SymbolKey(finding.Symbol)
-			finding.Needs = nil
-			t.find(finding)
-		} else if err := t.require(f, symbolDemand(anyone(), f, touch), finding); err != nil {
+		if err := t.findGated(f, touch, level, detail); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// gateLevel returns the level at which the policy's gates stop a symbol.
-func gateLevel(p *policy.Policy, g *graph.Graph, s graph.Symbol) policy.Level {
-	level := policy.Off
+func dependentsNamed(level policy.Level) int {
+	if level == policy.Advisory {
+		return namedInAdvice
+	}
+	return namedInNudge
+}
+
+// weigh returns the level at which a gate meets a touch. One that blocks makes no exceptions.
+func weigh(gate policy.Gate, f *change.File, touch change.Touch) (policy.Level, HighImpact) {
+	detail := HighImpact{How: touch.How}
+	if gate.Level == policy.Block {
+		return policy.Block, detail
+	}
+	detail.Slight = f.Slight(touch)
+	switch {
+	case touch.Remote:
+		return policy.Off, detail
+	case detail.Slight != "":
+		return policy.Advisory, detail
+	case touch.How == change.Signature || touch.How == change.Deletion:
+		return policy.Nudge, detail
+	}
+	return gate.Bodies, detail
+}
+
+func (t *trial) findGated(f *change.File, touch change.Touch, level policy.Level, detail HighImpact) error {
+	finding := symbolFinding(Gate, f, touch)
+	finding.Detail = detail
+	if level == policy.Block {
+		return t.require(f, symbolDemand(anyone(), f, touch), finding)
+	}
+	finding.Level = level
+	finding.Needs = nil
+	finding.Key = SymbolKey(finding.Symbol)
+	if level == policy.Advisory {
+		// Advice must not use up the nudge that a later, larger change deserves.
+		finding.SaidBy = finding.Key
+		finding.Key = "advice on " + finding.Key
+	}
+	t.find(finding)
+	return nil
+}
+
+// gateFor returns the strictest of the policy's gates that stops a symbol, or one that is off.
+func gateFor(p *policy.Policy, g *graph.Graph, s graph.Symbol) policy.Gate {
+	found := policy.Gate{Level: policy.Off}
 	for _, gate := range p.Gates {
-		if level != policy.Block && g.HighImpact(s, gate.Sensitivity) {
-			level = gate.Level
+		if found.Level != policy.Block && g.HighImpact(s, gate.Sensitivity) {
+			found = gate
 		}
 	}
-	return level
+	return found
 }

@@ -149,6 +149,13 @@ func gateSettings(p *policy.Policy) (all []setting) {
 	}
 	for _, gate := range p.Gates {
 		all = append(all, setting{level: gate.Level, trigger: trigger + " (sensitivity " + string(gate.Sensitivity) + ")"})
+		switch {
+		case gate.Level == policy.Block:
+		case gate.Bodies == policy.Advisory:
+			all = append(all, setting{level: policy.Advisory, trigger: "such a change leaves the signature alone, or only adds a member"})
+		default:
+			all = append(all, setting{level: policy.Advisory, trigger: "such a change only adds a member, or alters text or a version"})
+		}
 	}
 	return all
 }

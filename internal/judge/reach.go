@@ -126,7 +126,7 @@ func (p Forecast) gated(it scope.Item, paths []string) (bool, error) {
 	for _, path := range paths {
 		for _, s := range g.File(path) {
 			named := it.Symbol == "" || itself.Matches(s.Name, "") || members.Matches(s.Name, "")
-			if named && gateLevel(p.Policy, g, s) == policy.Block {
+			if named && gateFor(p.Policy, g, s).Level == policy.Block {
 				return true, nil
 			}
 		}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -87,7 +88,16 @@ func (d ProtectedSymbol) sentence(f Finding) string {
 }
 
 func (d HighImpact) sentence(f Finding) string {
-	return touching(d.How, f.Symbol) + ", a high-impact symbol"
+	said := touching(d.How, f.Symbol)
+	switch d.Slight {
+	case change.NewMember:
+		said = "This adds a member to " + text.Line(f.Symbol)
+	case change.NewText:
+		said = "This changes text in " + text.Line(f.Symbol)
+	case change.NewVersion:
+		said = "This changes a version in " + text.Line(f.Symbol)
+	}
+	return said + ", a high-impact symbol"
 }
 
 func (d HighImpact) background(Finding) []string {
@@ -269,7 +279,10 @@ func radiusLines(s graph.Summary) []string {
 	}
 	lines := []string{total}
 	for _, d := range s.Top {
-		line := "  " + text.Line(d.String())
+		line := strings.TrimSuffix(fmt.Sprintf("  %s:%d: %s", text.Line(d.Path), d.At, text.Line(d.Name)), ": ")
+		if d.Depth > 1 {
+			line += ", through " + text.Line(cmp.Or(d.Via.Name, d.Via.Path))
+		}
 		if d.Confidence != lang.Confirmed {
 			line += " (" + d.Confidence.String() + ")"
 		}

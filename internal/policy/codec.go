@@ -67,10 +67,11 @@ func getGroup(d *cache.Decoder) Group { return Group{Name: d.Text(), Members: d.
 func putGate(e *cache.Encoder, g Gate) {
 	e.Text(string(g.Sensitivity))
 	e.Text(string(g.Level))
+	e.Text(string(g.Bodies))
 }
 
 func getGate(d *cache.Decoder) Gate {
-	return Gate{Sensitivity: lang.Sensitivity(d.Text()), Level: Level(d.Text())}
+	return Gate{Sensitivity: lang.Sensitivity(d.Text()), Level: Level(d.Text()), Bodies: Level(d.Text())}
 }
 
 func putAdvice(e *cache.Encoder, a Advice) {

@@ -42,7 +42,8 @@ func (p *Policy) readConfig(data []byte) error {
 			r.mapping(n,
 				key{"enabled", func(n *yaml.Node) { gateOn = r.flag(n) }},
 				key{"sensitivity", func(n *yaml.Node) { gate.Sensitivity = oneOf(&r, n, lang.Strict, lang.Balanced, lang.Lenient) }},
-				key{"level", func(n *yaml.Node) { gate.Level = oneOf(&r, n, Nudge, Block) }})
+				key{"level", func(n *yaml.Node) { gate.Level = oneOf(&r, n, Nudge, Block) }},
+				key{"bodies", func(n *yaml.Node) { gate.Bodies = oneOf(&r, n, Nudge, Advisory) }})
 		}},
 		key{"scope", func(n *yaml.Node) {
 			r.mapping(n, key{"level", func(n *yaml.Node) { c.ScopeLevel = oneOf(&r, n, Nudge, Advisory, Off) }})

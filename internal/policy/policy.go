@@ -83,6 +83,7 @@ func Holds(p string) bool { return scope.Patterns{"/" + Dir}.Match(p) }
 type Gate struct {
 	Sensitivity lang.Sensitivity
 	Level       Level
+	Bodies      Level // in place of a nudge, for a change that is no signature's and no deletion
 }
 
 // GateBlocks reports whether high-impact symbols need a grant.
@@ -140,7 +141,7 @@ func (p Problem) Error() string {
 // Default returns the policy of a config that says only what it must.
 func Default() *Policy {
 	return &Policy{
-		Gates:      []Gate{{Sensitivity: lang.Balanced, Level: Nudge}},
+		Gates:      []Gate{{Sensitivity: lang.Balanced, Level: Nudge, Bodies: Nudge}},
 		ScopeLevel: Advisory,
 		MaxTTL:     30 * text.Day,
 		RemoteRefs: refs.LogPrefix,

@@ -69,7 +69,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 				Approvers: []string{"ana", "bo"}, Threshold: 2, Pin: true, Line: 6},
 		},
 		Groups: []Group{{Name: "security", Members: []string{"ana", "bo"}}}, Targets: []string{"release/*"}, Once: true, Follow: true,
-		Gates: []Gate{{lang.Strict, Block}}, ScopeLevel: Off,
+		Gates: []Gate{{Sensitivity: lang.Strict, Level: Block, Bodies: Nudge}}, ScopeLevel: Off,
 		Advise: []Advice{{AtEdit, scope.Patterns{"*.go"}, []string{"gofmt", "-w", "{path}"}, 2 * time.Second}},
 		MaxTTL: 3 * text.Day, Revoked: []string{"4be1"}, RemoteRefs: "refs/heads/byleave",
 		Rules: []*Rule{{ID: "casts", Title: "No double casts", Text: "Parse it instead.", Level: Block, Status: Active, Paths: scope.Patterns{"src/"},

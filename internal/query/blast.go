@@ -75,9 +75,6 @@ func Blast(c *checkout.Checkout, typed string) (BlastResult, error) {
 			gated = append(gated, s.String())
 		}
 	}
-	if r.HighImpact {
-		r.Risk = graph.High
-	}
 	if err := g.Err(); err != nil {
 		return BlastResult{}, err
 	}

@@ -12,7 +12,7 @@ import (
 func TestBlastIsATreeAndCountsAsSeen(t *testing.T) {
 	p := newProject(t)
 	r := must(Blast(p.open(), "Verify"))
-	contains(t, shown(r), "auth/token.go::Verify (function, line 4, high-impact)", "high risk: 4 dependents (3 direct",
+	contains(t, shown(r), "auth/token.go::Verify (function, line 4, high-impact)", "medium risk: 4 dependents (3 direct",
 		"├─ auth/login.go::Login  (calls, line 3)\n│  └─ web/web.go::Serve", "first:\n  auth/login_test.go")
 	if taken := session.TakeAsked(p.open(), time.Time{}, []string{r.Symbol}); len(taken) != 1 {
 		t.Error("the hook was not told that the radius has been seen")

@@ -249,7 +249,7 @@ func (a *impactBuilder) setRiskAndOrder() {
 		a.Risk = worse(a.Risk, graph.Medium)
 		a.LowerBound = text.Count(len(a.Gaps), "changed file") + " could not be read in full"
 	}
-	if len(a.Breaks) > 0 || slices.ContainsFunc(a.Changed, func(c ChangedSymbol) bool { return c.HighImpact }) {
+	if len(a.Breaks) > 0 {
 		a.Risk = graph.High
 	}
 	order := []change.How{change.Unparsed, change.Deletion, change.Signature, change.Body, change.Context, change.Addition}

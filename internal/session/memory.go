@@ -85,7 +85,9 @@ func (m *Memory) shown(key string) bool { return slices.Contains(m.Shown, cache.
 
 // Unshown returns the blocks, and the other findings that have not been shown.
 func (m *Memory) Unshown(findings []judge.Finding) []judge.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f judge.Finding) bool { return !f.Blocks() && m.shown(f.Key) })
+	return slices.DeleteFunc(slices.Clone(findings), func(f judge.Finding) bool {
+		return !f.Blocks() && (m.shown(f.Key) || f.SaidBy != "" && m.shown(f.SaidBy))
+	})
 }
 
 func (b batch) takes(files []*change.File, now time.Time) bool {
