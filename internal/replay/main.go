@@ -2,7 +2,7 @@
 //
 // Usage:
 //
-//	replay [-only PARTS] [-commits N] [-skip N] [-lang L] [-v] BINARY DIR
+//	replay [-only PARTS] [-commits N] [-skip N] [-seeds N] [-keep DIR] [-lang L] [-v] BINARY DIR
 //
 // It takes the latest commits that change source files, and hands each to every
 // part in a scratch repository that holds only the history before that commit.
@@ -33,6 +33,8 @@ var parts = []struct {
 	make func(o options) part
 }{
 	{name: "commits", make: newCommitsPart},
+	{name: "omissions", make: newOmissionsPart},
+	{name: "seeds", make: newSeedsPart},
 }
 
 type options struct {
@@ -41,6 +43,9 @@ type options struct {
 	language     string
 	commits      int
 	skip         int
+	seeds        int
+	check        checker
+	keep         string // a folder for the checker's answers, or empty
 	// detail takes a line for each case that went wrong.
 	detail io.Writer
 }
@@ -56,6 +61,8 @@ func main() {
 	flag.StringVar(&o.language, "lang", "", "the `language` whose commits are played (default: the one with the most files)")
 	flag.IntVar(&o.commits, "commits", 100, "how many commits to play")
 	flag.IntVar(&o.skip, "skip", 0, "how many of the latest commits to pass over")
+	flag.IntVar(&o.seeds, "seeds", 2, "how many changes to seed at each commit")
+	flag.StringVar(&o.keep, "keep", "", "keep the checker's answers in `folder`, so that a second run is quick")
 	flag.Parse()
 	o.only = strings.Split(*only, ",")
 	if flag.NArg() != 2 || slices.ContainsFunc(o.only, func(name string) bool { return !slices.Contains(names, name) }) {
@@ -86,6 +93,7 @@ func replay(out io.Writer, o options) (err error) {
 			return err
 		}
 	}
+	o.check = checkerFor(o.language)
 	commits, err := s.history(o)
 	if err != nil {
 		return err
@@ -132,5 +140,5 @@ func (s share) String() string {
 
 // row prints one figure of the report, and its target if it has one.
 func row(out io.Writer, name string, figure any, target string) {
-	fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("  %-46s %-24v %s", name, figure, target), " "))
+	fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("  %-50s %-24v %s", name, figure, target), " "))
 }

@@ -55,8 +55,8 @@ func (s *scratch) session(edits []edit) (o outcome, err error) {
 			o.nudges = append(o.nudges, refusal)
 		}
 	}
-	// Any query refreshes the index, and this is the cheapest.
-	if _, err := s.byleave("context", "what is left to do"); err != nil {
+	// A query refreshes the index, which must not hide a break from stop.
+	if _, err := s.byleave("impact"); err != nil {
 		return o, err
 	}
 	last, err := s.hook(payload{Event: "Stop"})

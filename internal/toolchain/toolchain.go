@@ -20,21 +20,39 @@ func Java(scratch string, source []byte, args ...string) (*exec.Cmd, error) {
 // TypeScript returns the command that runs a Node.js script which requires the
 // typescript package. That is installed in the user's cache the first time.
 func TypeScript(scratch string, source []byte, args ...string) (*exec.Cmd, error) {
-	cache, err := os.UserCacheDir()
+	modules, err := installTypeScript("5")
 	if err != nil {
 		return nil, err
-	}
-	prefix := filepath.Join(cache, "byleave-accuracy")
-	modules := filepath.Join(prefix, "node_modules")
-	if _, err := os.Stat(filepath.Join(modules, "typescript", "package.json")); err != nil {
-		if out, err := exec.Command("npm", "install", "--prefix", prefix, "--ignore-scripts", "typescript@5").CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("npm install typescript@5: %w\n%s", err, out)
-		}
 	}
 	program := filepath.Join(scratch, "oracle.cjs")
 	cmd := exec.Command("node", append([]string{"--max-old-space-size=4096", program}, args...)...)
 	cmd.Env = append(os.Environ(), "NODE_PATH="+modules)
 	return cmd, os.WriteFile(program, source, 0o600)
+}
+
+// TSC returns the command that runs TypeScript's native compiler, which is
+// installed in the user's cache the first time.
+func TSC(args ...string) (*exec.Cmd, error) {
+	modules, err := installTypeScript("7")
+	return exec.Command(filepath.Join(modules, ".bin", "tsc"), args...), err
+}
+
+// installTypeScript returns the node_modules folder that has a major version of the package.
+func installTypeScript(version string) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	prefix := filepath.Join(cache, "byleave-typescript-"+version)
+	modules := filepath.Join(prefix, "node_modules")
+	if _, err := os.Stat(filepath.Join(modules, "typescript", "package.json")); err == nil {
+		return modules, nil
+	}
+	out, err := exec.Command("npm", "install", "--prefix", prefix, "--ignore-scripts", "typescript@"+version).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("npm install typescript@%s: %w\n%s", version, err, out)
+	}
+	return modules, nil
 }
 
 // Dotnet is the .NET SDK.
