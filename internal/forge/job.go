@@ -167,7 +167,11 @@ func (j Job) SameOrigin(other Job) bool { return j.digest == other.digest }
 func (j Job) Names(target string) bool {
 	filter := j.Forge.branchFilter(target)
 	quoted := strconv.Quote(filter)
-	return slices.ContainsFunc([]string{target, filter, quoted[1 : len(quoted)-1]}, func(spelling string) bool { return strings.Contains(j.Text, spelling) })
+	spellings := []string{regexp.QuoteMeta(target), regexp.QuoteMeta(filter), regexp.QuoteMeta(quoted[1 : len(quoted)-1])}
+	// It must be a whole name, in a filter or alone in a list: "main" is no part of "maintenance", nor of a comment.
+	named := `(?im)^([^#\n]*branch[^#\n]*[\s"'\[(|,]|\s*-\s*["']?)(` + strings.Join(spellings, "|") + `)(["'\])|,]|\s*(#|$))`
+	found, _ := regexp.MatchString(named, j.Text) // what is not UTF-8 is not named
+	return found
 }
 
 // WithPin returns the text with only its pin changed, or false if it has no place for that kind of pin.

@@ -89,6 +89,9 @@ func (p *plan) addCodeOwners(config string, existing *policy.Policy, forgeName s
 	if err != nil {
 		return "", err
 	}
+	if len(owners.Areas)+len(owners.Notes) == 0 {
+		return "", fmt.Errorf("%s gives no file an owner; nothing was changed", path)
+	}
 	r := roster{team: p.plannedPolicy(config, existing), keyless: map[string]bool{}, notes: owners.Notes}
 	r.standIns = r.team.Names()
 	if len(r.standIns) == 0 {

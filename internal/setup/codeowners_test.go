@@ -31,6 +31,8 @@ func TestInitFromCodeOwners(t *testing.T) {
 	r := newRepo(t)
 	r.UseKey(r.dir, r.SSHKey("test"))
 	r.refuses("no CODEOWNERS", "init", "--codeowners")
+	r.write("CODEOWNERS", "# soon\n")
+	r.refuses("gives no file an owner", "init", "--codeowners")
 	r.write("CODEOWNERS", "/db/ @Bo cy@example.com\n/db/free/\n/ops/ @org/ops\n[Pay][2] @bo @test\n/pay/\n../up\n")
 	has(t, r.ok("init", "--codeowners"), "gitlab reads, gives 3 protected areas and 1 group", `line 6: left out: "../up"`,
 		"line 5: [Pay] takes 2 approvals", "do not name them: bo, cy@example.com.", "stand in for the members of 1 group", "log --what-if")
@@ -80,8 +82,8 @@ func TestCodeOwnersIntoAnyConfig(t *testing.T) {
 
 func TestTheForgeChoosesTheFileAndItsForm(t *testing.T) {
 	r := newRepo(t)
-	r.write(".github/CODEOWNERS", "")
-	r.write("docs/CODEOWNERS", "")
+	r.write(".github/CODEOWNERS", "a @ana")
+	r.write("docs/CODEOWNERS", "a @ana")
 	for url, want := range map[string]string{
 		"../elsewhere":           ".github/CODEOWNERS, in the form that github",
 		"git@gitlab.com:a/b.git": "docs/CODEOWNERS, in the form that gitlab",

@@ -63,7 +63,7 @@ func (p *plan) addConfig(existing *policy.Policy, o Options) error {
 	if existing == nil || !slices.ContainsFunc(existing.Protect, func(e policy.Entry) bool { return e.Reason != guardsReason }) {
 		p.suggest(parseConfig(config), files, o)
 	}
-	if existing == nil {
+	if existing == nil && !o.CodeOwners {
 		config += commentedOut(p.Suggestions)
 	}
 	p.files = append(p.files, file{Path: policy.ConfigPath, Old: old, New: []byte(config), What: "policy"})

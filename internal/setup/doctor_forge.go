@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
@@ -46,20 +47,55 @@ func (d *doctor) job(job forge.Job, targets []string) error {
 	for _, fault := range job.Forge.Faults(os.DirFS(d.Repo.Root()), job.Path) {
 		d.noteGap(fault)
 	}
-	stored, err := d.Stored(d.target.Tip, job.Path)
+	running, landed, err := d.jobOn(d.target, job.Path)
 	if err != nil {
 		return err
 	}
-	data, err := stored.Content()
-	if err != nil {
-		return err
-	}
-	running, landed := forge.ParseJob(job.Path, data)
 	if !landed {
 		d.note(Warning, "commit it and get it onto "+d.target.Name, "%s is not on %s yet", job.Path, d.target.Name)
 		return nil
 	}
-	d.recommendKeys(running)
+	return d.otherCopies(running)
+}
+
+func (d *doctor) jobOn(t checkout.Target, path string) (job forge.Job, found bool, err error) {
+	stored, err := d.Stored(t.Tip, path)
+	if err != nil {
+		return job, false, err
+	}
+	data, err := stored.Content()
+	job, found = forge.ParseJob(path, data)
+	return job, found, err
+}
+
+// otherCopies looks at the job on each target, since a forge runs a branch's own copy for some events or for all.
+func (d *doctor) otherCopies(running forge.Job) error {
+	targets, err := d.Targets()
+	if err != nil {
+		return err
+	}
+	var without, otherPin []string
+	for _, t := range targets {
+		job, found, err := d.jobOn(t, running.Path)
+		switch {
+		case err != nil:
+			return err
+		case t.Name == d.target.Name:
+		case !found || !job.Names(t.Name) && !slices.ContainsFunc(d.policy.Targets, job.Names):
+			without = append(without, t.Name)
+		case job.Pin != running.Pin:
+			otherPin = append(otherPin, t.Name)
+		}
+	}
+	fix := "get " + d.target.Name + "'s copy onto each"
+	if len(without) > 0 {
+		d.note(Warning, fix, "%s is missing from %s, or does not run there", running.Path, someBranches(without))
+	}
+	if len(otherPin) > 0 {
+		d.note(Warning, fix, "%s pins another byleave on %s, which may not know this policy's keys", running.Path, someBranches(otherPin))
+	} else {
+		d.recommendKeys(running)
+	}
 	return nil
 }
 

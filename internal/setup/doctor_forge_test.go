@@ -68,3 +68,26 @@ func TestDoctorWarnsOfAnEntryThatNeedsEveryone(t *testing.T) {
 		t.Errorf("%d warnings, want 2:\n%s", n, got)
 	}
 }
+
+func TestDoctorSeesThatTheJobCoversEveryTarget(t *testing.T) {
+	for _, name := range []string{"github", "gitlab", "gitea"} {
+		t.Run(name, func(t *testing.T) {
+			r := guarded(t)
+			r.git("branch", "release/1")
+			r.ok("init", "--ci="+name, someSource)
+			// The job's own text has these words.
+			r.write(config, "targets: [release/*, check, byleave, mai]\n"+r.read(config))
+			r.Commit(r.dir, "Govern releases")
+			has(t, r.doctor(0), "does not run for release/*, check, byleave or mai")
+			r.ok("init", "--ci="+name)
+			r.Commit(r.dir, "Cover them")
+			r.git("branch", "release/2")
+			got := r.doctor(0)
+			has(t, got, "is missing from release/1, or")
+			lacks(t, got, "does not run for", "pins another")
+			r.ok("init", "--ci="+name, "--source=https://example.com/byleave.git")
+			r.Commit(r.dir, "Upgrade the job")
+			has(t, r.doctor(0), "pins another byleave on release/2,")
+		})
+	}
+}
