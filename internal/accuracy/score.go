@@ -36,6 +36,8 @@ type score struct {
 	implements ratio                   // precision of the interfaces that types are said to satisfy
 	skipped    int                     // the oracle's references that touch vendored or generated files
 	details    []string
+	// The precision of confirmed references and the recall, of those with a component at either end.
+	componentPrecision, componentRecall ratio
 }
 
 func compare(g *graph.Graph, t *truth) *score {
@@ -61,6 +63,9 @@ func compare(g *graph.Graph, t *truth) *score {
 	}
 	for p, confidence := range claims {
 		s.precision[confidence].add(t.uses[p])
+		if confidence == lang.Confirmed && p.hasComponent() {
+			s.componentPrecision.add(t.uses[p])
+		}
 		if t.uses[p] || confidence == lang.Potential {
 			continue
 		}
@@ -82,6 +87,9 @@ func compare(g *graph.Graph, t *truth) *score {
 		}
 		confidence, claimed := claims[p]
 		s.recall.add(confidence > lang.Potential)
+		if p.hasComponent() {
+			s.componentRecall.add(confidence > lang.Potential)
+		}
 		if !claimed {
 			s.detail("missed", p, "")
 		} else if confidence == lang.Potential {
@@ -91,6 +99,8 @@ func compare(g *graph.Graph, t *truth) *score {
 	slices.Sort(s.details)
 	return s
 }
+
+func (p pair) hasComponent() bool { return isComponent(p.user.path) || isComponent(p.decl.path) }
 
 // scores reports whether the oracle has a say on p.
 func (t *truth) scores(p pair) bool {
@@ -121,6 +131,9 @@ func (s *score) print(out io.Writer, verbose bool) error {
 	fmt.Fprintln(out, "recall of confirmed and likely:", s.recall)
 	fmt.Fprintln(out, "precision of likely:           ", s.precision[lang.Likely])
 	fmt.Fprintln(out, "precision of potential:        ", s.precision[lang.Potential])
+	if s.componentRecall.all > 0 {
+		fmt.Fprintf(out, "with a component at either end: precision %s, recall %s\n", s.componentPrecision, s.componentRecall)
+	}
 	if s.implements.all > 0 {
 		fmt.Fprintln(out, "precision of likely implements:", s.implements)
 	}

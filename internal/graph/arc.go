@@ -88,6 +88,10 @@ const (
 	highWhenStrict
 	highWhenBalanced
 	highWhenLenient
+	// The same, in the graph without components.
+	blocksWhenStrict
+	blocksWhenBalanced
+	blocksWhenLenient
 )
 
 func (s standing) is(flags standing) bool { return s&flags != 0 }

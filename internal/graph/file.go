@@ -101,7 +101,9 @@ func (x *indexer) examine(f *file) {
 		}
 		f.setUnit(u)
 	})
-	f.surface = f.unit.surface()
+	if !f.language.configures(f.path) {
+		f.surface = f.unit.surface()
+	}
 	if !f.unit.generated {
 		f.parseGap = f.unit.Gap
 	}
@@ -184,7 +186,7 @@ func (f *file) setUnit(u *unit) {
 			d.Test = d.Test || f.symbols[d.Parent].Test
 			f.symbols = append(f.symbols, d)
 		} else if s == len(f.symbols)-1 {
-			f.symbols[s].EndLine = d.EndLine // a run of overloads
+			f.symbols[s].EndLine = max(f.symbols[s].EndLine, d.EndLine) // a run of overloads
 		}
 		f.symbolOf[i] = s
 	}

@@ -65,7 +65,7 @@ type Edge struct {
 // kinds numbers the kinds for storage.
 var kinds = [...]lang.Kind{
 	"", lang.Function, lang.Method, lang.Class, lang.Interface, lang.Type, lang.Field, lang.Variable, lang.Constant, lang.Module,
-	lang.Resource, lang.Block,
+	lang.Resource, lang.Block, lang.Component,
 }
 
 // Open returns the index that [Update] last wrote at indexPath, in a time that

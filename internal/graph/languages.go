@@ -14,6 +14,7 @@ import (
 type language struct {
 	name      string
 	manifests []string // patterns for a file's name
+	configs   []string // patterns for the name of a source file that is a manifest too
 	testFiles []string // patterns for a file's name, less its extension
 	testDirs  []string // patterns for the name of any folder above a file
 	rereads   bool     // its Link reads the dirty files
@@ -29,6 +30,7 @@ var languages = [...]language{
 	{
 		name:      "typescript",
 		manifests: []string{"package.json", "tsconfig*.json", "jsconfig.json", "pnpm-workspace.yaml"},
+		configs:   []string{"vite.config.*", "svelte.config.*", "nuxt.config.*", "astro.config.*", "vue.config.*"},
 		testFiles: []string{"*.test", "*.spec", "*.test-d", "*.e2e-spec", "*.cy", "*_test", "test"},
 		testDirs:  []string{"test", "tests", "__tests__", "__mocks__", "e2e", "*-tests"},
 	},
@@ -166,6 +168,11 @@ func matchAny(patterns []string, name string) bool {
 		ok, _ := path.Match(pattern, name) // the patterns are constants, and well formed
 		return ok
 	})
+}
+
+// configures reports whether a source file is a manifest too.
+func (l *language) configures(file string) bool {
+	return strings.Contains(file, ".config.") && matchAny(l.configs, path.Base(file))
 }
 
 // index returns the place of l in languages.

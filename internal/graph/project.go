@@ -26,9 +26,10 @@ func (x *indexer) project(l *language, files []*file) *project {
 			continue
 		}
 		p.files = append(p.files, f)
-		if f.manifest {
+		if f.manifest || l.configures(f.path) {
 			p.manifests = append(p.manifests, f.path)
-		} else {
+		}
+		if !f.manifest {
 			p.sources = append(p.sources, f)
 			p.paths = append(p.paths, f.path)
 		}

@@ -8,20 +8,22 @@ import (
 	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/markup"
 )
 
 // A bar is what a symbol must clear to be high-impact.
 type bar struct {
-	at    lang.Sensitivity
-	top   int // the share of symbols, in percent, that it must rank among
-	floor int // how many dependents it must have
-	flag  standing
+	at           lang.Sensitivity
+	top          int // the share of symbols, in percent, that it must rank among
+	floor        int // how many dependents it must have
+	high, blocks standing
 }
 
+// Each bar is higher than the one before.
 var bars = [...]bar{
-	{at: lang.Strict, top: 30, floor: 2, flag: highWhenStrict},
-	{at: lang.Balanced, top: 15, floor: 3, flag: highWhenBalanced},
-	{at: lang.Lenient, top: 5, floor: 5, flag: highWhenLenient},
+	{at: lang.Strict, top: 30, floor: 2, high: highWhenStrict, blocks: blocksWhenStrict},
+	{at: lang.Balanced, top: 15, floor: 3, high: highWhenBalanced, blocks: blocksWhenBalanced},
+	{at: lang.Lenient, top: 5, floor: 5, high: highWhenLenient, blocks: blocksWhenLenient},
 }
 
 // ParseSensitivity returns the sensitivity with that name, in any letter case.
@@ -36,49 +38,103 @@ func ParseSensitivity(name string) (lang.Sensitivity, error) {
 
 // HighImpact reports whether s clears both the rank cut and the floor of
 // dependents at that sensitivity.
-func (g *Graph) HighImpact(s Symbol, at lang.Sensitivity) bool {
+func (g *Graph) HighImpact(s Symbol, at lang.Sensitivity) bool { return g.stands(s, barAt(at).high) }
+
+// Blocks is [Graph.HighImpact] for a gate that demands a grant. It leaves Vue, Svelte
+// and Astro files out of the graph, so that binaries which do not read them agree.
+func (g *Graph) Blocks(s Symbol, at lang.Sensitivity) bool { return g.stands(s, barAt(at).blocks) }
+
+func (g *Graph) stands(s Symbol, flag standing) bool { return s.id > 0 && g.standing(s.id-1).is(flag) }
+
+func barAt(at lang.Sensitivity) bar {
 	for _, b := range bars {
-		if b.at == at && s.id > 0 {
-			return g.standing(s.id - 1).is(b.flag)
+		if b.at == at {
+			return b
 		}
 	}
-	return false
+	return bar{}
 }
 
 // rank completes the standings of a graph that is not yet sealed.
 func (g *Graph) rank() {
-	scores := pageRank(g.flows())
-	var ranked []int
+	standings := words(g.whole(secStandings))
+	places := g.places(newSet(g.count()))
+	for _, p := range places {
+		s := g.standing(p.id) | standing(p.percentile)<<16
+		for _, b := range p.clears {
+			s |= b.high
+		}
+		standings.set(p.id, int(s))
+	}
+	if components, found := g.components(); found {
+		places = g.places(components)
+	}
+	for _, p := range places {
+		for _, b := range p.clears {
+			standings.set(p.id, int(g.standing(p.id)|b.blocks))
+		}
+	}
+}
+
+// A place is where a symbol ranks.
+type place struct {
+	id         int
+	percentile int // in hundredths
+	clears     []bar
+}
+
+// places ranks the symbols, as if some were not there.
+func (g *Graph) places(without set) []place {
+	scores := pageRank(g.flows(without))
+	var places []place
 	var sorted []float32 // rounding makes ties of sums that differ only by their order
 	for id := range g.count() {
-		if !g.standing(id).is(isTest|isFile) && !g.isInfrastructure(id) {
-			ranked = append(ranked, id)
+		if !g.standing(id).is(isTest|isFile) && !without.has(id) && !g.isInfrastructure(id) {
+			places = append(places, place{id: id})
 			sorted = append(sorted, float32(scores[id]))
 		}
 	}
 	slices.Sort(sorted)
-	n := len(ranked)
-	standings := words(g.whole(secStandings))
+	n := len(places)
 	w := newWalk(g)
-	for _, id := range ranked {
-		score := float32(scores[id])
+	copy(w.reached, without) // so it goes to none of them
+	for i := range places {
+		p := &places[i]
+		score := float32(scores[p.id])
 		lower, _ := slices.BinarySearch(sorted, score)
 		higher := n - sort.Search(n, func(i int) bool { return sorted[i] > score })
-		s := g.standing(id) | standing(10000*lower/max(n-1, 1))<<16
+		p.percentile = 10000 * lower / max(n-1, 1)
 		dependents := -1
-		for _, b := range bars {
+		for cleared, b := range bars {
 			if 100*higher >= b.top*n {
 				break
 			}
 			if dependents < 0 {
-				dependents = w.countUpTo(id, bars[len(bars)-1].floor)
+				dependents = w.countUpTo(p.id, bars[len(bars)-1].floor)
 			}
 			if dependents >= b.floor {
-				s |= b.flag
+				p.clears = bars[:cleared+1]
 			}
 		}
-		standings.set(id, int(s))
 	}
+	return places
+}
+
+// components returns the symbols of the Vue, Svelte and Astro files, and whether there are any.
+func (g *Graph) components() (symbols set, found bool) {
+	symbols = newSet(g.count())
+	for id := 0; id < g.count(); {
+		file := g.symbolWords(id).at(symbolFile)
+		_, end := g.fileSpan(file)
+		if markup.FrameworkOf(string(g.path(file))) != "" {
+			found = true
+			for ; id < end; id++ {
+				symbols.flip(id)
+			}
+		}
+		id = end
+	}
+	return symbols, found
 }
 
 // isInfrastructure reports whether a symbol is Terraform's. Those have no rank, so
@@ -94,17 +150,17 @@ type flow struct{ from, to int32 }
 // outside tests with a confirmed or likely edge. Past the symbols, there is a hub
 // for each method that has implementations. It takes a share from the method's
 // virtual callers and divides it, which spares a flow for each pair of the two.
-func (g *Graph) flows() (symbols, nodes int, flows []flow) {
+func (g *Graph) flows(without set) (symbols, nodes int, flows []flow) {
 	symbols = g.count()
 	nodes = g.count()
 	counted := func(visit func(id int32, a arc)) {
 		for id := range symbols {
-			if g.standing(id).is(isTest) {
+			if g.standing(id).is(isTest) || without.has(id) {
 				continue
 			}
 			arcs := g.dependents(id)
 			for i := range arcs.len() {
-				if a := arc(arcs.at(i)); a.confidence() > lang.Potential && a&arcTest == 0 {
+				if a := arc(arcs.at(i)); a.confidence() > lang.Potential && a&arcTest == 0 && !without.has(a.end()) {
 					visit(int32(id), a)
 				}
 			}

@@ -27,6 +27,8 @@ type walk struct {
 // A set holds symbols, a bit for each.
 type set []uint64
 
+func newSet(symbols int) set { return make(set, symbols/64+1) }
+
 func (s set) has(id int) bool { return s[id/64]&(1<<(id%64)) != 0 }
 func (s set) flip(id int)     { s[id/64] ^= 1 << (id % 64) }
 
@@ -39,8 +41,7 @@ type step struct {
 func (s step) isTest() bool { return s.arc&arcTest != 0 }
 
 func newWalk(g *Graph) *walk {
-	n := g.count()/64 + 1
-	return &walk{g: g, reached: make(set, n), dispatched: make(set, n), enough: math.MaxInt, budget: math.MaxInt}
+	return &walk{g: g, reached: newSet(g.count()), dispatched: newSet(g.count()), enough: math.MaxInt, budget: math.MaxInt}
 }
 
 // start forgets the last walk and takes new roots.

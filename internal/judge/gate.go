@@ -109,8 +109,12 @@ func (t *trial) findGated(f *change.File, touch change.Touch, level policy.Level
 func gateFor(p *policy.Policy, g *graph.Graph, s graph.Symbol) policy.Gate {
 	found := policy.Gate{Level: policy.Off}
 	for _, gate := range p.Gates {
-		if found.Level != policy.Block && g.HighImpact(s, gate.Sensitivity) {
+		if gate.Level == policy.Block && g.Blocks(s, gate.Sensitivity) {
+			return gate
+		}
+		if g.HighImpact(s, gate.Sensitivity) {
 			found = gate
+			found.Level = policy.Nudge
 		}
 	}
 	return found

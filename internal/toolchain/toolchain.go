@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // Java returns the command that runs a source file, which it writes in scratch.
@@ -20,10 +21,23 @@ func Java(scratch string, source []byte, args ...string) (*exec.Cmd, error) {
 // TypeScript returns the command that runs a Node.js script which requires the
 // typescript package. That is installed in the user's cache the first time.
 func TypeScript(scratch string, source []byte, args ...string) (*exec.Cmd, error) {
-	modules, err := installTypeScript("5")
+	modules, err := install("typescript-5", "typescript@5")
 	if err != nil {
 		return nil, err
 	}
+	return node(modules, scratch, source, args)
+}
+
+// Components is like [TypeScript], with the compilers and language tools of Vue and Svelte.
+func Components(scratch string, source []byte, args ...string) (*exec.Cmd, error) {
+	modules, err := install("components", "typescript@5", "vue@3", "@vue/language-core@3", "svelte@5", "svelte2tsx@0.7")
+	if err != nil {
+		return nil, err
+	}
+	return node(modules, scratch, source, args)
+}
+
+func node(modules, scratch string, source []byte, args []string) (*exec.Cmd, error) {
 	program := filepath.Join(scratch, "oracle.cjs")
 	cmd := exec.Command("node", append([]string{"--max-old-space-size=4096", program}, args...)...)
 	cmd.Env = append(os.Environ(), "NODE_PATH="+modules)
@@ -33,24 +47,24 @@ func TypeScript(scratch string, source []byte, args ...string) (*exec.Cmd, error
 // TSC returns the command that runs TypeScript's native compiler, which is
 // installed in the user's cache the first time.
 func TSC(args ...string) (*exec.Cmd, error) {
-	modules, err := installTypeScript("7")
+	modules, err := install("typescript-7", "typescript@7")
 	return exec.Command(filepath.Join(modules, ".bin", "tsc"), args...), err
 }
 
-// installTypeScript returns the node_modules folder that has a major version of the package.
-func installTypeScript(version string) (string, error) {
+// install returns the node_modules folder of the given name, which has the packages.
+func install(name string, packages ...string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	prefix := filepath.Join(cache, "byleave-typescript-"+version)
+	prefix := filepath.Join(cache, "byleave-"+name)
 	modules := filepath.Join(prefix, "node_modules")
 	if _, err := os.Stat(filepath.Join(modules, "typescript", "package.json")); err == nil {
 		return modules, nil
 	}
-	out, err := exec.Command("npm", "install", "--prefix", prefix, "--ignore-scripts", "typescript@"+version).CombinedOutput()
+	out, err := exec.Command("npm", append([]string{"install", "--prefix", prefix, "--ignore-scripts"}, packages...)...).CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("npm install typescript@%s: %w\n%s", version, err, out)
+		return "", fmt.Errorf("npm install %s: %w\n%s", strings.Join(packages, " "), err, out)
 	}
 	return modules, nil
 }

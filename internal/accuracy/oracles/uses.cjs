@@ -6,6 +6,9 @@
 // The declarations scored are the named top-level ones, and the methods of
 // top-level classes and interfaces. A name uses what its symbol, or the symbol
 // behind its aliases, declares. "new C()" and <C /> also use the constructor.
+//
+// A Vue or Svelte file is checked as the code that its own language tools make of
+// it, @vue/language-core or svelte2tsx, and the component is named "default".
 'use strict'
 const fs = require('fs')
 const path = require('path')
@@ -13,9 +16,40 @@ const ts = require('typescript')
 
 const root = process.argv[2]
 const all = ts.sys.readDirectory(root, undefined, ['**/node_modules'])
-const sources = all.filter((f) => /\.[cm]?[jt]sx?$/.test(f))
+const scripts = new Set(all.filter((f) => /\.[cm]?[jt]sx?$/.test(f)))
+
+// The code for A.vue appears as A.vue.ts, where an import of A.vue finds it.
+const components = new Map()
+for (const file of all.filter((f) => /\.(vue|svelte)$/.test(f))) {
+  try {
+    const { extension, code } = (file.endsWith('.vue') ? fromVue : fromSvelte)(file, ts.sys.readFile(file))
+    components.set(file + extension + (scripts.has(file + extension) ? 'x' : ''), { file, code })
+  } catch (error) {
+    console.error(`not scored: ${file}: ${error.message.split('\n')[0]}`)
+  }
+}
+
+function fromVue(file, text) {
+  const vue = require('@vue/language-core')
+  fromVue.plugin ??= vue.createVueLanguagePlugin(ts, {}, vue.getDefaultCompilerOptions(), (id) => id)
+  const virtual = fromVue.plugin.createVirtualCode(file, 'vue', ts.ScriptSnapshot.fromString(text), {})
+  const { extension, code } = fromVue.plugin.typescript.getServiceScript(virtual)
+  return { extension, code: code.snapshot.getText(0, code.snapshot.getLength()) }
+}
+
+function fromSvelte(file, text) {
+  const isTsFile = /<script[^>]*\slang=["']?(ts|typescript)\b/.test(text)
+  const { code } = require('svelte2tsx').svelte2tsx(text, { filename: file, isTsFile, mode: 'ts', emitJsDoc: true })
+  return { extension: isTsFile ? '.ts' : '.js', code }
+}
+
+const sources = [...scripts, ...components.keys()]
 const isSource = new Set(sources)
-const relative = (file) => path.relative(root, file).split(path.sep).join('/')
+const original = (file) => components.get(file)?.file ?? file
+const relative = (file) => path.relative(root, original(file)).split(path.sep).join('/')
+const installed = (name) => path.join(process.env.NODE_PATH, name)
+const uses = (extension) => [...components.values()].some((c) => c.file.endsWith(extension))
+const shims = uses('.svelte') ? ['svelte-shims-v4.d.ts', 'svelte-jsx-v4.d.ts'].map((f) => installed('svelte2tsx/' + f)) : []
 
 const printed = new Set()
 function print(fact) {
@@ -30,6 +64,9 @@ for (const manifest of all.filter((f) => path.basename(f) === 'package.json')) {
   const { name } = ts.readConfigFile(manifest, ts.sys.readFile).config ?? {}
   if (typeof name === 'string' && !links.has(name)) links.set(name, path.dirname(manifest))
 }
+for (const framework of ['vue', 'svelte']) {
+  if (uses('.' + framework) && !links.has(framework)) links.set(framework, installed(framework))
+}
 const modules = path.join(root, 'node_modules')
 function follow(file) {
   const match = file.startsWith(modules) && /^\/((?:@[^/]+\/)?[^/]+)(.*)$/.exec(file.slice(modules.length))
@@ -37,10 +74,10 @@ function follow(file) {
 }
 const system = {
   ...ts.sys,
-  fileExists: (f) => ts.sys.fileExists(follow(f)),
-  readFile: (f) => ts.sys.readFile(follow(f)),
+  fileExists: (f) => components.has(follow(f)) || ts.sys.fileExists(follow(f)),
+  readFile: (f) => components.get(follow(f))?.code ?? ts.sys.readFile(follow(f)),
   directoryExists: (d) => d.startsWith(modules) || ts.sys.directoryExists(d),
-  realpath: (f) => (fs.existsSync(follow(f)) ? fs.realpathSync(follow(f)) : f),
+  realpath: (f) => (fs.existsSync(follow(f)) ? fs.realpathSync(follow(f)) : components.has(follow(f)) ? follow(f) : f),
 }
 
 // Each file is checked with the options of the nearest tsconfig.json, or of the
@@ -49,17 +86,41 @@ const configs = new Map()
 function readConfig(file) {
   if (!configs.has(file)) {
     const host = { ...system, onUnRecoverableConfigFileDiagnostic() {} }
-    configs.set(file, ts.getParsedCommandLineOfConfigFile(file, {}, host))
+    const extensions = ['vue', 'svelte'].map((extension) => ({ extension, isMixedContent: true, scriptKind: ts.ScriptKind.Deferred }))
+    const config = ts.getParsedCommandLineOfConfigFile(file, {}, host, undefined, undefined, extensions)
+    if (config && !config.options.paths) Object.assign(config.options, kitPaths(path.dirname(file)))
+    configs.set(file, config)
   }
   return configs.get(file)
 }
+
+// kitPaths returns the paths that "svelte-kit sync" would write, had it been installed.
+function kitPaths(dir) {
+  const config = ts.sys.readFile(path.join(dir, 'svelte.config.js'))
+  if (config === undefined) return {}
+  const aliases = { $lib: 'src/lib' }
+  const visit = (node) => {
+    if (ts.isPropertyAssignment(node) && ts.isStringLiteralLike(node.initializer) && node.parent.parent.name?.text === 'alias') {
+      aliases[node.name.text] = node.initializer.text
+    }
+    ts.forEachChild(node, visit)
+  }
+  visit(ts.createSourceFile('svelte.config.js', config, ts.ScriptTarget.ESNext, true))
+  const paths = {}
+  for (const [name, target] of Object.entries(aliases)) {
+    paths[name] = [path.join(dir, target)]
+    if (!name.endsWith('*')) paths[name + '/*'] ??= [path.join(dir, target, '*')]
+  }
+  return { paths, pathsBasePath: dir }
+}
+
 function configFor(file) {
   const found = ['tsconfig.json', 'jsconfig.json']
     .map((name) => ts.findConfigFile(path.dirname(file), ts.sys.fileExists, name))
     .find((f) => f?.startsWith(root))
   const nearest = found && readConfig(found)
   const referred = (nearest?.projectReferences ?? []).map((r) => readConfig(ts.resolveProjectReferencePath(r)))
-  return [nearest, ...referred].find((c) => c?.fileNames.includes(file)) ?? nearest
+  return [nearest, ...referred].find((c) => c?.fileNames.includes(original(file))) ?? nearest
 }
 
 // A workspace may name a condition under which its packages export their source.
@@ -84,11 +145,12 @@ function createProgram(files, config) {
   Object.assign(host, { directoryExists: system.directoryExists, realpath: system.realpath })
   const read = host.getSourceFile
   host.getSourceFile = (file, ...rest) => {
+    if (components.has(file)) return ts.createSourceFile(file, components.get(file).code, rest[0])
     if (isSource.has(file)) return read(file, ...rest)
     if (!parsed.has(file)) parsed.set(file, read(file, ...rest))
     return parsed.get(file)
   }
-  return ts.createProgram(files, options, host)
+  return ts.createProgram([...files, ...shims], options, host)
 }
 
 function isRequired(value) {
@@ -98,6 +160,25 @@ function isRequired(value) {
 
 // nameOf returns the name under which a declaration is scored, if it is.
 function nameOf(node) {
+  if (!components.has(node.getSourceFile().fileName)) return declaredName(node)
+  const name = ts.isExportAssignment(node) ? 'default' : (declaredName(node) ?? exposedName(node))
+  if (name?.endsWith('__SvelteComponent_')) return 'default'
+  return /^(__VLS_|__sveltets|\$\$)/.test(name) ? undefined : name
+}
+
+// svelte2tsx wraps a component's script in a function, which returns what it exports.
+const isRender = (block) => block.parent?.name?.text === '$$render'
+const isTop = (block) => ts.isSourceFile(block) || isRender(block)
+
+function exposedName(node) {
+  const holder = (ts.isPropertyAssignment(node) || ts.isPropertySignature(node)) && ts.findAncestor(node.parent, ts.isPropertyAssignment)
+  const statement = holder && holder.parent.parent
+  if (!statement || !ts.isReturnStatement(statement) || !isRender(statement.parent) || !/^(props|exports)$/.test(holder.name.text)) return undefined
+  const name = (node.initializer ?? node.type?.exprName ?? node.name).text
+  return statement.parent.parent.locals?.has(name) ? name : undefined
+}
+
+function declaredName(node) {
   if (ts.isMethodDeclaration(node) || ts.isMethodSignature(node) || ts.isConstructorDeclaration(node) || isFunctionField(node)) {
     const owner = (ts.isClassDeclaration(node.parent) || ts.isInterfaceDeclaration(node.parent)) && nameOf(node.parent)
     const name = ts.isConstructorDeclaration(node) ? 'constructor' : node.name.text
@@ -106,13 +187,13 @@ function nameOf(node) {
   if (ts.isVariableDeclaration(node) || ts.isBindingElement(node)) {
     const variable = ts.isBindingElement(node) ? ts.walkUpBindingElementsAndPatterns(node) : node
     const statement = variable.parent.parent
-    const topLevel = ts.isVariableStatement(statement) && ts.isSourceFile(statement.parent)
+    const topLevel = ts.isVariableStatement(statement) && isTop(statement.parent)
     return topLevel && !isRequired(variable.initializer) ? node.name.text : undefined
   }
   const declares =
     ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node) || ts.isInterfaceDeclaration(node) ||
     ts.isTypeAliasDeclaration(node) || ts.isEnumDeclaration(node) || (ts.isModuleDeclaration(node) && ts.isIdentifier(node.name))
-  if (!declares || !ts.isSourceFile(node.parent) || node.flags & ts.NodeFlags.GlobalAugmentation) return undefined
+  if (!declares || !isTop(node.parent) || node.flags & ts.NodeFlags.GlobalAugmentation) return undefined
   return node.name?.text ?? 'default'
 }
 

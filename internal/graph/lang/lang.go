@@ -62,10 +62,11 @@ const (
 	Field     Kind = "field"     // also a property or an enum's member
 	Variable  Kind = "variable"
 	Constant  Kind = "constant"
-	Module    Kind = "module"   // a namespace or module that has a body in the file
-	Key       Kind = "key"      // of JSON, YAML or TOML
-	Resource  Kind = "resource" // also a data source
-	Block     Kind = "block"    // of Terraform, such as a provider or a moved block
+	Module    Kind = "module"    // a namespace or module that has a body in the file
+	Component Kind = "component" // a whole Vue, Svelte or Astro file
+	Key       Kind = "key"       // of JSON, YAML or TOML
+	Resource  Kind = "resource"  // also a data source
+	Block     Kind = "block"     // of Terraform, such as a provider or a moved block
 )
 
 // A Decl is one named declaration outside any function body. Declarations of

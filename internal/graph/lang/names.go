@@ -11,7 +11,7 @@ func Of(file string) string {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".go":
 		return "go"
-	case ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs":
+	case ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".astro":
 		return "typescript"
 	case ".py", ".pyi":
 		return "python"

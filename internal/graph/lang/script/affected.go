@@ -15,6 +15,10 @@ import (
 func exportLookup(file, name string) lang.Lookup { return lang.LookupOf('e', file, name) }
 func globalLookup(name string) lang.Lookup       { return lang.LookupOf('g', "", name) }
 func guessLookup(name string) lang.Lookup        { return lang.LookupOf('m', "", name) }
+func anyExportLookup(name string) lang.Lookup    { return lang.LookupOf('a', "", name) }
+
+// AnyPath returns the lookup for which files there are.
+func AnyPath() lang.Lookup { return lang.LookupOf('p', "", "") }
 
 // starImports stands among the names of a module's exports for its Bases.
 const starImports = "* from"
@@ -45,6 +49,7 @@ func Affected(d lang.Diff) lang.Lookups {
 		m := newMatcher(before, after)
 		for name := range lang.Differing(before.exported(), after.exported(), m.same) {
 			changed[exportLookup(c.Path, name)] = true
+			changed[anyExportLookup(name)] = true
 		}
 		for name := range lang.Differing(before.members(), after.members(), slices.Equal) {
 			changed[guessLookup(name)] = true
@@ -62,6 +67,7 @@ func Affected(d lang.Diff) lang.Lookups {
 // that did so with it.
 func addPaths(changed lang.Lookups, d lang.Diff, file string) {
 	changed[PathLookup(file)] = true
+	changed[AnyPath()] = true
 	for dir := path.Dir(file); dir != path.Dir(dir); dir = path.Dir(dir) {
 		if HasFolder(d.Before.Files(), dir+"/") != HasFolder(d.After.Files(), dir+"/") {
 			changed[PathLookup(dir+"/")] = true
@@ -128,6 +134,11 @@ func (v version) globalNames() (names []string) {
 	for _, d := range v.decls {
 		if len(v.globals.Args) > 0 && !strings.Contains(d.Name, ".") {
 			names = append(names, d.Name)
+		}
+	}
+	for _, entry := range v.globals.Args {
+		if entry != nil && strings.HasPrefix(entry.Name, registryPrefix) {
+			names = append(names, entry.Name)
 		}
 	}
 	return names

@@ -142,6 +142,14 @@ func (b *Builder) Parameter(function *Expr, i int) *Expr {
 	return e
 }
 
+// Unwrap returns the member [Unwrapped] of a value that has one, and any other as it is.
+func (b *Builder) Unwrap(e *Expr) *Expr {
+	if e == nil {
+		return nil
+	}
+	return b.share(Await, Unwrapped, e)
+}
+
 // Either returns the union of two values.
 func (b *Builder) Either(x, y *Expr) *Expr {
 	switch {
@@ -218,19 +226,23 @@ func (b *Builder) Match(object *Expr, name string, relation lang.Relation, at Pl
 }
 
 func (b *Builder) record(u use, at Place) {
+	if b.note(u, at) && (u.relation != lang.Implements || u.guess) { // a method need not override one
+		b.demand(site{kind: nameSite, at: at, subject: u.expr})
+	}
+}
+
+// note keeps a use, and reports whether it may name anything.
+func (b *Builder) note(u use, at Place) bool {
 	// A local names nothing, but calling one may run a constructor.
 	if e := u.expr; e == nil || e.Op > Member || e.Op == Binding && e.N&(Linked|TopLevel) == 0 && u.relation != lang.Calls {
-		return
-	}
-	if u.relation != lang.Implements || u.guess { // a method need not override one
-		b.demand(site{kind: nameSite, at: at, subject: u.expr})
+		return false
 	}
 	for i := b.declAt(at.Offset); ; i-- {
 		u.from = int32(i)
 		b.keep(u, int32(at.Line))
 		// The names in a destructuring share their text, and so their uses.
 		if i <= 0 || b.decls[i-1].Start != b.decls[i].Start || b.decls[i].Parent == i-1 {
-			return
+			return true
 		}
 	}
 }

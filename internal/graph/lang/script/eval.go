@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -134,7 +135,7 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 		v = ev.call(e, in)
 	case Await:
 		for _, t := range ev.eval(e.first(), in) {
-			if settles := ev.member(t, Awaited); len(settles.targets) > 0 {
+			if settles := ev.member(t, cmp.Or(e.Name, Awaited)); len(settles.targets) > 0 {
 				v = v.with(ev.valueOf(settles)...)
 			} else {
 				v = v.with(t)

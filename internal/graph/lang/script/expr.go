@@ -39,7 +39,7 @@ const (
 	// Import is the module with the specifier Name.
 	Import
 	// Global is a Name that the file does not bind. It is sought in Args[0],
-	// in the prelude, and then among the project's global declarations.
+	// in the prelude, in its file's [Ambient], and then among the project's global declarations.
 	Global
 	// Member is the member Name of Args[0].
 	Member
@@ -54,7 +54,8 @@ const (
 	// Call is the result of calling or constructing Args[0] with the rest,
 	// of which the first N are type arguments.
 	Call
-	// Await is what the promise Args[0] settles to, or else Args[0].
+	// Await is what the promise Args[0] settles to, or else Args[0]. With a Name,
+	// it is that member of Args[0], or else Args[0].
 	Await
 	// Parameter is the type of parameter N of the function Args[0].
 	Parameter
@@ -114,14 +115,15 @@ const Required = 1
 
 // Names of members that the evaluator gives a meaning.
 const (
-	Invoke  = "()"          // the function that calling an instance runs
-	Init    = "new()"       // a class's constructor
-	Whole   = "="           // what a module is as a whole: module.exports
-	Starred = "*"           // an Object that lists all that a star import takes
-	AnyName = ".*"          // every member that is not declared
-	Index   = "__index__"   // what a subscript gives; by default Item
-	Item    = "__item__"    // what iteration gives
-	Awaited = "__awaited__" // what awaiting gives
+	Invoke    = "()"            // the function that calling an instance runs
+	Init      = "new()"         // a class's constructor
+	Whole     = "="             // what a module is as a whole: module.exports
+	Starred   = "*"             // an Object that lists all that a star import takes
+	AnyName   = ".*"            // every member that is not declared
+	Index     = "__index__"     // what a subscript gives; by default Item
+	Item      = "__item__"      // what iteration gives
+	Awaited   = "__awaited__"   // what awaiting gives
+	Unwrapped = "__unwrapped__" // what a template sees in its place
 )
 
 // TypeName returns the name under which a type is exported, in a language where

@@ -34,6 +34,11 @@ type Dialect struct {
 	Supplied string
 	// HasGlobals says that a file may declare names for all others.
 	HasGlobals bool
+	// Ambient, if not nil, returns what a file has in scope with no import, or nil.
+	// Files that have the same get the same pointer.
+	Ambient func(from string) *Ambient
+	// Namesakes returns the files that a name given to [Builder.Registered] may stand for.
+	Namesakes func(from, name string) []string
 
 	// The rest is for [Check].
 
@@ -79,6 +84,7 @@ func newLinker(p lang.Project, d Dialect) *linker {
 		l.common[name] = true
 	}
 	l.byName = sync.OnceValue(l.indexNames)
+	l.registries = sync.OnceValue(l.indexRegistries)
 	return l
 }
 
@@ -86,13 +92,15 @@ func newLinker(p lang.Project, d Dialect) *linker {
 // on the order in which they are linked.
 type linker struct {
 	Dialect
-	project  lang.Project
-	paths    []string
-	files    sync.Map // path → *file
-	imports  sync.Map // *Expr → importResult
-	common   map[string]bool
-	byName   func() nameIndex
-	checking bool // for faults, and not for references
+	project    lang.Project
+	paths      []string
+	files      sync.Map // path → *file
+	imports    sync.Map // *Expr → importResult
+	ambients   sync.Map // *Ambient → its index
+	common     map[string]bool
+	byName     func() nameIndex
+	registries func() []*file
+	checking   bool // for faults, and not for references
 }
 
 // A file is a module with its public Exprs decoded.
@@ -102,6 +110,8 @@ type file struct {
 	once             sync.Once
 	exports, globals *Expr
 	rest             reader
+	findAmbient      sync.Once
+	ambient          *Ambient
 }
 
 func (l *linker) open(path string) *file {
@@ -205,6 +215,8 @@ func (ev *evaluator) link(f *file) []lang.Ref {
 		switch {
 		case len(found.targets) == 0 && u.guess && u.expr.is(Member):
 			refs = ev.appendGuesses(refs, u, found.doubt)
+		case len(found.targets) == 0 && u.expr.is(Global) && u.expr.N == registered:
+			refs = ev.appendRegistered(refs, u)
 		case u.relation == lang.Calls:
 			for _, t := range ev.eval(u.expr, nil) {
 				if t.static {

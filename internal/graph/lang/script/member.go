@@ -85,6 +85,9 @@ func (ev *evaluator) global(e *Expr) (found lookup) {
 			return found
 		}
 	}
+	if provided := ev.ambient(e); len(provided.targets) > 0 {
+		return provided
+	}
 	if name := strings.TrimPrefix(e.Name, TypeName("")); ev.HasGlobals && !ev.common[name] {
 		ev.asked[globalLookup(name)] = true
 		for _, i := range ev.byName().topLevel[name] {
@@ -246,7 +249,7 @@ func fallback(name string) string {
 	switch name {
 	case Index:
 		return Item
-	case Item, AnyName, Invoke, Init, Awaited:
+	case Item, AnyName, Invoke, Init, Awaited, Unwrapped:
 		return ""
 	}
 	if '0' <= name[0] && name[0] <= '9' {

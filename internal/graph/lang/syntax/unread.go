@@ -24,6 +24,12 @@ func (s *Survey) addRegion(start, end int) {
 	}
 }
 
+// Unread reports code that belongs to the file, and is not in its tree. It counts
+// towards the declarations that it names.
+func (s *Survey) Unread(text string) {
+	s.regions = append(s.regions, region{span: span{-1, -1}, text: unix(text)})
+}
+
 // findUnread finds the regions around syntax errors, and those that were
 // overwritten for the grammar's sake.
 func (s *Survey) findUnread() {

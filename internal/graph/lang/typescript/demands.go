@@ -123,7 +123,7 @@ func (t *translator) demandLiteral(n syntax.Node, object, want *expr) {
 			}
 		case "pair", "object", "array", "parenthesized_expression", "ternary_expression", "binary_expression":
 		default:
-			t.Passes(object, want, script.Place{Line: n.Line(), Text: "{}"})
+			t.Passes(object, want, script.Place{Line: t.place(n).Line, Text: "{}"})
 			return
 		}
 	}
@@ -153,7 +153,7 @@ func (t *translator) demandProps(tag syntax.Node, props *expr) {
 // unless it is abstract or only declared.
 func (t *translator) demandImplementation(class syntax.Node, supertype *expr, name syntax.Node) {
 	if class.Kind() != "abstract_class_declaration" && class.Parent().Kind() != "ambient_declaration" {
-		at := script.Place{Line: cmp.Or(class.Field("name").Line(), class.Line()), Text: name.Text()}
+		at := script.Place{Line: t.place(cmp.Or(class.Field("name"), class)).Line, Text: name.Text()}
 		t.Implements(t.class, supertype, at)
 	}
 }

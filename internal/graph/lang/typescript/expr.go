@@ -113,9 +113,13 @@ func (t *translator) reference(n syntax.Node, relation lang.Relation) *expr {
 	var e *expr
 	switch n.Kind() {
 	case "identifier", "shorthand_property_identifier":
+		if store := t.store(n); store != nil {
+			t.Use(store, lang.Uses, t.place(n))
+			return t.Parameter(t.Parameter(t.Member(store, "subscribe"), 0), 0)
+		}
 		e = t.valueNamed(n.Text())
 	case "member_expression":
-		object := t.walk(n.First(), nil)
+		object := t.receiver(n.First())
 		n = n.Field("property")
 		if n.Text() == "prototype" {
 			return t.Apply(script.Instance, object)
@@ -134,6 +138,8 @@ func (t *translator) call(n, function syntax.Node) *expr {
 	arguments := n.Field("arguments")
 	var callee *expr
 	switch {
+	case t.template != nil && t.templateCall(n, function):
+		return nil
 	case function.Kind() == "import":
 		return t.builtin("Promise", t.module(arguments.First()))
 	case function.Text() == "require" && arguments.First().Kind() == "string":
@@ -152,6 +158,8 @@ func (t *translator) call(n, function syntax.Node) *expr {
 		}
 		args = append(args, t.walk(arg, want))
 	}
+	t.noteProps(n, function, args)
+	t.noteRegistration(function, arguments, args)
 	t.demandCall(function, arguments, callee, args[typeArgs:])
 	if callee != nil && callee.Op == script.Member && callee.Name == "bind" && function.First().Kind() == "member_expression" {
 		return t.Value(callee.Args[0]) // a.method.bind(a)
@@ -176,7 +184,7 @@ func takesContext(n syntax.Node) bool {
 }
 
 func (t *translator) subscript(n syntax.Node) *expr {
-	object := t.walk(n.Field("object"), nil)
+	object := t.receiver(n.Field("object"))
 	index := n.Field("index")
 	switch index.Kind() {
 	case "string":

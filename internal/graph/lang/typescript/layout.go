@@ -18,12 +18,16 @@ import (
 type layout struct {
 	project  lang.Project
 	packages func() []npmPackage
+	vueFiles func() map[string][]string
 	configs  *sync.Map    // folder → []aliases
+	tools    *sync.Map    // folder → *toolConfig
+	ambients *sync.Map    // side → *script.Ambient
 	asked    lang.Lookups // by one call of resolve
 }
 
 func newLayout(p lang.Project) *layout {
-	l := &layout{project: p, configs: &sync.Map{}}
+	l := &layout{project: p, configs: &sync.Map{}, tools: &sync.Map{}, ambients: &sync.Map{}}
+	l.vueFiles = sync.OnceValue(l.indexNamesakes)
 	l.packages = sync.OnceValue(l.readPackages)
 	return l
 }
@@ -43,11 +47,9 @@ func (l *layout) find(from, spec string) string {
 		}
 		return l.module(path.Join(dir, spec))
 	}
-	for _, a := range l.aliasesFor(dir) {
-		for _, target := range a.targets(spec) {
-			if file := l.module(target); file != "" {
-				return file
-			}
+	for _, target := range l.aliased(dir, spec) {
+		if file := l.module(target); file != "" {
+			return file
 		}
 	}
 	if strings.HasPrefix(spec, "#") {
@@ -56,6 +58,25 @@ func (l *layout) find(from, spec string) string {
 	}
 	p, subpath := l.packageFor(dir, spec)
 	return l.entry(p, func() []string { return p.targets(subpath) })
+}
+
+// aliased returns the paths that a specifier may be short for, best first.
+func (l *layout) aliased(dir, spec string) (targets []string) {
+	for _, a := range l.aliasesFor(dir) {
+		targets = append(targets, a.targets(spec)...)
+	}
+	for c := range l.configsAbove(dir) {
+		targets = append(targets, c.aliases.targets(spec)...)
+	}
+	if target := l.nuxtTarget(dir, spec); target != "" {
+		targets = append(targets, target)
+	}
+	if within(spec, "$lib") { // SvelteKit's, in the nearest folder that has one
+		for at, last := dir, ""; at != last; at, last = path.Dir(at), at {
+			targets = append(targets, path.Join(at, "src/lib", spec[len("$lib"):]))
+		}
+	}
+	return targets
 }
 
 // module returns the source file for a path that may lack its extension, or
@@ -70,6 +91,8 @@ func (l *layout) module(name string) string {
 func (l *layout) file(name string) string {
 	stem := name
 	switch ext := path.Ext(name); ext {
+	case ".vue", ".svelte", ".astro":
+		return l.first(name, "", ".ts", ".js")
 	case ".js", ".jsx":
 		stem = strings.TrimSuffix(name, ext)
 	case ".mjs", ".cjs":
@@ -79,7 +102,7 @@ func (l *layout) file(name string) string {
 	if file := l.first(stem, ".ts", ".tsx", ".js", ".jsx", ".d.ts"); file != "" {
 		return file
 	}
-	return l.first(name, "", ".mts", ".mjs", ".cts", ".cjs")
+	return l.first(name, "", ".mts", ".mjs", ".cts", ".cjs", ".vue")
 }
 
 func (l *layout) folder(dir string) string {

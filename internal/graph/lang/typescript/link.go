@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/markup"
 	"github.com/byleave/byleave/internal/graph/lang/script"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
@@ -31,15 +32,11 @@ func (Language) Check(p lang.Project, suspects lang.Suspects, emit func(int, []l
 }
 
 func sites(path string, src []byte) *script.Builder {
-	tree, err := parse(path, src)
-	if err != nil {
+	f, err := parse(path, src)
+	if err != nil || syntax.Crowded(f.found.List) != "" {
 		return nil
 	}
-	found := findDeclarations(tree.Root())
-	if syntax.Crowded(found.List) != "" {
-		return nil
-	}
-	return translate(tree.Root(), found, isJavaScript(path), true)
+	return translate(f, true)
 }
 
 // modulePath implements [script.Dialect.ModulePath].
@@ -47,14 +44,20 @@ func modulePath(from, spec string) string {
 	if !strings.HasPrefix(spec, ".") {
 		return ""
 	}
-	return "/" + path.Join(path.Dir(from), strings.TrimSuffix(spec, ".js"))
+	if path.Ext(spec) == ".js" || markup.FrameworkOf(spec) != "" {
+		spec = strings.TrimSuffix(spec, path.Ext(spec))
+	}
+	return "/" + path.Join(path.Dir(from), spec)
 }
 
 var parsedPrelude = sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.ts", []byte(prelude)) })
 
 func dialect(p lang.Project) script.Dialect {
+	l := newLayout(p)
 	return script.Dialect{
-		Resolve:    newLayout(p).resolve,
+		Resolve:    l.resolve,
+		Ambient:    l.ambient,
+		Namesakes:  l.namesakes,
 		Hidden:     func(name string) bool { return strings.TrimPrefix(name, script.TypeName("")) == "default" },
 		Prelude:    parsedPrelude,
 		Common:     commonNames,

@@ -115,15 +115,24 @@ func (e entryPoints) targets(spec string) (targets []string) {
 
 // aliases are the baseUrl and paths that a tsconfig.json ends up with.
 type aliases struct {
-	baseURL  string
-	paths    entryPoints
-	pathsDir string // of the file that set paths
+	baseURL   string
+	paths     entryPoints
+	pathsDir  string // of the file that set paths
+	configDir string // of the file that extends all the others
+}
+
+// locate returns the path for a setting that is relative to dir.
+func (a aliases) locate(dir, setting string) string {
+	if rest, ok := strings.CutPrefix(setting, "${configDir}"); ok {
+		return path.Join(a.configDir, rest)
+	}
+	return path.Join(dir, setting)
 }
 
 func (a aliases) targets(spec string) []string {
 	targets := a.paths.targets(spec)
 	for i, target := range targets {
-		targets[i] = path.Join(cmp.Or(a.baseURL, a.pathsDir), target)
+		targets[i] = a.locate(cmp.Or(a.baseURL, a.pathsDir), target)
 	}
 	if a.baseURL != "" {
 		targets = append(targets, path.Join(a.baseURL, spec))
@@ -142,9 +151,9 @@ func (l *layout) aliasesFor(dir string) []aliases {
 		switch base := path.Base(name); {
 		case path.Dir(name) != dir:
 		case base == "tsconfig.json", base == "jsconfig.json":
-			main = append(main, l.readConfig(name, aliases{}, nil))
+			main = append(main, l.readConfig(name, aliases{configDir: dir}, nil))
 		case strings.HasPrefix(base, "tsconfig."):
-			variants = append(variants, l.readConfig(name, aliases{}, nil))
+			variants = append(variants, l.readConfig(name, aliases{configDir: dir}, nil))
 		}
 	}
 	found := append(main, variants...)
@@ -182,7 +191,7 @@ func (l *layout) readConfig(name string, a aliases, extending []string) aliases 
 		a = l.readConfig(parent, a, append(extending, name))
 	}
 	if base := config.CompilerOptions.BaseURL; base != nil {
-		a.baseURL = path.Join(dir, *base)
+		a.baseURL = a.locate(dir, *base)
 	}
 	if paths := config.CompilerOptions.Paths; paths != nil {
 		a.paths = paths

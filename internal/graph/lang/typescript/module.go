@@ -17,8 +17,18 @@ func (t *translator) module(source syntax.Node) *expr {
 		return nil
 	}
 	module := t.Import(keyName(source))
-	t.Use(module, lang.Imports, t.place(source))
+	t.Use(module, lang.Imports, t.importPlace(source))
 	return module
+}
+
+// importPlace is place for a part of an import. A statement belongs to its file,
+// though a component is declared around it.
+func (t *translator) importPlace(n syntax.Node) script.Place {
+	at := t.place(n)
+	if t.component != nil && n.Parent().Kind() != "arguments" {
+		at.Offset = -1
+	}
+	return at
 }
 
 // required returns what require gives: module.exports if that was replaced, and
@@ -30,7 +40,7 @@ func (t *translator) required(source syntax.Node) *expr {
 
 // importName returns the value and the type that a module exports under a name.
 func (t *translator) importName(module *expr, name string, at syntax.Node) (value, typ *expr) {
-	place := t.place(at)
+	place := t.importPlace(at)
 	place.Text = name
 	return t.Match(module, name, lang.Imports, place), t.Match(module, script.TypeName(name), lang.Imports, place)
 }
@@ -58,9 +68,28 @@ func (t *translator) importStatement(n syntax.Node) {
 			for spec := range c.Children() {
 				value, typ := t.importName(module, keyName(spec.Field("name")), spec)
 				t.bindImport(spec.Last(), value, typ)
+				t.importFromFramework(keyName(n.Field("source")), spec)
 			}
 		}
 	}
+}
+
+// importFromFramework binds a name from a module that is not in the repository, and is known all the same.
+func (t *translator) importFromFramework(module string, spec syntax.Node) {
+	name := keyName(spec.Field("name"))
+	var library *expr
+	switch module {
+	case "#imports", "#components": // where Nuxt gathers what needs no import
+		t.bindImport(spec.Last(), t.Global(name, nil), t.Global(script.TypeName(name), nil))
+		return
+	case "vue":
+		library = t.Global(vueLibrary, nil)
+	case "svelte/store":
+		library = t.Global(svelteLibrary, nil)
+	default:
+		return
+	}
+	t.bindImport(spec.Last(), t.Member(library, name), t.Member(library, script.TypeName(name)))
 }
 
 // export adds a name to the module or namespace. Either meaning may be nil.
@@ -180,7 +209,7 @@ func (t *translator) assignment(n syntax.Node) *expr {
 	var want *expr
 	if isName(left) {
 		want = t.reference(left, lang.Uses)
-		if want.N&script.Typed == 0 {
+		if want == nil || want.Op != script.Binding || want.N&script.Typed == 0 {
 			want = nil
 		}
 	}

@@ -11,11 +11,14 @@ import (
 
 // Outline implements [lang.Language].
 func (Language) Outline(path string, src []byte) lang.Outline {
-	tree, err := parse(path, src)
-	if err != nil {
+	f, err := parse(path, src)
+	switch {
+	case err != nil:
 		return lang.Outline{Broken: true}
+	case f.component != nil:
+		return f.component.outline(f)
 	}
-	return rules.Outline(tree, findDeclarations(tree.Root()).List)
+	return rules.Outline(f.tree, f.found.List)
 }
 
 var rules = syntax.Rules{
@@ -38,9 +41,11 @@ var rules = syntax.Rules{
 		Self:     []string{"this"},
 		Module:   []string{"exports", "module.exports", "globalThis", "global", "window"},
 		Inner:    []string{"prototype", "__proto__"},
-		Mutators: []string{"add", "clear", "copyWithin", "delete", "fill", "pop", "push", "reverse", "set", "shift", "sort", "splice", "unshift"},
+		Mutators: mutators,
 	},
 }
+
+var mutators = []string{"add", "clear", "copyWithin", "delete", "fill", "pop", "push", "reverse", "set", "shift", "sort", "splice", "unshift"}
 
 // holdsStatements reports whether a line break may be all that parts n's children.
 func holdsStatements(n syntax.Node) bool {

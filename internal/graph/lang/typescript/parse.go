@@ -4,9 +4,12 @@ package typescript
 
 import (
 	"path"
+	"strings"
 
 	grammars "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 
+	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/markup"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
@@ -17,12 +20,48 @@ var (
 	jsxGrammar   = syntax.Grammar{Language: grammars.LanguageTSX, Mends: jsxMends}
 )
 
-func parse(name string, src []byte) (*syntax.Tree, error) {
+func grammarOf(name string) *syntax.Grammar {
 	switch path.Ext(name) {
 	case ".ts", ".mts", ".cts":
-		return plainGrammar.Parse(src)
+		return &plainGrammar
 	}
-	return jsxGrammar.Parse(src)
+	return &jsxGrammar
+}
+
+// A file is a syntax tree with its declarations.
+type file struct {
+	tree       *syntax.Tree
+	found      *declarations
+	javaScript bool
+	component  *component // if it is one
+}
+
+func parse(name string, src []byte) (*file, error) {
+	if framework := markup.FrameworkOf(name); framework != "" {
+		return readComponent(framework, src)
+	}
+	tree, err := grammarOf(name).Parse(src)
+	if err != nil {
+		return nil, err
+	}
+	return &file{tree: tree, found: findDeclarations(tree.Root()), javaScript: strings.Contains(path.Ext(name), "js")}, nil
+}
+
+func (f *file) decls() []lang.Decl {
+	decls := syntax.Decls(f.found.List)
+	if f.component != nil {
+		for i := range decls {
+			f.component.settle(&decls[i])
+		}
+	}
+	return decls
+}
+
+func (f *file) gap() string {
+	if f.component != nil {
+		return f.component.gap(f.tree)
+	}
+	return f.tree.Gap(harmless)
 }
 
 // harmless reports whether a syntax error is a slip within one declaration.

@@ -2,9 +2,9 @@
 
 package typescript
 
-// prelude describes how values pass through the built-in containers. What it
-// leaves out is taken to be foreign. The names in double underscores are those
-// of package script.
+// prelude describes how values pass through the built-in containers, and through
+// those of Vue and Svelte. What it leaves out is taken to be foreign. The names between
+// double underscores are those of package script.
 const prelude = `
 type Visit<T, R = void> = (item: T, index: number) => R
 interface Array<T> {
@@ -35,12 +35,36 @@ declare const Object: {
 	freeze<T>(value: T): T; assign<T, U>(to: T, from: U): T & U
 	values<T>(value: T): T[string][]; entries<T>(value: T): [string, T[string]][]
 }
+declare function defineProps<T>(): T
+declare function withDefaults<T>(props: T): T
+declare const $state: { <T>(value: T): T; raw<T>(value: T): T; snapshot<T>(value: T): T }
+declare const $derived: { <T>(value: T): T; by<T>(f: () => T): T }
+declare function defineModel<T>(): __vue.Ref<T>
+namespace __vue {
+	interface Ref<T> { value: T; __unwrapped__: T }
+	function ref<T>(value?: T): Ref<T>
+	function computed<T>(f: () => T, debug?: any): Ref<T>
+	function reactive<T>(value: T): T
+	export { Ref as ShallowRef, Ref as ComputedRef, ref as shallowRef, reactive as shallowReactive, reactive as readonly, reactive as markRaw }
+}
+namespace __svelte {
+	interface Readable<T> { subscribe(run: (value: T) => void): void; update(f: (value: T) => T): void }
+	function readable<T>(value?: T, start?: any): Readable<T>
+	export { Readable as Writable, readable as writable }
+}
 export {
+	__vue, __svelte, defineProps, defineModel, withDefaults, $state, $derived,
 	Array, Array as ReadonlyArray, Array as Iterable, Array as IterableIterator, Array as Generator,
 	Array as AsyncIterable, Array as AsyncIterableIterator, Array as AsyncGenerator,
 	Promise, Promise as PromiseLike, Map, Map as ReadonlyMap, Map as WeakMap, Set, Set as ReadonlySet, WeakRef, Record, Object,
 }
 `
+
+// The namespaces of the prelude.
+const (
+	vueLibrary    = "__vue"
+	svelteLibrary = "__svelte"
+)
 
 // commonNames are globals and members of the standard library, the web platform,
 // Node and the test runners.

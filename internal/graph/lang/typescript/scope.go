@@ -20,6 +20,10 @@ type translator struct {
 	declared   map[syntax.Node]*expr // the Decl for each node in declarations.Index
 	objects    map[*expr]*expr       // for a Binding, the Object or Class that assignments add members to
 	prototypes map[*expr]*expr
+
+	component *component // if the file is one
+	props     *expr      // the Union of the types of its props
+	template  *template  // once its scripts have been walked
 }
 
 // A context is what surrounds the code being walked. Code that changes it puts
@@ -36,8 +40,13 @@ type context struct {
 
 func (t *translator) restore(c context) { t.context = c }
 
-func (*translator) place(n syntax.Node) script.Place {
-	return script.Place{Offset: n.Start(), Line: n.Line(), Text: n.Text()}
+func (t *translator) place(n syntax.Node) script.Place {
+	at := script.Place{Offset: n.Start(), Line: n.Line(), Text: n.Text()}
+	if t.template != nil {
+		at.Offset = 0 // where the component starts
+		at.Line = t.component.Line(at.Line)
+	}
+	return at
 }
 
 func (t *translator) pushScope() {
@@ -45,22 +54,28 @@ func (t *translator) pushScope() {
 	t.types = &script.Scope{Parent: t.types}
 }
 
-func translate(root syntax.Node, found *declarations, javaScript, checking bool) *script.Builder {
+func translate(f *file, checking bool) *script.Builder {
 	t := &translator{
-		Builder:    script.NewBuilder(syntax.Decls(found.List)),
-		javaScript: javaScript,
-		declared:   make(map[syntax.Node]*expr, len(found.List)),
+		Builder:    script.NewBuilder(f.decls()),
+		javaScript: f.javaScript,
+		component:  f.component,
+		declared:   make(map[syntax.Node]*expr, len(f.found.List)),
 		objects:    map[*expr]*expr{},
 		prototypes: map[*expr]*expr{},
 	}
 	t.Checking = checking
-	for n, i := range found.Index {
+	for n, i := range f.found.Index {
 		t.declared[n] = t.Numbered(script.Decl, i)
 	}
 	top := &script.Scope{}
 	t.context = context{values: top, types: &script.Scope{}, vars: top, exports: t.Exports}
+	root := f.tree.Root()
+	if f.component != nil {
+		t.componentFile(root)
+		return t.Builder
+	}
 	t.statements(root)
-	if !javaScript && !root.Child("import_statement").Exists() && !root.Child("export_statement").Exists() {
+	if !f.javaScript && !root.Child("import_statement").Exists() && !root.Child("export_statement").Exists() {
 		t.exportAll(root, t.Globals)
 	}
 	return t.Builder
@@ -108,13 +123,20 @@ func boundName(ident syntax.Node) string {
 // statements walks a block in the current scope, whose names are visible from
 // its start.
 func (t *translator) statements(block syntax.Node) {
+	t.hoist(block)
+	t.walkChildren(block, nil)
+}
+
+// hoist declares the names of a block.
+func (t *translator) hoist(block syntax.Node) {
 	for n := range block.Children() {
-		if n.Kind() == "import_statement" {
-			t.importStatement(n)
-			continue
-		}
 		values := t.values
-		if n.Kind() == "variable_declaration" {
+		switch n.Kind() {
+		case "import_statement":
+			t.importStatement(n)
+		case "labeled_statement":
+			t.declareReactive(n)
+		case "variable_declaration":
 			values = t.vars
 		}
 		eachDeclared(n, func(ident syntax.Node, in space) {
@@ -125,9 +147,6 @@ func (t *translator) statements(block syntax.Node) {
 				t.declare(t.types, ident)
 			}
 		})
-	}
-	for n := range block.Children() {
-		t.walk(n, nil)
 	}
 }
 
@@ -166,7 +185,7 @@ func (t *translator) valueNamed(name string) *expr {
 	if e := t.values.Lookup(name); e != nil {
 		return e
 	}
-	return t.Global(name, nil)
+	return t.freeName(name)
 }
 
 func (t *translator) typeNamed(name string) *expr {

@@ -3,9 +3,11 @@
 package typescript
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
@@ -13,10 +15,15 @@ import (
 type surveyor struct {
 	*syntax.Survey
 	exported bool // something has been assigned to module.exports
+	stores   bool // $name is the value of the store called name
 }
 
 func survey(s *syntax.Survey, root syntax.Node) {
 	v := surveyor{Survey: s}
+	v.file(root)
+}
+
+func (v *surveyor) file(root syntax.Node) {
 	v.prologue(root)
 	for n := range root.Descendants() {
 		v.visit(n)
@@ -50,10 +57,10 @@ func (v *surveyor) visit(n syntax.Node) {
 	case "assignment_expression", "augmented_assignment_expression":
 		v.assignment(n)
 	case "update_expression":
-		v.Assign(n.Field("argument"), n)
+		v.assign(n.Field("argument"), n)
 	case "unary_expression":
 		if n.Field("operator").Kind() == "delete" {
-			v.Assign(n.Field("argument"), n)
+			v.assign(n.Field("argument"), n)
 		}
 	case "call_expression":
 		v.call(n)
@@ -94,9 +101,27 @@ func (v *surveyor) assignment(n syntax.Node) {
 			v.Bind(syntax.Global, "", n, left)
 		}
 	} else {
-		v.Assign(left, n)
+		v.assign(left, n)
 	}
 	v.exported = v.exported || isExports(left) || isExports(left.Field("object"))
+}
+
+// assign reports that site assigns to targets, and so to the stores that they read.
+func (v *surveyor) assign(targets, site syntax.Node, text ...syntax.Node) {
+	v.Assign(targets, site, text...)
+	v.EachTarget(targets, func(target syntax.Node) { v.alterStore(target, site, text...) })
+}
+
+func (v *surveyor) alterStore(target, site syntax.Node, text ...syntax.Node) {
+	if !v.stores {
+		return
+	}
+	for target.First().Exists() {
+		target = target.First()
+	}
+	if name, ok := strings.CutPrefix(lang.Spelling(target.Text()), "$"); ok && name != "" {
+		v.Bind(syntax.Global, name, site, text...)
+	}
 }
 
 // object finds the properties that take the place of a literal's own methods, or
@@ -137,12 +162,17 @@ func (v *surveyor) call(n syntax.Node) {
 	switch function.Text() {
 	case "Object.assign", "Object.defineProperties", "Object.setPrototypeOf":
 		v.Patch(first, syntax.Node{}, n)
+		v.alterStore(first, n)
 	case "Object.defineProperty", "Reflect.defineProperty", "Reflect.deleteProperty", "Reflect.set":
 		v.Patch(first, first.Next(), n)
+		v.alterStore(first, n)
 	case "eval":
 		v.Bind(syntax.Global, "", n)
 	default:
 		v.Call(function.Field("object"), function.Field("property"), n)
+		if slices.Contains(mutators, function.Field("property").Text()) {
+			v.alterStore(function, n)
+		}
 	}
 }
 
@@ -155,7 +185,7 @@ func (v *surveyor) declare(n syntax.Node) {
 		left := n.Field("left")
 		switch n.Field("kind").Kind() {
 		case "":
-			v.Assign(left, n, left, n.Field("right"))
+			v.assign(left, n, left, n.Field("right"))
 		case "var":
 			v.variable(left, n, true, left, n.Field("right"))
 		default:

@@ -14,7 +14,7 @@ func TestResolution(t *testing.T) { scripttest.Resolution(t, Language{}) }
 func TestSurface(t *testing.T) { scripttest.Surface(t, Language{}) }
 
 func FuzzLanguage(f *testing.F) {
-	scripttest.Fuzz(f, Language{}, "a.ts", "b.jsx", "package.json", "tsconfig.json")
+	scripttest.Fuzz(f, Language{}, "a.ts", "b.jsx", "c.vue", "d.svelte", "e.astro", "nuxt.config.ts", "package.json", "tsconfig.json")
 }
 
 func TestBodyEditKeepsSurface(t *testing.T) {

@@ -34,13 +34,14 @@ type Project struct {
 	asked            sync.Map
 }
 
-// NewProject parses the files. Those in JSON are its manifests.
+// NewProject parses the files. Those in JSON are its manifests, and a tool's config is both.
 func NewProject(language lang.Language, content map[string]string) *Project {
 	p := &Project{language: language, content: content}
 	for _, name := range slices.Sorted(maps.Keys(content)) {
-		if path.Ext(name) == ".json" {
+		if path.Ext(name) == ".json" || strings.Contains(name, ".config.") {
 			p.manifests = append(p.manifests, name)
-		} else {
+		}
+		if path.Ext(name) != ".json" {
 			p.files = append(p.files, name)
 			p.units = append(p.units, language.Parse(name, []byte(content[name])))
 		}
@@ -200,7 +201,7 @@ func Surface(t *testing.T, language lang.Language) {
 			from := words[random.IntN(len(words))]
 			content := maps.Clone(c.content)
 			content[name] = text[:at[0]] + text[from[0]:from[1]] + text[at[1]:]
-			if language.Parse(name, []byte(content[name])).Surface != before.units[i].Surface {
+			if language.Parse(name, []byte(content[name])).Surface != before.units[i].Surface || slices.Contains(before.manifests, name) {
 				changed++
 				continue
 			}
