@@ -22,7 +22,8 @@ func (r *Report) Text(colour bool) string {
 		b.WriteString(label + text.Lines(f.Message, "       | ") + "\n")
 	}
 	for _, g := range r.Grants {
-		fmt.Fprintf(&b, "%s%s: %s %s from %s", paint.Green("granted  "), text.Line(text.Cut(strings.Join(g.Paths, ", "), 400)), g.noun(), text.Short(g.ID), g.Approver)
+		paths := text.Line(text.Cut(strings.Join(g.Paths, ", "), 400))
+		fmt.Fprintf(&b, "%s%s: %s %s from %s", paint.Green("granted  "), paths, g.noun(), text.Short(g.ID), g.Approver)
 		if why := g.why(); why != "" {
 			fmt.Fprintf(&b, " (%s)", text.Line(why))
 		}

@@ -13,7 +13,8 @@ import (
 // the commit tip. A policy that is missing or invalid is an error.
 //
 // Whoever wrote tip chose the approvers, so take it from the protected branch on
-// the team's remote, and never from the change that is being judged.
+// the team's remote, and never from the change that is being judged. For a branch
+// that the policy lists in targets, that is the default branch, which has the keys.
 func TrustAt(repo *refs.Repo, target string, tip refs.ID, now time.Time) (Trust, error) {
 	if tip == "" {
 		return Trust{}, fmt.Errorf("no commit was given for %s; see that the branch exists and is fetched", target)

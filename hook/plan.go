@@ -58,7 +58,8 @@ func (p *plan) update(dir, name string, follow bool, step func(*change.File)) {
 	for _, at := range places {
 		step(p.file(at))
 	}
-	if abs := resolve(join(dir, name), follow); len(places) == 0 {
+	if len(places) == 0 {
+		abs := resolve(join(dir, name), follow)
 		f := change.File{After: p.current(abs)}
 		step(&f)
 		p.outside[abs] = f.After

@@ -15,7 +15,8 @@ func (a *app) completionCommand() *cli.Command {
 		Name: "completion", Category: setting, Usage: "print the completion script for a shell",
 		ArgsUsage: "bash|zsh|fish|powershell",
 		Description: "Put one of these in your shell's start-up file:\n\n" +
-			"eval \"$(byleave completion bash)\"\nsource <(byleave completion zsh)\nbyleave completion fish | source\nbyleave completion powershell | Out-String | Invoke-Expression",
+			"eval \"$(byleave completion bash)\"\nsource <(byleave completion zsh)\n" +
+			"byleave completion fish | source\nbyleave completion powershell | Out-String | Invoke-Expression",
 		Before: arguments(1, 1),
 		Action: a.completion,
 	}

@@ -18,7 +18,8 @@ import (
 func (a *app) hookCommand() *cli.Command {
 	return &cli.Command{
 		Name: "hook", Category: forProgram, Usage: "judge one event of a coding agent, read from stdin",
-		Description: "byleave init registers this with each agent. It prints nothing to let an edit\nthrough, refuses through JSON, and lets the edit through if it fails itself.",
+		Description: "byleave init registers this with each agent. It prints nothing to let an edit\n" +
+			"through, refuses through JSON, and lets the edit through if it fails itself.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "agent", Usage: "the caller's `NAME`, where the payload does not tell"},
 			&cli.StringFlag{Name: "event", Usage: "the event's `NAME`, where the payload does not tell"},

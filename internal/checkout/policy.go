@@ -90,7 +90,8 @@ func (c *Checkout) combinedPolicy(main, t Target) (*policy.Policy, error) {
 			return nil, nil
 		}
 		d := cache.NewDecoder(value)
-		if p := policy.Get(d); d.Err() == nil {
+		p := policy.Get(d)
+		if d.Err() == nil {
 			return p, nil
 		}
 	}
