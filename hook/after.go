@@ -40,6 +40,7 @@ func (c *call) after() {
 			c.attempt(t, func() error { return c.report(t, paths) })
 			c.attempt(t, func() error { return c.adviseOfBreaks(t, paths) })
 			c.runEditCommands(t, paths)
+			c.surveyIfDue(t)
 		}
 		if t.policy != nil {
 			if advice, ok := t.journal.TakePostponed(); ok {

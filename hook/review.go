@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/collision"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/refs"
 )
@@ -16,7 +17,9 @@ type review struct {
 }
 
 func (c *call) review(t *tree, stage judge.Stage, files []*change.File) *review {
-	verdict := judge.Judge(t.work.Case(stage, files))
+	k := t.work.Case(stage, files)
+	k.Nearby = func(f *change.File) []judge.ChangedNearby { return collision.Touched(t.Checkout, f) }
+	verdict := judge.Judge(k)
 	for _, failure := range verdict.Failures {
 		c.failOpen(t, failure)
 		if failure.Guard == judge.Gate && c.session.FirstTime(t.Repo.CacheDir(), "build the index") {

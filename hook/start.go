@@ -30,6 +30,7 @@ func (c *call) start() {
 	c.attempt(t, func() error { return briefTask(&b, t) })
 	c.attempt(t, func() error { return briefRefusal(&b, t) })
 	c.attempt(t, func() error { return briefNeighbours(&b, t) })
+	c.attempt(t, func() error { return briefCollisions(&b, t) })
 	c.attempt(t, func() error { return c.upkeep(t) })
 	for _, said := range advise.Run(t.Checkout, t.policy, policy.AtStart, nil) {
 		b.WriteString(said + "\n")

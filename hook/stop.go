@@ -38,6 +38,7 @@ func (c *call) stopIn(t *tree) error {
 	unfinished := func(files []*change.File) []judge.Finding { return c.unfinished(t, files) }
 	findings, err := onBranch(t, files, unfinished(files), unfinished)
 	findings = append(findings, c.brokenAtStop(t, files)...)
+	findings = append(findings, c.collidedAtStop(t, files)...)
 	said := c.session.Recall(t.Checkout).Stopped
 	findings = slices.DeleteFunc(findings, func(f judge.Finding) bool { return slices.Contains(said, stopKey(f)) })
 	if len(findings) == 0 {

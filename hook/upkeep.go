@@ -10,10 +10,11 @@ import (
 // upkeepPeriod is how often upkeep is done for an agent without a session start.
 const upkeepPeriod = 15 * time.Minute
 
-// upkeep has the logs and the index refreshed, and clears out old sessions.
+// upkeep has the logs, the index and the survey of neighbours refreshed, and clears out old sessions.
 func (c *call) upkeep(t *tree) error {
 	c.fetch(t)
 	c.background(t, "index")
+	c.survey(t)
 	return session.Prune(t.Checkout)
 }
 

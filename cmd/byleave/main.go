@@ -59,6 +59,7 @@ func (a *app) commands() []*cli.Command {
 		a.doctorCommand(),
 		a.blastRadiusCommand(),
 		a.impactCommand(),
+		a.collisionsCommand(),
 		a.whyCommand(),
 		a.contextCommand(),
 		a.gateCommand(),

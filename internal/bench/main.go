@@ -36,7 +36,7 @@ func main() {
 		return
 	}
 	b := new(bench)
-	only := flag.String("only", "", "run only these `parts`: hook, rules, keys, board, inbox, check, receive, index, scale, growth, breaks")
+	only := flag.String("only", "", "run only these `parts`: hook, rules, keys, board, inbox, check, receive, index, scale, growth, breaks, collisions")
 	repos := flag.String("repos", "", "git `repositories` to index, separated by spaces")
 	flag.StringVar(&b.codegraph, "codegraph", "", "the codegraph `program` to compare the index with")
 	flag.StringVar(&b.large, "large", "", "a `folder` of a million lines of Go or more")
@@ -67,6 +67,7 @@ func main() {
 		{"scale", b.scale},
 		{"growth", b.growth},
 		{"breaks", b.breaks},
+		{"collisions", b.collisions},
 	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), part.name) {
 			fmt.Printf("\n%s\n", part.name)

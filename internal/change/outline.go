@@ -47,3 +47,31 @@ func (s *side) count(declarations map[Symbol]int, each int) {
 		declarations[Symbol{Name: shape.Name, Kind: shape.Kind}] += each
 	}
 }
+
+// SymbolAt returns the name of the innermost symbol around a line of the new file, or "".
+func (f *File) SymbolAt(line int) (name string) {
+	o, err := f.outline()
+	if err != nil {
+		return ""
+	}
+	for _, shape := range o.after.Shapes {
+		if shape.Line <= line && line <= shape.EndLine {
+			name = shape.Name
+		}
+	}
+	return name
+}
+
+// Members returns the simple names of a symbol's members in the old file.
+func (f *File) Members(name string) (members []string) {
+	o, err := f.outline()
+	if err != nil {
+		return nil
+	}
+	for _, shape := range o.before.Shapes {
+		if shape.Parent >= 0 && o.before.Shapes[shape.Parent].Name == name {
+			members = append(members, simpleName(shape.Name))
+		}
+	}
+	return members
+}

@@ -173,3 +173,9 @@ func placeholders(literal string) (found []string) {
 	}
 	return found
 }
+
+// Rewrites reports whether a touch changes a symbol's own text, by more than a new member.
+// Two such changes to one symbol are likely to be at odds.
+func (f *File) Rewrites(t Touch) bool {
+	return t.How != Context && t.How != Unparsed && f.Slight(t) != NewMember
+}

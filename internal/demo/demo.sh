@@ -177,4 +177,15 @@ expect 0 'landed' ana byleave inbox
 expect 0 'ratifies' ana byleave grant --landed "$(git rev-parse HEAD)" --yes
 expect 0 'ratified' ana byleave log --limit 1
 
+scene "COLLISION: one work tree changes a signature, while another adds a call"
+cd "$DEMO/agent"
+git fetch -q origin && git switch -qc add-tax origin/main
+quietly git worktree add -b gift-cards "$DEMO/second" origin/main
+for file in shop/*.go; do
+	sed 's/Price(n int)/Price(n, tax int)/; s/Price(n)/Price(n, 0)/' "$file" >"$DEMO/out" && cat "$DEMO/out" >"$file"
+done
+printf 'package shop\n\nfunc Gift() int { return Price(1) }\n' >"$DEMO/second/shop/Gift.go"
+expect 0 'breaks your shop/Gift.go:3' second byleave collisions
+expect 0 'breaks their shop/Gift.go:3' agent byleave collisions
+
 printf '\nEvery step ended as it should.\n'

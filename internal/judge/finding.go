@@ -97,6 +97,19 @@ type (
 type (
 	// Claimed is a change to code that another task has declared.
 	Claimed struct{ Claim board.Claim }
+	// ChangedNearby is a change to a symbol that a neighbour has changed too.
+	ChangedNearby struct {
+		Neighbour string // in words
+		Name      string
+		How       change.How // the neighbour's change
+	}
+	// Collided is the references to one symbol that stop working once the change meets a
+	// neighbour's. With Theirs, the references are the neighbour's, and else the change to the symbol is.
+	Collided struct {
+		Neighbour string // in words
+		Breaks    []breaks.Break
+		Theirs    bool
+	}
 	// Undeclared is a change outside the task's declaration.
 	Undeclared struct{ Item scope.Item }
 	// MissingTrailer is a commit that relies on a grant which the check would not find.

@@ -21,6 +21,7 @@ const (
 	Trailer    Guard = "trailer"
 	Pins       Guard = "pin"
 	Callers    Guard = "callers"
+	Collision  Guard = "collision"
 	Signing    Guard = "signing"
 	Stop       Guard = "stop"
 	Validity   Guard = "policy"
@@ -81,8 +82,8 @@ var guards = []guard{{
 }, {
 	name:     Overlap,
 	Traits:   Traits{InHook: true},
-	settings: always(policy.Nudge, "another open task has declared the code"),
-	perFile:  []fileGuard{(*trial).overlap},
+	settings: always(policy.Nudge, "another open task has declared the code, or a neighbour has changed the symbol"),
+	perFile:  []fileGuard{(*trial).overlap, (*trial).overlapNearby},
 }, {
 	name:     Scope,
 	Traits:   Traits{InHook: true},
@@ -100,6 +101,10 @@ var guards = []guard{{
 	name:     Callers,
 	Traits:   Traits{InHook: true},
 	settings: always(policy.Nudge, "the agent stops, and a reference that it has broken is not mended"),
+}, {
+	name:     Collision,
+	Traits:   Traits{InHook: true},
+	settings: always(policy.Nudge, "the agent stops, and its changes and a neighbour's together break a reference"),
 }, {
 	name:     Signing,
 	Traits:   Traits{InHook: true},

@@ -55,6 +55,8 @@ type Case struct {
 	Ranks func() (*graph.Graph, error)
 	// Declared returns the current task's scope, and others' claims on a path.
 	Declared func(path string) (own []scope.Item, others []board.Claim, err error)
+	// Nearby returns the symbols of a file that neighbours have changed.
+	Nearby func(*change.File) []ChangedNearby
 }
 
 // Permits is the grants that a change may use for one path.

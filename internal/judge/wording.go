@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/byleave/byleave/internal/breaks"
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -178,6 +179,29 @@ func (d Claimed) sentence(f Finding) string {
 		text.Line(f.Path), text.Line(text.Cut(c.Owner, 80)), c.Item, text.Short(c.Task), text.Cut(c.Title, maxQuote))
 }
 
+func (d ChangedNearby) sentence(f Finding) string {
+	did := "changed the " + string(d.How) + " of"
+	switch d.How {
+	case change.Addition:
+		did = "added"
+	case change.Deletion:
+		did = "removed, renamed or moved"
+	}
+	return fmt.Sprintf("Unlanded work in %s has already %s %s. Your changes may collide", d.Neighbour, did, text.Line(f.Symbol))
+}
+
+func (d Collided) sentence(f Finding) string {
+	references := text.Count(len(d.Breaks), "reference")
+	if d.Theirs {
+		return fmt.Sprintf("Once merged, your change to %s breaks %s written in %s", text.Line(f.Symbol), references, d.Neighbour)
+	}
+	return fmt.Sprintf("Once merged, the change to %s in %s breaks %s that you wrote", text.Line(f.Symbol), d.Neighbour, references)
+}
+
+func (d Collided) background(Finding) []string {
+	return append(breakLines(d.Breaks, "collisions"), "Whichever lands second must be mended. The neighbour's files are not yours to edit.")
+}
+
 func (d Undeclared) sentence(Finding) string {
 	return d.Item.String() + " is outside your task's declaration"
 }
@@ -199,12 +223,15 @@ func (d Broken) sentence(f Finding) string {
 	return "The change to " + text.Line(f.Symbol) + verb + text.Count(len(d.Breaks), "reference")
 }
 
-func (d Broken) background(Finding) (lines []string) {
-	for _, b := range d.Breaks[:min(len(d.Breaks), maxCallers)] {
+func (d Broken) background(Finding) []string { return breakLines(d.Breaks, "impact") }
+
+// breakLines lists the first few breaks, and names the command that lists the rest.
+func breakLines(list []breaks.Break, command string) (lines []string) {
+	for _, b := range list[:min(len(list), maxCallers)] {
 		lines = append(lines, fmt.Sprintf("  %s:%d: %s", text.Line(b.Path), b.Line, text.Line(text.Cut(b.Why, 2*maxQuote))))
 	}
-	if rest := len(d.Breaks) - len(lines); rest > 0 {
-		lines = append(lines, fmt.Sprintf("  and %d more: byleave impact lists them", rest))
+	if rest := len(list) - len(lines); rest > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more: byleave %s lists them", rest, command))
 	}
 	return lines
 }

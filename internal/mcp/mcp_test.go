@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"path/filepath"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -42,7 +43,7 @@ func TestTheSchemaIsSmallAndNoToolGrants(t *testing.T) {
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}
-	want := []string{"ask", "declare", "get_blast_radius", "get_board", "get_context_for_task", "get_pr_impact", "get_why_context"}
+	want := []string{"ask", "declare", "get_blast_radius", "get_board", "get_collisions", "get_context_for_task", "get_pr_impact", "get_why_context"}
 	slices.Sort(names)
 	if !slices.Equal(names, want) {
 		t.Errorf("tools = %v", names)
@@ -83,6 +84,10 @@ func TestTools(t *testing.T) {
 	call("get_pr_impact", `{}`, false, "Nothing has changed")
 	b.Write(root, "auth/token.go", "package auth\nfunc Verify(int) {}\n")
 	call("get_pr_impact", `{}`, false, "Broken references")
+	sibling := filepath.Join(t.TempDir(), "sibling")
+	b.Git(root, "worktree", "add", "-q", "-b", "sibling", sibling)
+	b.Write(sibling, "auth/new.go", "package auth\nfunc New() { Verify() }\n")
+	call("get_collisions", `{}`, false, "breaks their auth/new.go:2")
 	call("get_pr_impact", `{"target":"nowhere"}`, true, "no branch")
 	call("declare", `{"scope":[],"reason":"none"}`, true, "scope is empty")
 	call("declare", `{"scope":["infra/db.tf"],"reason":"raise pool size"}`, false, "Ask ana")

@@ -72,6 +72,10 @@ func (s server) addTools() {
 		shown(func(c *checkout.Checkout, in impactInput) (query.ImpactResult, error) {
 			return query.Impact(c, in.Target)
 		}))
+	add(s, question("get_collisions",
+		"Where your changes would conflict with, or break, unlanded work in other work trees and fetched branches. "+
+			"Call after you change a signature, and before you finish."),
+		shown(func(c *checkout.Checkout, _ struct{}) (query.CollisionsResult, error) { return query.Collisions(c) }))
 	add(s, question("get_board", "The team's open tasks, and what each has declared that it will change."), board)
 	add(s, &sdk.Tool{
 		Name: "declare",
