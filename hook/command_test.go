@@ -200,6 +200,7 @@ func TestBackgroundWork(t *testing.T) {
 	called := s.background()
 	s.start("startup")
 	called("index")
+	called("collisions")
 	called("sync")
 	s.tryWrite("infra/a.tf", "x").refuses(blocked)
 	called("sync")
@@ -209,6 +210,7 @@ func TestBackgroundWork(t *testing.T) {
 	for range 2 {
 		s.send(cascade)
 		called("index")
+		called("collisions")
 		called("sync")
 		s.send(cascade)
 		s.wait(time.Hour)
@@ -217,6 +219,7 @@ func TestBackgroundWork(t *testing.T) {
 	s.Git("config", "byleave.autofetch", "false")
 	s.start("startup")
 	called("index")
+	called("collisions")
 	if left, _ := filepath.Glob(s.options.Executable + ".*"); len(left) > 0 {
 		t.Errorf("also started: %q", left)
 	}

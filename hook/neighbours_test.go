@@ -109,3 +109,25 @@ func TestBriefingNamesNeighboursAndCollisions(t *testing.T) {
 	s.start("startup").advises("(theirs): shop/price.go", "1 collision", "breaks your shop/gift.go:4")
 	s.sibling("third").start("startup").advises("(theirs): shop/price.go", "(mine): shop/gift.go").omits("breaks")
 }
+
+func TestWorkTreesAreSurveyedOnceAMinute(t *testing.T) {
+	s := begin(t, team.Spec{})
+	called := s.background()
+	noted := s.Path(".git/byleave/main/surveyed")
+	s.write("NOTES.md", "alone\n")
+	if _, err := os.Stat(noted); err == nil {
+		t.Error("a lone work tree was surveyed after an edit")
+	}
+	s.sibling("theirs")
+	s.write("NOTES.md", "one\n")
+	called("collisions")
+	first, err := os.Stat(noted)
+	s.must(err)
+	s.write("NOTES.md", "two\n")
+	if second, _ := os.Stat(noted); !os.SameFile(first, second) {
+		t.Error("surveyed twice in a minute")
+	}
+	s.wait(time.Minute)
+	s.stop().silent()
+	called("collisions")
+}

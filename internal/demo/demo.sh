@@ -169,14 +169,6 @@ git fetch -q origin && git switch -qc next-job origin/main
 quietly byleave sync # the hook does this in the background, which is off here
 edit 'blocked on purpose' infra/db.tf 50 500
 
-scene "An emergency goes past the check, and stays in the inbox until Ana ratifies it"
-cd "$DEMO/ci"
-echo 'pool_size = 80' >infra/db.tf
-git commit -qam 'Stop the outage' && git push -q origin main
-expect 0 'landed' ana byleave inbox
-expect 0 'ratifies' ana byleave grant --landed "$(git rev-parse HEAD)" --yes
-expect 0 'ratified' ana byleave log --limit 1
-
 scene "COLLISION: one work tree changes a signature, while another adds a call"
 cd "$DEMO/agent"
 git fetch -q origin && git switch -qc add-tax origin/main
@@ -186,6 +178,20 @@ for file in shop/*.go; do
 done
 printf 'package shop\n\nfunc Gift() int { return Price(1) }\n' >"$DEMO/second/shop/Gift.go"
 expect 0 'breaks your shop/Gift.go:3' second byleave collisions
-expect 0 'breaks their shop/Gift.go:3' agent byleave collisions
+echo
+echo 'the agent in second, which wrote shop/Gift.go, is about to stop'
+event() { printf '{"session_id":"second","cwd":"%s","hook_event_name":%s}' "$DEMO/second" "$1" | byleave hook; }
+event '"PostToolUse","tool_name":"Write","tool_input":{"file_path":"'"$DEMO"'/second/shop/Gift.go","content":""}' >/dev/null
+answer=$(event '"Stop"')
+printf '%b\n' "$(printf %s "$answer" | sed -E 's/.*"reason":"//; s/"}$//')"
+printf %s "$answer" | grep -q 'that you wrote' || fail 'expected the hook to tell of the break'
+
+scene "An emergency goes past the check, and stays in the inbox until Ana ratifies it"
+cd "$DEMO/ci"
+echo 'pool_size = 80' >infra/db.tf
+git commit -qam 'Stop the outage' && git push -q origin main
+expect 0 'landed' ana byleave inbox
+expect 0 'ratifies' ana byleave grant --landed "$(git rev-parse HEAD)" --yes
+expect 0 'ratified' ana byleave log --limit 1
 
 printf '\nEvery step ended as it should.\n'

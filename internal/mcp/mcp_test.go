@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"path/filepath"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
