@@ -33,6 +33,10 @@ func (c *call) after() {
 				changed[t], err = t.journal.AfterCommand(kindOf(effects))
 				return err
 			})
+			if c.Background || effects.Background {
+				t.journal.LeftRunning()
+			}
+			c.reportSwitches(t)
 		}
 	}
 	for _, t := range c.trees {

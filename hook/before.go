@@ -25,6 +25,9 @@ func (c *call) before() {
 		edits, _ := agent.ParsePatch(patch.Text) // apply_patch will refuse it too
 		p.edits(patch.Dir, edits)
 	}
+	if p.refuseSwitches() {
+		return
+	}
 	var reviews []*review
 	for _, t := range c.trees {
 		if files := p.changes(t); len(files) > 0 {

@@ -21,6 +21,7 @@ func kindOf(e shell.Effects) session.CommandKind {
 // watch gets a work tree's journal ready for a shell command.
 func (c *call) watch(t *tree, kind session.CommandKind) error {
 	j := t.journal
+	c.noteSwitches(t)
 	err := j.BeforeCommand(kind)
 	if kind != session.Moving || err != nil {
 		return err

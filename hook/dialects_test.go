@@ -40,6 +40,8 @@ func TestEveryAgentInItsDialect(t *testing.T) {
 				s.t.Helper()
 				ok := out.exit == 0 && strings.Contains(out.stdout, mark) && strings.Contains(out.stdout, text)
 				switch {
+				case text == "" && agent.name == "cursor":
+					ok = out == output{stdout: "{}\n"}
 				case text == "":
 					ok = out == output{}
 				case mark == "":

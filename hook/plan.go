@@ -21,11 +21,11 @@ type plan struct {
 	order    []place
 	files    map[place]*change.File
 	cutShort bool                    // a folder outside the work trees had too many files to list
-	outside  map[string]change.State // by absolute path; only ever a source to copy from
+	outside  map[string]*change.File // by absolute path; a source to copy from, or an agent's settings
 }
 
 func (c *call) plan() *plan {
-	return &plan{call: c, files: map[place]*change.File{}, outside: map[string]change.State{}}
+	return &plan{call: c, files: map[place]*change.File{}, outside: map[string]*change.File{}}
 }
 
 // changes returns the files of a work tree that end up different, as git would store them.
@@ -60,9 +60,11 @@ func (p *plan) update(dir, name string, follow bool, step func(*change.File)) {
 	}
 	if len(places) == 0 {
 		abs := resolve(join(dir, name), follow)
-		f := change.File{After: p.current(abs)}
-		step(&f)
-		p.outside[abs] = f.After
+		if p.outside[abs] == nil {
+			now := change.OnDisk(abs)
+			p.outside[abs] = &change.File{Before: now, After: now}
+		}
+		step(p.outside[abs])
 	}
 }
 
@@ -74,14 +76,14 @@ func join(dir, name string) string {
 }
 
 // current returns what is at a resolved path after the steps so far.
-func (p *plan) current(abs string) change.State {
+func (p *plan) current(abs string) *change.File {
 	if at, ok := p.placeOf(abs); ok && p.files[at] != nil {
-		return p.files[at].After
+		return p.files[at]
 	}
-	if s, ok := p.outside[abs]; ok {
-		return s
+	if f, ok := p.outside[abs]; ok {
+		return f
 	}
-	return change.OnDisk(abs)
+	return &change.File{After: change.OnDisk(abs)}
 }
 
 // rewrite gives a file the content that edit makes of it. If the old content
@@ -115,7 +117,7 @@ func (p *plan) edits(dir string, edits []agent.Edit) {
 			p.update(dir, e.Path, true, apply)
 			continue
 		}
-		moved := change.File{After: p.current(resolve(join(dir, filepath.FromSlash(strings.ReplaceAll(e.Path, `\`, "/"))), true))}
+		moved := change.File{After: p.current(resolve(join(dir, filepath.FromSlash(strings.ReplaceAll(e.Path, `\`, "/"))), true)).After}
 		apply(&moved)
 		p.remove(dir, e.Path)
 		p.update(dir, e.MoveTo, true, func(f *change.File) { f.After = moved.After })
@@ -173,9 +175,9 @@ func (p *plan) write(w shell.Write) {
 			source := p.current(resolve(filepath.Join(w.From, name), name == "."))
 			// A source that is not there yet may be made by an earlier, opaque command.
 			p.update("", filepath.Join(w.Path, name), true, func(f *change.File) {
-				f.Vague = !source.Exists()
-				if !f.Vague {
-					f.After = source
+				f.Vague = source.Vague || !source.After.Exists()
+				if source.After.Exists() {
+					f.After = source.After
 				}
 			})
 		}

@@ -28,7 +28,7 @@ func (c *call) stop() {
 
 func (c *call) stopIn(t *tree) error {
 	j := t.journal
-	if _, err := j.CatchUp(); err != nil {
+	if err := j.EndTurn(); err != nil {
 		return err
 	}
 	files := j.Changes()

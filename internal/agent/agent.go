@@ -7,13 +7,17 @@
 // payloads of their own.
 //
 // [Install] and [Remove] plan changes to the agents' settings, rule files and
-// skills, and [Probes] gives a way to try what is installed.
+// skills. [Probes] gives a way to try what is installed, and [Machine.Switches]
+// finds the settings that keep it from running.
 //
 // Each agent is one file that implements the agent interface, and one entry in
 // the list below. The package writes nothing to disk and makes no verdict.
 package agent
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An agent is what byleave knows of one product.
 type agent interface {
@@ -31,6 +35,8 @@ type agent interface {
 	variables() []string
 	// setup lists what the agent needs in the repository, as planned so far.
 	setup(p *plan) setup
+	// keys lists the settings by which it can be kept from running the hook.
+	keys(m Machine) []key
 }
 
 // agents lists the agents, those with the most distinctive payloads first. Claude
@@ -49,13 +55,16 @@ func named(name string) (agent, bool) {
 	return all[i], true
 }
 
+func alphabetical() []agent {
+	return slices.SortedFunc(slices.Values(agents()), func(a, b agent) int { return strings.Compare(a.name(), b.name()) })
+}
+
 // Names lists the supported agents in alphabetical order.
 func Names() []string {
 	var names []string
-	for _, a := range agents() {
+	for _, a := range alphabetical() {
 		names = append(names, a.name())
 	}
-	slices.Sort(names)
 	return names
 }
 

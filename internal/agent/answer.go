@@ -58,14 +58,15 @@ func (e Event) CanNotify() bool { return e.channels().notice || e.CanAdvise() }
 func (e Event) LacksStartEvent() bool { return e.Agent == windsurf{}.name() && e.variant != devin }
 
 // Reply writes the answer in the caller's dialect and returns the hook's exit
-// code. An empty answer writes nothing.
+// code. An empty answer writes nothing, except to Cursor, which counts silence
+// as a failure of the hook.
 //
 // A text for which the agent has no channel takes the next best: a denial that
 // comes too late and a notice become advice, and advice joins a denial. A text
 // that still has no channel is dropped.
 func (e Event) Reply(a Answer, stdout, stderr io.Writer) (exit int) {
 	a = a.fit(e.channels())
-	if a == (Answer{}) {
+	if a == (Answer{}) && e.Agent != (cursor{}).name() {
 		return 0
 	}
 	caller, _ := named(e.Agent)

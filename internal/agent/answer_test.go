@@ -54,7 +54,8 @@ func TestReplies(t *testing.T) {
 	answer := func(e Event) {
 		title := fmt.Sprintf("%s %s: nudge=%t advise=%t", strings.TrimSpace(e.Agent+" "+string(e.variant)), e.Moment, e.CanNudge(), e.CanAdvise())
 		var silent strings.Builder
-		if exit := e.Reply(Answer{}, &silent, &silent); exit != 0 || silent.Len() > 0 {
+		pass := map[string]string{"cursor": "{}\n"}[e.Agent]
+		if exit := e.Reply(Answer{}, &silent, &silent); exit != 0 || silent.String() != pass {
 			t.Errorf("%s: an empty answer gives %q, exit %d", title, &silent, exit)
 		}
 		if seen[title] || e.Moment == Other {
@@ -70,7 +71,7 @@ func TestReplies(t *testing.T) {
 				line += fmt.Sprintf(" stderr=%q exit=%d", &stderr, exit)
 			}
 			fmt.Fprintln(&got, strings.TrimRight(line, " "))
-			if a == (Answer{Advice: "A"}) && e.CanAdvise() != (stdout.Len()+stderr.Len() > 0) {
+			if a == (Answer{Advice: "A"}) && e.CanAdvise() != (stdout.String()+stderr.String() != pass) {
 				t.Errorf("%s: advice gives %s", title, line)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
 )
 
 // claude is Claude Code. Its payloads and answers are what others imitate, so the
@@ -32,8 +34,23 @@ func (claude) event(p object, hint Hint) (Event, error) {
 		})
 	case "Bash":
 		e.bash(in.str("command"))
+		e.Background = in.flag("run_in_background")
 	case "PowerShell":
 		e.Shell = true
+		e.Background = in.flag("run_in_background")
+	case "Monitor":
+		if in.has("command") { // or else it listens to a socket
+			e.bash(in.str("command"))
+			e.Background = true
+		}
+	default:
+		e.mcp(p.str("tool_name"), in)
+		// A server does not follow the shell's cd.
+		for i, edit := range e.Edits {
+			if project := hint.env("CLAUDE_PROJECT_DIR"); project != "" && filepath.IsLocal(hint.localPath(edit.Path)) {
+				e.Edits[i].Path = filepath.Join(project, edit.Path)
+			}
+		}
 	}
 	return e, nil
 }
@@ -126,10 +143,12 @@ func (claude) reply(e Event, a Answer) reply { return reply{json: claudeAnswer(e
 func (c claude) setup(p *plan) setup {
 	const shells = "Bash|PowerShell"
 	const tools = "Edit|Write|MultiEdit|NotebookEdit|" + shells
+	const more = "Monitor|mcp__.*"
 	// No --agent, since other agents run this file too.
 	h := groupedHooks(handler{Type: "command", Command: failOpen(""), Timeout: hookTimeout},
-		trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{"PostToolUseFailure", shells},
+		trigger{"PreToolUse", tools, more}, trigger{"PostToolUse", tools, more}, trigger{"PostToolUseFailure", shells, more},
 		trigger{event: "SessionStart"}, trigger{event: "Stop"})
+	h.writeTools = []string{"Write"}
 	// Without these it asks before each question, or refuses where nobody can
 	// answer. The tool that writes, declare, is left to the user's permission.
 	const file, tool = ".claude/settings.json", "mcp__byleave__get_"
@@ -144,6 +163,21 @@ func (c claude) setup(p *plan) setup {
 		), c.rules(p)...),
 		steps: []string{"Claude Code: start it in the repository's root, since from a subdirectory it runs no project hooks, " +
 			"and trust the folder and the byleave MCP server when it asks."},
+	}
+}
+
+func (claude) keys(m Machine) []key {
+	system := bySystem("/etc/claude-code", "/Library/Application Support/ClaudeCode", `C:\Program Files\ClaudeCode`)
+	dropIns, _ := filepath.Glob(filepath.Join(system, "managed-settings.d", "*.json")) // the pattern is well formed
+	managed := append(within(system, "managed-settings.json"), dropIns...)
+	all := slices.Concat(m.inHome("CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
+		m.inRepo(".claude/settings.json", ".claude/settings.local.json"), managed)
+	return []key{
+		whenTrue(all, "disableAllHooks"),
+		whenTrue(managed, "allowManagedHooksOnly"),
+		{path: []string{"strictPluginOnlyCustomization"}, off: []string{"true", `"hooks"`}, files: managed},
+		variableKey("CLAUDE_CODE_SIMPLE", all...),
+		variableKey("CLAUDE_CODE_SAFE_MODE", all...),
 	}
 }
 

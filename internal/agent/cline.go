@@ -2,7 +2,9 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -44,7 +46,8 @@ func (c cline) event(p object, hint Hint) (e Event, err error) {
 	if in == nil {
 		in = extension.obj("parameters")
 	}
-	switch path := in.str("path", "absolutePath"); cmp.Or(cli.str("name"), extension.str("toolName")) {
+	name := cmp.Or(cli.str("name"), extension.str("toolName"))
+	switch path := in.str("path", "absolutePath"); name {
 	case "editor":
 		if line := embedded[int](in, "insert_line"); line > 0 {
 			e.edit(path, insert{line - 1, in.str("new_text")})
@@ -58,13 +61,49 @@ func (c cline) event(p object, hint Hint) (e Event, err error) {
 	case "apply_patch":
 		err = e.patch(cmp.Or(in.str("input"), cli.str("input")))
 	case "run_commands", "execute_command":
-		commands := embedded[[]string](in, "commands")
-		if commands == nil {
-			commands = []string{in.str("commands", "command")}
+		input := cli["input"]
+		if !cli.has("input") {
+			input = extension["parameters"]
 		}
-		e.hostShell(commands...)
+		e.hostShell(c.commands(input)...)
+	case "use_mcp_tool":
+		e.foreign(in.str("tool_name"), in.obj("arguments"))
+	default:
+		if _, tool, ok := strings.Cut(name, "__"); ok {
+			e.foreign(tool, in)
+		}
 	}
 	return e, err
+}
+
+// commands reads the input of run_commands: a command line, a program with its
+// arguments, a list of either, or an object that holds any of those.
+func (c cline) commands(input json.RawMessage) (commands []string) {
+	var line string
+	var list []json.RawMessage
+	var in object
+	switch {
+	case json.Unmarshal(input, &line) == nil:
+		// The extension encodes what is not a string as one.
+		if trimmed := strings.TrimSpace(line); trimmed != "" && strings.Contains("[{", trimmed[:1]) && json.Valid([]byte(line)) {
+			return c.commands(json.RawMessage(line))
+		}
+		return []string{line}
+	case json.Unmarshal(input, &list) == nil:
+	case json.Unmarshal(input, &in) != nil:
+	case in.has("commands"):
+		list = []json.RawMessage{in["commands"]}
+	case in.has("command") || in.has("cmd"):
+		return []string{commandLine(in.str("command", "cmd"), embedded[[]string](in, "args"))}
+	default: // a list that has been given its indexes as keys
+		for i := 0; in.has(strconv.Itoa(i)); i++ {
+			list = append(list, in[strconv.Itoa(i)])
+		}
+	}
+	for _, each := range list {
+		commands = append(commands, c.commands(each)...)
+	}
+	return commands
 }
 
 // blocks reads the diff of replace_in_file, which is made of these:
@@ -141,6 +180,14 @@ func (c cline) setup(p *plan) setup {
 		}
 	}
 	return s
+}
+
+func (cline) keys(m Machine) []key {
+	state := m.inHome("CLINE_DIR", ".cline", "data/globalState.json")
+	if dir := m.Getenv("CLINE_DATA_DIR"); dir != "" {
+		state = within(dir, "globalState.json")
+	}
+	return []key{whenFalse(state, "hooksEnabled")}
 }
 
 func (cline) sample(session, dir, path, text string) string {

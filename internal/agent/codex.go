@@ -2,6 +2,8 @@ package agent
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -27,17 +29,28 @@ func (codex) event(p object, hint Hint) (e Event, err error) {
 		err = e.patch(p.obj("tool_input").str("command"))
 	case "Bash":
 		e.hostShell(p.obj("tool_input").str("command"))
+	default:
+		e.mcp(p.str("tool_name"), p.obj("tool_input"))
 	}
 	return e, err
 }
 
-func (c codex) setup(*plan) setup {
+const codexHooksFile = ".codex/hooks.json"
+
+func (codex) hooks() hooks {
 	const flags = " --agent codex"
 	const tools = "Edit|Write|Bash" // the first two select apply_patch
+	const more = "mcp__.*"
 	h := groupedHooks(handler{
 		Type: "command", Command: failOpen(flags), Timeout: hookTimeout,
 		CommandWindows: `cmd /c "` + hookCommand + flags + ` 2>nul || exit 0"`,
-	}, trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{event: "SessionStart"}, trigger{event: "Stop"})
+	}, trigger{"PreToolUse", tools, more}, trigger{"PostToolUse", tools, more}, trigger{event: "SessionStart"}, trigger{event: "Stop"})
+	h.writeTools = []string{"apply_patch", "Edit", "Write"}
+	h.reviewed = true
+	return h
+}
+
+func (c codex) setup(*plan) setup {
 	entry := block{
 		begin: "# byleave:begin",
 		text:  "[mcp_servers.byleave]\ncommand = \"byleave\"\nargs = [\"mcp\"]\n",
@@ -46,11 +59,33 @@ func (c codex) setup(*plan) setup {
 	return setup{
 		markers: []string{".codex", sharedRules},
 		parts: skills(sharedSkills,
-			hookPart(".codex/hooks.json", h).rejecting(comments|byteOrderMark).probed(c.sample),
+			hookPart(codexHooksFile, c.hooks()).rejecting(comments|byteOrderMark).probed(c.sample),
 			part{path: ".codex/config.toml", what: whatServer, content: codexServer{entry}},
 			rules(sharedRules)),
 		steps: []string{"Codex: each user must trust the project, then approve byleave's hooks under /hooks. Until then Codex skips them without a word."},
 	}
+}
+
+func (c codex) keys(m Machine) []key {
+	system := bySystem("/etc/codex", "/etc/codex", filepath.Join(m.Getenv("ProgramData"), "OpenAI", "Codex"))
+	user := m.inHome("CODEX_HOME", ".codex", "config.toml")
+	required := within(system, "requirements.toml")
+	all := slices.Concat(within(system, "config.toml"), user, m.inRepo(".codex/config.toml"), within(system, "managed_config.toml"), required)
+	keys := []key{
+		whenFalse(all, "features", "hooks"),
+		whenFalse(all, "features", "codex_hooks"),
+		whenTrue(required, "allow_managed_hooks_only"),
+		{path: []string{"projects", m.Root, "trust_level"}, off: []string{`"untrusted"`}, files: user},
+	}
+	// /hooks switches off one handler, which it names by its place in the file.
+	h := c.hooks()
+	file := filepath.Join(m.Root, codexHooksFile)
+	for _, r := range h.find(m.parse(file), h.triggers[0]) {
+		place := r.handler[len(h.under)+1:]
+		name := file + ":pre_tool_use:" + place[0] + ":" + place[len(place)-1]
+		keys = append(keys, whenFalse(user, "hooks", "state", name, "enabled"))
+	}
+	return keys
 }
 
 // A codexServer is a block that defines a TOML table, which may be done only once.

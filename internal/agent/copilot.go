@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,8 @@ import (
 type copilot struct{}
 
 const vscode variant = "vscode"
+
+const copilotHooksFile = ".github/hooks/byleave.json"
 
 func (copilot) name() string        { return "copilot" }
 func (copilot) variables() []string { return []string{"COPILOT_CLI", "COPILOT_AGENT"} }
@@ -85,7 +88,7 @@ func (copilot) inVSCode(p object, hint Hint) bool {
 	return !p.has("stop_reason") && !p.has("initial_prompt")
 }
 
-func (copilot) tool(e *Event, name string, in object) error {
+func (c copilot) tool(e *Event, name string, in object) error {
 	path := in.str("path", "filePath")
 	switch name {
 	case "create", "edit", "str_replace", "str_replace_editor", "apply_patch", "Write", "Edit":
@@ -99,12 +102,6 @@ func (copilot) tool(e *Event, name string, in object) error {
 		case in.str("command") != "view":
 			e.edit(path, replace{old: in.str("old_str"), new: in.str("new_str")})
 		}
-	case "bash":
-		e.bash(in.str("command"))
-	case "powershell":
-		e.Shell = true
-	case "Bash", "run_in_terminal":
-		e.hostShell(in.str("command"))
 	case "create_file":
 		e.edit(path, write(in.str("content")))
 	case "replace_string_in_file":
@@ -118,8 +115,42 @@ func (copilot) tool(e *Event, name string, in object) error {
 	case "edit_notebook_file":
 		code := cmp.Or(in.str("newCode"), strings.Join(member[[]string](in, "newCode"), "\n"))
 		e.edit(path, cellEdit{id: in.str("cellId"), mode: in.str("editType"), source: code})
+	default:
+		c.otherTool(e, name, in)
 	}
 	return nil
+}
+
+// otherTool reads the tools that run something, and those of MCP servers, which
+// the CLI calls SERVER-TOOL and VS Code mcp_SERVER_TOOL.
+func (copilot) otherTool(e *Event, name string, in object) {
+	e.Background = in.str("mode") == "async" || in.flag("isBackground") || in.flag("detach")
+	switch name {
+	case "bash":
+		e.bash(in.str("command"))
+	case "Bash", "run_in_terminal":
+		e.hostShell(in.str("command"))
+	case "powershell", "vscode_renameSymbol", "run_notebook_cell", "run_vscode_command", "runTests":
+		e.Shell = true
+	case "write_bash":
+		e.bash(strings.ReplaceAll(in.str("input"), "{enter}", "\n"))
+		e.Background = true
+	case "send_to_terminal":
+		e.hostShell(in.str("command"))
+		e.Background = true
+	case "write_powershell", "run_task":
+		e.Shell = true
+		e.Background = true
+	case "create_and_run_task":
+		task := in.obj("task")
+		e.chdir(in.str("workspaceFolder"))
+		e.hostShell(commandLine(task.str("command"), embedded[[]string](task, "args")))
+		e.Background = true
+	default:
+		if strings.HasPrefix(name, "mcp_") || strings.Contains(name, "-") {
+			e.foreign(name, in)
+		}
+	}
 }
 
 func (copilot) channels(e Event) channels {
@@ -147,25 +178,42 @@ func (c copilot) setup(*plan) setup {
 	const shells = "bash|powershell|run_in_terminal"
 	const tools = "create|edit|str_replace|str_replace_editor|apply_patch|create_file|replace_string_in_file|" +
 		"multi_replace_string_in_file|insert_edit_into_file|edit_notebook_file|" + shells
+	const more = "write_bash|write_powershell|send_to_terminal|create_and_run_task|run_task|run_notebook_cell|run_vscode_command|" +
+		"runTests|vscode_renameSymbol|mcp_.+|.+-.+"
 	// The CLI, the cloud agent and VS Code all read this one file.
 	h := hooks{
 		under: []string{"hooks"},
-		triggers: []trigger{{"preToolUse", tools}, {"postToolUse", tools}, {"postToolUseFailure", shells},
+		triggers: []trigger{{"preToolUse", tools, more}, {"postToolUse", tools, more}, {"postToolUseFailure", shells, more},
 			{event: "sessionStart"}, {event: "preCompact"}, {event: "agentStop"}},
 		handler: func(t trigger) handler {
 			flags := " --agent copilot --event " + t.event
-			return handler{Type: "command", Matcher: t.matcher, Bash: failOpen(flags), PowerShell: failOpenPowerShell(flags), TimeoutSec: hookTimeout}
+			return handler{Type: "command", Matcher: t.matcher(), Bash: failOpen(flags), PowerShell: failOpenPowerShell(flags), TimeoutSec: hookTimeout}
 		},
+		writeTools: []string{"create"},
 	}
 	const instructions = ".github/copilot-instructions.md"
 	return setup{
 		markers: []string{instructions, ".github/instructions", ".github/hooks", ".github/copilot", ".github/workflows/copilot-setup-steps.yml"},
 		parts: skills(sharedSkills,
-			versionedHookPart(".github/hooks/byleave.json", h).probed(c.sample),
+			versionedHookPart(copilotHooksFile, h).probed(c.sample),
 			serverPart(".mcp.json", "mcpServers", stdioServer),
 			serverPart(".vscode/mcp.json", "servers", stdioServer),
 			rules(instructions)),
 		steps: []string{"Copilot: trust the folder, or the CLI skips its hooks. For the cloud agent, install byleave in .github/workflows/copilot-setup-steps.yml."},
+	}
+}
+
+func (copilot) keys(m Machine) []key {
+	cli := slices.Concat(m.inHome("COPILOT_HOME", ".copilot", "config.json", "settings.json"),
+		m.inRepo(".claude/settings.json", ".claude/settings.local.json", ".github/copilot/settings.json", ".github/copilot/settings.local.json"))
+	user := m.inHome(bySystem("XDG_CONFIG_HOME", "", "APPDATA"), bySystem(".config", "Library/Application Support", "AppData/Roaming"),
+		"Code/User/settings.json")
+	editor := append(user, m.inRepo(".vscode/settings.json")...)
+	return []key{
+		whenTrue(cli, "disableAllHooks"),
+		whenTrue(m.inRepo(copilotHooksFile), "disableAllHooks"),
+		whenFalse(editor, "chat.useHooks"),
+		whenFalse(editor, "chat.hookFilesLocations", ".github/hooks"),
 	}
 }
 

@@ -12,6 +12,7 @@ type cursor struct{}
 
 func (cursor) name() string                     { return "cursor" }
 func (cursor) variables() []string              { return []string{"CURSOR_AGENT"} }
+func (cursor) keys(Machine) []key               { return nil }
 func (cursor) recognizes(p object, _ Hint) bool { return p.has("cursor_version") }
 
 func (cursor) event(p object, hint Hint) (e Event, err error) {
@@ -53,6 +54,11 @@ func (cursor) event(p object, hint Hint) (e Event, err error) {
 	case "Shell":
 		e.chdir(in.str("cwd", "working_directory"))
 		e.hostShell(in.str("command"))
+		e.Background = in.flag("is_background")
+	default:
+		if tool, ok := strings.CutPrefix(p.str("tool_name"), "MCP:"); ok {
+			e.foreign(tool, in)
+		}
 	}
 	return e, err
 }
@@ -86,17 +92,19 @@ func (cursor) reply(e Event, a Answer) reply {
 func (c cursor) setup(p *plan) setup {
 	const file = ".cursor/hooks.json"
 	const tools = "^(Write|StrReplace|Edit|ApplyPatch|Delete|Shell)$"
+	const more = "^MCP:"
 	h := hooks{
 		under: []string{"hooks"},
-		triggers: []trigger{{"preToolUse", tools}, {"postToolUse", tools}, {"postToolUseFailure", "^Shell$"},
+		triggers: []trigger{{"preToolUse", tools, more}, {"postToolUse", tools, more}, {"postToolUseFailure", "^Shell$", more},
 			{event: "sessionStart"}, {event: "preCompact"}, {event: "stop"}},
 		// One command has to suit sh, which gets a here-document after it, and on Windows
 		// PowerShell, which gets a pipe before it. So it has no wrapper, and needs none:
 		// only exit code 2 blocks, and a missing or crashed hook ends with another.
 		handler: func(t trigger) handler {
-			return handler{Matcher: t.matcher, Command: hookCommand + " --agent cursor", Timeout: hookTimeout}
+			return handler{Matcher: t.matcher(), Command: hookCommand + " --agent cursor", Timeout: hookTimeout}
 		},
-		former: failOpen(""),
+		former:     failOpen(""),
+		writeTools: []string{"Write"},
 	}
 	always := "---\ndescription: How byleave guards this repository\nalwaysApply: true\n---\n<!-- " + Signature + ". -->\n\n" + asset("rules.md")
 	s := setup{

@@ -70,6 +70,11 @@ type write string
 
 func (w write) apply(string) (string, bool) { return string(w), true }
 
+// An appended is text that goes at the file's end.
+type appended string
+
+func (a appended) apply(text string) (string, bool) { return text + string(a), true }
+
 // A sketch is new text whose place the tool chooses itself.
 type sketch string
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -49,7 +50,59 @@ type Hint struct {
 	Getenv func(string) string
 }
 
-func (h Hint) hasEnv(name string) bool { return h.Getenv != nil && h.Getenv(name) != "" }
+func (h Hint) env(name string) string {
+	if h.Getenv == nil {
+		return ""
+	}
+	return h.Getenv(name)
+}
+
+func (h Hint) hasEnv(name string) bool { return h.env(name) != "" }
+
+// localPath is [LocalPath] for a path that may also start at the home folder.
+func (h Hint) localPath(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && home(h.env) != "" {
+		return filepath.Join(home(h.env), rest)
+	}
+	return LocalPath(path)
+}
+
+func home(getenv func(string) string) string {
+	if onWindows {
+		return cmp.Or(getenv("USERPROFILE"), getenv("HOME"))
+	}
+	return getenv("HOME")
+}
+
+// LocalPath returns the path that a file URL names. Anything else comes back as it is.
+func LocalPath(name string) string {
+	const scheme = "file:/"
+	if len(name) >= len(scheme) && strings.EqualFold(name[:len(scheme)], scheme) {
+		name = name[len("file:"):]
+		if rest, ok := strings.CutPrefix(name, "//"); ok {
+			name = hostPath(rest)
+		}
+		if plain, err := url.PathUnescape(name); err == nil {
+			name = plain
+		}
+	}
+	// Editors built on VS Code spell Windows folders as URL paths: /c:/repo.
+	if strings.HasPrefix(name, "/") && winpath.HasDrive(name[1:]) {
+		return name[1:]
+	}
+	return name
+}
+
+// hostPath turns the host and path of a file URL into a path.
+func hostPath(rest string) string {
+	switch host, path, _ := strings.Cut(rest, "/"); {
+	case host == "" || strings.EqualFold(host, "localhost"):
+		return "/" + path
+	case winpath.HasDrive(rest):
+		return rest
+	}
+	return "//" + rest
+}
 
 // An Event is one call of the hook, in the same terms for every agent.
 type Event struct {
@@ -64,10 +117,12 @@ type Event struct {
 	Dir string
 	// Edits is what an editing tool does, in order, with one entry a file.
 	Edits []Edit
-	// Shell is set for shell tools. Command holds their commands, joined by
-	// newlines, unless the shell is PowerShell.
+	// Shell is set for shells, and for other tools that may write more than the
+	// payload shows. Command is what they run, if that is in a POSIX shell's syntax.
 	Shell   bool
 	Command string
+	// Background is set if the command goes on after the tool has returned.
+	Background bool
 
 	StopActive bool // the agent has been sent back from this stop already
 
@@ -87,12 +142,16 @@ type variant string
 func Read(in io.Reader, hint Hint) (Event, error) {
 	p, err := readPayload(in)
 	if err != nil {
-		return Event{}, err
+		return Event{Agent: hint.Agent}, err
 	}
 	all := agents()
 	a := all[slices.IndexFunc(all, func(a agent) bool { return a.recognizes(p, hint) })]
 	e, err := a.event(p, hint)
 	e.Agent = a.name()
+	for i := range e.Edits {
+		e.Edits[i].Path = hint.localPath(e.Edits[i].Path)
+		e.Edits[i].MoveTo = hint.localPath(e.Edits[i].MoveTo)
+	}
 	if onWindows {
 		e.useWindowsPaths()
 	}
@@ -123,10 +182,7 @@ func (e Event) atTool() bool { return e.Moment == Before || e.Moment == After }
 // chdir moves Dir as cd would. A relative directory with nothing to be
 // relative to is dropped.
 func (e *Event) chdir(dir string) {
-	// Editors built on VS Code spell Windows folders as URL paths: /c:/repo.
-	if strings.HasPrefix(dir, "/") && winpath.HasDrive(dir[1:]) {
-		dir = dir[1:]
-	}
+	dir = LocalPath(dir)
 	switch {
 	case strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, `\\`) || winpath.HasDrive(dir):
 		e.Dir = dir
@@ -146,10 +202,27 @@ func (e *Event) patch(text string) (err error) {
 	return err
 }
 
-// bash records commands for a POSIX shell.
+// bash records commands for a POSIX shell. Each has a shell to itself, so neither
+// a cd nor a syntax error in one reaches the next.
 func (e *Event) bash(commands ...string) {
 	e.Shell = true
-	e.Command = strings.Join(commands, "\n")
+	if len(commands) == 1 {
+		e.Command = commands[0]
+		return
+	}
+	var lines []string
+	for _, command := range commands {
+		lines = append(lines, commandLine("sh -c", []string{command}))
+	}
+	e.Command = strings.Join(lines, "\n")
+}
+
+// commandLine adds arguments to a command, each as one word.
+func commandLine(command string, args []string) string {
+	for _, arg := range args {
+		command += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	}
+	return command
 }
 
 // hostShell records commands for the system's own shell, which on Windows is

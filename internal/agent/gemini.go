@@ -2,7 +2,11 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/byleave/byleave/internal/agent/jsonedit"
 )
@@ -46,6 +50,11 @@ func (gemini) event(p object, hint Hint) (Event, error) {
 	case "run_shell_command":
 		e.chdir(in.str("dir_path"))
 		e.hostShell(in.str("command"))
+		e.Background = in.flag("is_background")
+	default:
+		if name := p.str("tool_name"); strings.HasPrefix(name, "mcp_") || strings.HasPrefix(name, "discovered_tool_") {
+			e.foreign(cmp.Or(p.obj("mcp_context").str("tool_name"), name), in)
+		}
 	}
 	return e, nil
 }
@@ -66,9 +75,11 @@ func (gemini) reply(e Event, a Answer) reply {
 func (g gemini) setup(p *plan) setup {
 	const file = ".gemini/settings.json"
 	const tools = "^(replace|write_file|run_shell_command)$"
+	const more = "^(mcp|discovered_tool)_"
 	// One command has to fail open in both bash and PowerShell.
 	h := groupedHooks(handler{Name: "byleave", Type: "command", Command: hookCommand + " --agent gemini; exit 0", Timeout: hookTimeout * 1000},
-		trigger{"BeforeTool", tools}, trigger{"AfterTool", tools}, trigger{event: "SessionStart"}, trigger{event: "AfterAgent"})
+		trigger{"BeforeTool", tools, more}, trigger{"AfterTool", tools, more}, trigger{event: "SessionStart"}, trigger{event: "AfterAgent"})
+	h.writeTools = []string{"write_file"}
 	own := rules("GEMINI.md")
 	shared := rules(sharedRules)
 	shared.unused = true
@@ -83,6 +94,19 @@ func (g gemini) setup(p *plan) setup {
 			serverPart(file, "mcpServers", `{"command":"byleave","args":["mcp"]}`),
 			own, shared),
 		steps: []string{"Gemini CLI: trust the folder, and start it in the repository's root, since from a subdirectory it runs no project hooks."},
+	}
+}
+
+func (gemini) keys(m Machine) []key {
+	system := bySystem("/etc/gemini-cli", "/Library/Application Support/GeminiCli", `C:\ProgramData\gemini-cli`)
+	overrides := cmp.Or(m.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(system, "settings.json"))
+	defaults := cmp.Or(m.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(overrides), "system-defaults.json"))
+	user := func(name string) []string { return m.inHome("GEMINI_CLI_HOME", "", ".gemini/"+name) }
+	all := slices.Concat([]string{defaults}, user("settings.json"), m.inRepo(".gemini/settings.json"), []string{overrides})
+	return []key{
+		whenFalse(all, "hooksConfig", "enabled"),
+		{path: []string{"hooksConfig", "disabled"}, off: []string{`"byleave"`}, files: all, anywhere: true},
+		{path: []string{m.Root}, off: []string{`"DO_NOT_TRUST"`}, files: user("trustedFolders.json")},
 	}
 }
 

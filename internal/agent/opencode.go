@@ -1,6 +1,10 @@
 package agent
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // opencode is OpenCode. It has no command hooks, so a plugin passes the
 // arguments of its own hooks on, and acts on answers in Claude Code's form.
@@ -13,7 +17,7 @@ func (opencode) recognizes(p object, _ Hint) bool {
 	return p.has("directory") && (p.has("input") || p.has("event"))
 }
 
-func (opencode) event(p object, hint Hint) (e Event, err error) {
+func (o opencode) event(p object, hint Hint) (e Event, err error) {
 	e = claudeEnvelope(p, hint)
 	call := p.obj("input")
 	if call == nil {
@@ -63,12 +67,23 @@ func (opencode) event(p object, hint Hint) (e Event, err error) {
 	case "bash":
 		e.chdir(in.str("workdir"))
 		e.hostShell(in.str("command"))
+	default:
+		if !slices.Contains(o.quietTools(), call.str("tool")) {
+			e.foreign(call.str("tool"), in)
+		}
 	}
 	return e, err
 }
 
+// quietTools are OpenCode's own that write no file. Those of plugins and MCP servers bear no mark.
+func (opencode) quietTools() []string {
+	return []string{"read", "glob", "grep", "list", "lsp", "webfetch", "websearch", "codesearch", "todoread", "todowrite",
+		"task", "batch", "skill", "question", "plan_enter", "plan_exit", "invalid"}
+}
+
 func (o opencode) setup(*plan) setup {
-	plugin := part{path: ".opencode/plugins/byleave.js", what: whatHook, content: ownFile{text: asset("opencode.js")}, runs: hookCommand + " --agent opencode"}
+	source := strings.Replace(asset("opencode.js"), "new Set(/* quiet tools */)", "new Set("+encode(o.quietTools())+")", 1)
+	plugin := part{path: ".opencode/plugins/byleave.js", what: whatHook, content: ownFile{text: source}, runs: hookCommand + " --agent opencode"}
 	// OpenCode merges this file with the user's own, and would write $schema
 	// into it if it had none.
 	entry := server{"mcp", `{"type":"local","command":["byleave","mcp"]}`}
@@ -82,6 +97,10 @@ func (o opencode) setup(*plan) setup {
 		markers: []string{".opencode", "opencode.json", "opencode.jsonc"},
 		parts:   skills(sharedSkills, plugin.probed(o.sample), config, rules(sharedRules)),
 	}
+}
+
+func (opencode) keys(Machine) []key {
+	return []key{variableKey("OPENCODE_PURE"), variableKey("OPENCODE_DISABLE_PROJECT_CONFIG")}
 }
 
 func (opencode) sample(session, dir, path, text string) string {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -47,23 +48,37 @@ func Probes(root fs.FS, dir, editPath string) (probes []Probe, err error) {
 			if part.sample == nil || !bytes.Contains(file, []byte("byleave")) {
 				continue
 			}
-			commands, err := part.commands(file)
+			commands, idle, err := part.commands(file)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", part.path, err)
 			}
 			payload := part.sample(encode(ProbeSession), encode(dir), encode(editPath), encode(probeText))
+			problem := cmp.Or(part.unreadable(a, file), part.unversioned(a, file))
+			if len(commands) == 0 && len(idle) > 0 {
+				commands = idle[:1]
+				problem = fmt.Sprintf(`%s does not wait for the hook before a write, because of its "matcher", "if" or "async" in %s.`, name, part.path)
+			}
 			for _, command := range commands {
 				probes = append(probes, Probe{
 					Agent:   name,
 					File:    part.path,
 					Command: command,
 					Payload: []byte(payload),
-					Problem: part.unreadable(a, file),
+					Problem: problem,
 				})
 			}
 		}
 	}
 	return probes, nil
+}
+
+// unversioned says that the agent ignores the file for lack of a version, or returns "".
+func (p part) unversioned(a agent, file []byte) string {
+	s, _ := p.content.(settings)
+	if doc, err := jsonedit.Parse(file); s.requiredKey == "" || err != nil || doc.Get(s.requiredKey) != nil {
+		return ""
+	}
+	return fmt.Sprintf("%s ignores %s, until you add %q: %s to it.", a.name(), p.path, s.requiredKey, s.requiredValue)
 }
 
 // probed marks the part as one that registers the hook before an edit.
@@ -72,21 +87,47 @@ func (p part) probed(s sample) part {
 	return p
 }
 
-// commands returns what the file has its agent run before an edit.
-func (p part) commands(file []byte) (commands []string, err error) {
+// commands returns what the file has its agent run before an edit, and apart from
+// those the commands that are registered for that event but cannot refuse a write.
+func (p part) commands(file []byte) (commands, idle []string, err error) {
 	s, ok := p.content.(settings)
 	if !ok {
-		return []string{p.runs}, nil
+		return []string{p.runs}, nil, nil
 	}
 	doc, err := jsonedit.Parse(file)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	h := s.setting.(hooks)
 	for _, r := range h.find(doc, h.triggers[0]) {
-		commands = append(commands, r.command)
+		if r.limited || h.writeTools != nil && !slices.ContainsFunc(h.writeTools, r.selects) {
+			idle = append(idle, r.command)
+		} else {
+			commands = append(commands, r.command)
+		}
 	}
-	return commands, nil
+	return commands, idle, nil
+}
+
+// An Outdated is a file that registers the hook otherwise than [Install] would leave it.
+type Outdated struct{ Agent, File string }
+
+// FindOutdated lists the files in which an earlier release registered the hook, or
+// from which a part of it has been taken.
+func FindOutdated(root fs.FS) (found []Outdated) {
+	p := &plan{root: root}
+	for _, a := range alphabetical() {
+		for _, part := range a.setup(p).parts {
+			file := p.peek(part.path)
+			if part.what != whatHook || part.unused || !bytes.Contains(file, []byte(hookCommand)) {
+				continue
+			}
+			if current, err := part.add(file); err == nil && !bytes.Equal(current, file) {
+				found = append(found, Outdated{Agent: a.name(), File: part.path})
+			}
+		}
+	}
+	return found
 }
 
 // Denied reports whether the agent would take the command's result as a refusal.
@@ -140,7 +181,7 @@ func (e Event) IsDuplicate(root fs.FS) bool {
 		if part.sample == nil || !bytes.Contains(file, []byte(`"version"`)) { // the agent ignores a file with none
 			return false
 		}
-		commands, _ := part.commands(file) // a broken file runs none
+		commands, _, _ := part.commands(file) // a broken file runs none
 		// A command that does not name the agent may be this very call.
 		unnamed := func(command string) bool { return !strings.Contains(command, "--agent") }
 		return len(commands) > 0 && !slices.ContainsFunc(commands, unnamed)

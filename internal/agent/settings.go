@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,7 +53,13 @@ type group struct {
 }
 
 // A trigger is an event, and the tools for which the hook is wanted there.
-type trigger struct{ event, matcher string }
+type trigger struct {
+	event string
+	tools string // the matcher that the first release wrote
+	more  string // the alternatives that it has gained since
+}
+
+func (t trigger) matcher() string { return strings.Trim(t.tools+"|"+t.more, "|") }
 
 // hooks is the hook's registration in a JSON settings file.
 type hooks struct {
@@ -62,6 +69,10 @@ type hooks struct {
 	handler  func(trigger) handler
 	// former is the command that an earlier release wrote, if it differs.
 	former string
+	// writeTools are the names by which a matcher selects the tool that writes a file.
+	writeTools []string
+	// reviewed is set if the agent skips a changed entry until the user has approved it again.
+	reviewed bool
 }
 
 // groupedHooks registers one handler in Claude Code's format.
@@ -81,17 +92,33 @@ type registered struct {
 	handler []string // its path in the document
 	whole   []string // the same, or its group's if it is alone there
 	command string
+	matcher string
+	limited bool // the agent does not wait for it, or runs it only on a condition
+}
+
+// selects reports whether the handler runs for a tool.
+func (r registered) selects(tool string) bool {
+	matched, err := regexp.MatchString(r.matcher, tool)
+	return matched || err != nil // "*", or syntax that only the agent knows
 }
 
 func (h hooks) find(doc *jsonedit.Doc, t trigger) (found []registered) {
+	var matcher string
 	look := func(at, whole []string) {
-		var entry object
-		if json.Unmarshal(doc.Get(at...), &entry) == nil && strings.Contains(entry.str("command", "bash"), hookCommand) {
-			found = append(found, registered{handler: at, whole: whole, command: entry.str("command", "bash")})
+		entry := objectAt(doc, at...)
+		if command := entry.str("command", "bash"); strings.Contains(command, hookCommand) {
+			found = append(found, registered{
+				handler: at,
+				whole:   whole,
+				command: command,
+				matcher: matcher,
+				limited: entry.flag("async") || entry.has("if"),
+			})
 		}
 	}
 	for _, i := range doc.Keys(h.list(t)...) {
 		entry := append(h.list(t), i)
+		matcher = objectAt(doc, entry...).str("matcher")
 		look(entry, entry)
 		inner := slices.Concat(entry, []string{"hooks"})
 		keys := doc.Keys(inner...)
@@ -107,6 +134,11 @@ func (h hooks) find(doc *jsonedit.Doc, t trigger) (found []registered) {
 	return found
 }
 
+// objectAt returns the object at a path, or nil if there is none.
+func objectAt(doc *jsonedit.Doc, path ...string) object {
+	return member[object](object{"": doc.Get(path...)}, "")
+}
+
 func (h hooks) addTo(doc *jsonedit.Doc) error {
 	for _, t := range h.triggers {
 		found := h.find(doc, t)
@@ -115,18 +147,40 @@ func (h hooks) addTo(doc *jsonedit.Doc) error {
 				return err
 			}
 		}
-		if len(found) > 0 {
-			continue
-		}
-		var entry any = h.handler(t)
-		if h.grouped {
-			entry = group{t.matcher, []handler{h.handler(t)}}
-		}
-		if err := doc.Append(json.RawMessage(encode(entry)), h.list(t)...); err != nil {
+		if err := h.complete(doc, t, found); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// complete has the hook run for those of a trigger's tools that the handlers found lack.
+func (h hooks) complete(doc *jsonedit.Doc, t trigger, found []registered) error {
+	if len(found) == 0 {
+		return h.append(doc, t)
+	}
+	ours := slices.IndexFunc(found, func(r registered) bool { return h.isOurs(t, r.command) })
+	hasMore := func(r registered) bool {
+		return strings.Contains(r.matcher, t.more) || slices.Contains([]string{"", "*", ".*"}, r.matcher)
+	}
+	if ours < 0 || slices.ContainsFunc(found, hasMore) {
+		return nil
+	}
+	r := found[ours]
+	matcher := slices.Concat(r.whole, []string{"matcher"})
+	// A matcher that is the user's, or that serves her handlers too, stays as it is.
+	if h.reviewed || r.matcher != t.tools || doc.Get(matcher...) == nil {
+		return h.append(doc, trigger{event: t.event, more: t.more})
+	}
+	return doc.Replace(json.RawMessage(encode(t.matcher())), matcher...)
+}
+
+func (h hooks) append(doc *jsonedit.Doc, t trigger) error {
+	var entry any = h.handler(t)
+	if h.grouped {
+		entry = group{t.matcher(), []handler{h.handler(t)}}
+	}
+	return doc.Append(json.RawMessage(encode(entry)), h.list(t)...)
 }
 
 // isOurs reports whether some release of byleave wrote the command.

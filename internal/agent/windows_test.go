@@ -39,8 +39,8 @@ func TestReleasedCommandsAreUpgraded(t *testing.T) {
 	if got := text(after, cursorFile); strings.Contains(got, "sh -c") || !strings.Contains(got, `[{"command": "byleave hook --agent cursor", "timeout": 7}]`) {
 		t.Errorf("Cursor has\n%s", got)
 	}
-	if got := text(after, cascadeFile); strings.Count(got, `"powershell"`) != 4 || strings.Count(got, `"command"`) != 4 {
-		t.Errorf("Cascade should have both commands for each of four events, and has\n%s", got)
+	if got := text(after, cascadeFile); strings.Count(got, `"powershell"`) != 6 || strings.Count(got, `"command"`) != 6 {
+		t.Errorf("Cascade should have both commands for each of six events, and has\n%s", got)
 	}
 	removalRestores(t, before, fstest.MapFS{})
 	removalRestores(t, after, fstest.MapFS{})

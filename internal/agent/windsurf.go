@@ -1,6 +1,10 @@
 package agent
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // windsurf is the Windsurf editor, now Devin Desktop. It has two agents:
 // Cascade, which understands only exit codes, and Devin, which has Claude
@@ -15,16 +19,16 @@ const cascadeExit = 42
 
 func (windsurf) name() string        { return "windsurf" }
 func (windsurf) variables() []string { return nil }
+func (windsurf) keys(Machine) []key  { return nil }
 
 func (w windsurf) recognizes(p object, hint Hint) bool {
 	if p.has("agent_action_name") {
 		return true
 	}
-	switch p.str("tool_name") {
-	case "write", "edit", "notebook_edit", "apply_patch", "exec", "":
-		return p.has("hook_event_name") && (hint.Agent == w.name() || hint.hasEnv("DEVIN_PROJECT_DIR"))
-	}
-	return false
+	tool := p.str("tool_name")
+	known := slices.Contains([]string{"write", "edit", "notebook_edit", "apply_patch", "exec", ""}, tool) ||
+		strings.HasPrefix(tool, "mcp__") && !p.has("prompt_id")
+	return known && p.has("hook_event_name") && (hint.Agent == w.name() || hint.hasEnv("DEVIN_PROJECT_DIR"))
 }
 
 func (w windsurf) event(p object, hint Hint) (Event, error) {
@@ -35,9 +39,9 @@ func (w windsurf) event(p object, hint Hint) (Event, error) {
 	action := p.str("agent_action_name")
 	in := p.obj("tool_info")
 	switch action {
-	case "pre_write_code", "pre_run_command":
+	case "pre_write_code", "pre_run_command", "pre_mcp_tool_use":
 		e.Moment = Before
-	case "post_write_code", "post_run_command":
+	case "post_write_code", "post_run_command", "post_mcp_tool_use":
 		e.Moment = After
 	}
 	switch action {
@@ -46,6 +50,8 @@ func (w windsurf) event(p object, hint Hint) (Event, error) {
 	case "pre_run_command", "post_run_command":
 		e.chdir(in.str("cwd"))
 		e.hostShell(in.str("command_line"))
+	case "pre_mcp_tool_use", "post_mcp_tool_use":
+		e.foreign(in.str("mcp_tool_name"), in.obj("mcp_tool_arguments"))
 	}
 	return e, nil
 }
@@ -66,6 +72,8 @@ func (windsurf) devinEvent(p object, hint Hint) (e Event, err error) {
 	case "exec":
 		e.chdir(in.str("workdir"))
 		e.hostShell(in.str("command"))
+	default:
+		e.mcp(p.str("tool_name"), in)
 	}
 	return e, err
 }
@@ -99,9 +107,11 @@ func (windsurf) reply(e Event, a Answer) reply {
 func (w windsurf) setup(*plan) setup {
 	const flags = " --agent windsurf"
 	const tools = "^(write|edit|notebook_edit|apply_patch|exec)$"
+	const more = "^mcp__"
 	cascade := hooks{
-		under:    []string{"hooks"},
-		triggers: []trigger{{event: "pre_write_code"}, {event: "post_write_code"}, {event: "pre_run_command"}, {event: "post_run_command"}},
+		under: []string{"hooks"},
+		triggers: []trigger{{event: "pre_write_code"}, {event: "post_write_code"}, {event: "pre_run_command"}, {event: "post_run_command"},
+			{event: "pre_mcp_tool_use"}, {event: "post_mcp_tool_use"}},
 		handler: func(trigger) handler {
 			return handler{
 				Command:    fmt.Sprintf("sh -c '%s; [ $? -eq %d ] && exit 2; exit 0'", hookCommand+flags, cascadeExit),
@@ -111,8 +121,9 @@ func (w windsurf) setup(*plan) setup {
 		},
 	}
 	local := groupedHooks(handler{Type: "command", Command: failOpen(flags), Timeout: hookTimeout},
-		trigger{"PreToolUse", tools}, trigger{"PostToolUse", tools}, trigger{event: "SessionStart"}, trigger{event: "Stop"})
+		trigger{"PreToolUse", tools, more}, trigger{"PostToolUse", tools, more}, trigger{event: "SessionStart"}, trigger{event: "Stop"})
 	local.under = nil
+	local.writeTools = []string{"write"}
 	return setup{
 		markers: []string{".windsurf", ".windsurfrules", ".devin"},
 		parts: skills(sharedSkills,

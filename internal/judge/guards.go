@@ -23,6 +23,7 @@ const (
 	Callers    Guard = "callers"
 	Collision  Guard = "collision"
 	Signing    Guard = "signing"
+	Switches   Guard = "switch"
 	Stop       Guard = "stop"
 	Validity   Guard = "policy"
 	Landings   Guard = "landing"
@@ -109,6 +110,10 @@ var guards = []guard{{
 	name:     Signing,
 	Traits:   Traits{InHook: true},
 	settings: always(policy.Block, "an agent runs byleave grant, revoke or refuse"),
+}, {
+	name:     Switches,
+	Traits:   Traits{InHook: true, IgnoredFiles: true},
+	settings: always(policy.Block, "an agent writes a setting that switches the hook off"),
 }, {
 	name:     Stop,
 	Traits:   Traits{InHook: true},

@@ -26,28 +26,35 @@ const maxAnswer = 64 << 10
 func Serve(ctx context.Context, env checkout.Env, in io.Reader, out io.Writer) error {
 	// Nobody is there to type a password.
 	env.Environ = append(slices.Clip(env.Environ), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
-	s := server{sdk.NewServer(&sdk.Implementation{Name: "byleave", Version: version.String()}, nil), env}
+	s := server{
+		Server:  sdk.NewServer(&sdk.Implementation{Name: "byleave", Version: version.String()}, nil),
+		env:     env,
+		roaming: !guarded(env.Dir),
+	}
 	s.addTools()
-	return s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
+	return s.Run(ctx, newTransport(in, out))
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
 
 type server struct {
 	*sdk.Server
-	env checkout.Env
+	env     checkout.Env
+	roaming bool // it was started outside any repository that byleave guards
 }
 
 // add offers a tool that writes its answer to w. An error, or a panic, becomes a
 // tool error, which the model gets to read.
 func add[In any](s server, tool *sdk.Tool, answer func(c *checkout.Checkout, in In, w io.Writer) error) {
-	sdk.AddTool(s.Server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+	if s.roaming {
+		tool.InputSchema = schemaWithRepository[In]()
+	}
+	sdk.AddTool(s.Server, tool, func(ctx context.Context, call *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		var body, remarks strings.Builder
 		env := s.env
 		env.Notify = func(message string) { fmt.Fprintln(&remarks, "Note:", text.Lines(message, "  ")) }
-		err := inCheckout(ctx, env, func(c *checkout.Checkout) error { return answer(c, in, &body) })
+		var err error
+		if env.Dir, err = s.dirFor(ctx, call); err == nil {
+			err = inCheckout(ctx, env, func(c *checkout.Checkout) error { return answer(c, in, &body) })
+		}
 		if err != nil {
 			body.WriteString(text.Lines(err.Error(), ""))
 		}

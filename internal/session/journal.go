@@ -21,6 +21,8 @@ import (
 //	snapshot    HEAD and the dirty files before the last shell command
 //	dirty/      those files' content, where they were not the session's own work
 //	running     the kind of a shell command that has not been accounted for
+//	background  there if a command of this turn was left running; its time is that command's
+//	switches    the settings that kept some agent's hook off before the last command
 //	settled     the files that such a command takes from the session if git rewrites them
 //	postponed   advice that waits for the tool to end
 //

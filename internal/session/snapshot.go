@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/byleave/byleave/internal/cache"
@@ -98,7 +99,7 @@ const (
 
 // BeforeCommand gets ready for a shell command.
 func (j Journal) BeforeCommand(kind CommandKind) error {
-	looked, err := j.CatchUp()
+	looked, err := j.catchUp()
 	if !looked {
 		err = j.baseline()
 	}
@@ -108,14 +109,30 @@ func (j Journal) BeforeCommand(kind CommandKind) error {
 }
 
 // unreportedSpan is how long a command is taken to have run if its end was never
-// reported. The user may have declined it, and gone on to work herself.
+// reported. The user may have declined it, or it may be a server, and she may have
+// gone on to work herself.
 const unreportedSpan = 2 * time.Minute
 
-// CatchUp accounts for a command whose end was never reported, if there is one.
-func (j Journal) CatchUp() (found bool, err error) {
+// LeftRunning notes that the command just accounted for goes on in the background.
+func (j Journal) LeftRunning() { j.save("", "background") }
+
+// EndTurn accounts for the commands whose end was never reported. What changes
+// from now on is taken for a person's work.
+func (j Journal) EndTurn() error {
+	_, err := j.catchUp()
+	j.take("background")
+	return err
+}
+
+// catchUp accounts for a command whose end was never reported, if there is one.
+func (j Journal) catchUp() (found bool, err error) {
+	lastLook := modified(j.path("snapshot"))
 	kind, found := j.load("running")
 	if found {
-		_, err = j.account(CommandKind(kind), unreportedSpan)
+		_, err = j.account(CommandKind(kind), lastLook.Add(unreportedSpan))
+	} else if end := modified(j.path("background")).Add(unreportedSpan); j.has("background") && lastLook.Before(end) {
+		found = true
+		_, err = j.account(Writing, end)
 	}
 	if errors.Is(err, ErrTooMany) {
 		return true, nil // all are the session's now, and nobody asks for the list
@@ -125,11 +142,13 @@ func (j Journal) CatchUp() (found bool, err error) {
 
 // AfterCommand returns the files that a command has changed since the last
 // snapshot, and counts them as the session's.
-func (j Journal) AfterCommand(kind CommandKind) ([]string, error) { return j.account(kind, 0) }
+func (j Journal) AfterCommand(kind CommandKind) ([]string, error) {
+	return j.account(kind, time.Time{})
+}
 
-// account is [Journal.AfterCommand] for a command that ran no longer than span,
-// if that is not zero.
-func (j Journal) account(kind CommandKind, span time.Duration) (paths []string, err error) {
+// account is [Journal.AfterCommand] for a command that was over by end, if that
+// is not zero.
+func (j Journal) account(kind CommandKind, end time.Time) (paths []string, err error) {
 	j.take("running")
 	last, ok := j.lastSnapshot()
 	began := modified(j.path("snapshot")) // by the clock that stamps the other files
@@ -163,7 +182,7 @@ func (j Journal) account(kind CommandKind, span time.Duration) (paths []string, 
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(suspects)) {
-		if span > 0 && modified(j.abs(path)).Sub(began) > span {
+		if !end.IsZero() && modified(j.abs(path)).After(end) {
 			continue
 		}
 		own, err := j.claim(path, suspects[path], last)
@@ -221,4 +240,13 @@ func (j Journal) Adopt(path string) error {
 	last, _ := j.lastSnapshot()
 	_, err = j.claim(path, head, last)
 	return err
+}
+
+// NoteSwitches keeps the settings that have some agent's hook off, before a command runs.
+func (j Journal) NoteSwitches(settings []string) { j.save(strings.Join(settings, "\x00"), "switches") }
+
+// TakeSwitches returns what [Journal.NoteSwitches] kept, once.
+func (j Journal) TakeSwitches() (settings []string, ok bool) {
+	value, ok := j.take("switches")
+	return strings.Split(value, "\x00"), ok
 }

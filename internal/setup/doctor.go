@@ -62,6 +62,7 @@ func Doctor(c *checkout.Checkout) Diagnosis {
 	if d.policy != nil {
 		d.examine("keys", d.keys)
 		d.examine("hooks", d.hooks)
+		d.examine("hooks", d.outdatedHooks)
 		d.examine("hooks", d.displacedGitHooks)
 		d.examine("remote", d.remote)
 		d.examine("forge", d.forge)

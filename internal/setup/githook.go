@@ -182,26 +182,3 @@ func isShell(head, body string) bool {
 		return slices.Contains([]string{"sh", "bash", "dash", "ash", "ksh", "zsh"}, path.Base(word))
 	})
 }
-
-// displacedGitHooks warns where init's lines are in a file that git no longer
-// runs. Husky points git at another folder, and lefthook renames the hook to NAME.old.
-func (d *doctor) displacedGitHooks() error {
-	p := newPlan(d.Checkout)
-	active, _, err := p.hooksDir()
-	if err != nil {
-		return err
-	}
-	own := filepath.Join(filepath.Dir(d.Repo.CacheDir()), "hooks")
-	hasBlock := func(path string) bool {
-		script, _ := os.ReadFile(p.abs(path)) // a hook that cannot be read does not run
-		return bytes.Contains(script, []byte(strings.TrimSpace(blockEnd)))
-	}
-	for _, h := range gitHooks() {
-		name := path.Join(active, h.name)
-		if !hasBlock(name) && (hasBlock(name+".old") || hasBlock(filepath.Join(own, h.name))) {
-			d.note(Warning, "byleave init --git-hooks, or list byleave's command in that tool's config",
-				"git no longer runs the %s, as another tool, such as Husky or lefthook, has taken over %s", h.what, name)
-		}
-	}
-	return nil
-}

@@ -36,9 +36,14 @@ func (d *doctor) hooks() error {
 	}
 	var hooked []string
 	for _, probe := range probes {
-		d.probe(probe)
 		if !slices.Contains(hooked, probe.Agent) {
 			hooked = append(hooked, probe.Agent)
+		}
+	}
+	off := d.switchedOff(hooked)
+	for _, probe := range probes {
+		if !slices.Contains(off, probe.Agent) {
+			d.probe(probe)
 		}
 	}
 	if len(probes) == 0 && err == nil {

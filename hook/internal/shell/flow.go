@@ -64,6 +64,7 @@ func (r *reader) stmt(stmt *syntax.Stmt, s *state, std streams) outcome {
 	}
 	switch {
 	case stmt.Background || stmt.Coprocess || stmt.Disown:
+		r.Background = true
 		return outcome{ok: s}
 	case stmt.Negated:
 		return outcome{o.failed, o.ok}

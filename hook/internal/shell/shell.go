@@ -30,6 +30,8 @@ type Effects struct {
 	ReadOnly bool // every command in it is known to change no file
 	Moves    bool // it has git bring in files, which may not be the agent's work
 	Opaque   bool // it runs some other program, whose writes cannot be seen
+
+	Background bool // it leaves something running
 }
 
 // A Write is one change to one path. A move is a Copy and then a Remove.

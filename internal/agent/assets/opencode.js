@@ -4,7 +4,7 @@
 // the tool, so nothing here throws but a deliberate refusal.
 import { execFile } from "node:child_process";
 
-const guarded = new Set(["write", "edit", "multiedit", "apply_patch", "patch", "bash"]);
+const quiet = new Set(/* quiet tools */);
 
 export const Byleave = async ({ client, directory }) => {
   const parents = new Map(); // of subagents' sessions
@@ -67,17 +67,20 @@ export const Byleave = async ({ client, directory }) => {
     },
 
     "tool.execute.before": async (input, output) => {
-      if (!guarded.has(input.tool)) return;
+      if (quiet.has(input.tool)) return;
       const { deny, advice } = await ask("PreToolUse", input, { output });
       if (deny) throw new Error(deny);
       if (advice) notes.set(input.callID, advice);
     },
 
     "tool.execute.after": async (input, output) => {
-      if (!guarded.has(input.tool)) return;
+      if (quiet.has(input.tool)) return;
       const { advice } = await ask("PostToolUse", input);
       for (const note of [notes.get(input.callID), advice]) {
-        if (note && output) output.output += `\n\n${note}`;
+        if (!note || !output) continue;
+        // An MCP tool's result is still in that protocol's form.
+        if (Array.isArray(output.content)) output.content.push({ type: "text", text: note });
+        else output.output += `\n\n${note}`;
       }
       notes.delete(input.callID);
     },
