@@ -140,7 +140,7 @@ func find(ctx context.Context, tree graph.Tree, edits []graph.Edit, o Options) (
 	result := c.Sites(graph.Result, c.Suspects())
 	var doubtful []string
 	for path, sites := range result {
-		if slices.ContainsFunc(sites, func(site lang.Site) bool { return site.Fault != "" || o.Advice && s.mayBeRetyped(site) }) {
+		if slices.ContainsFunc(sites, func(site lang.Site) bool { return s.needsBase(site, o) }) {
 			doubtful = append(doubtful, path)
 		}
 	}

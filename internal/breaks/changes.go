@@ -75,6 +75,11 @@ func (c *changes) isNew(s lang.Symbol) bool {
 	return slices.Contains(c.touches(), touch{Symbol: s, how: change.Addition})
 }
 
+// isResigned reports whether the change alters a declaration's signature.
+func (c *changes) isResigned(s lang.Symbol) bool {
+	return slices.Contains(c.touches(), touch{Symbol: s, how: change.Signature})
+}
+
 // answers reports whether a declaration is one that a site names in Involves.
 func answers(declared, involved string) bool {
 	if !strings.Contains(involved, ".") {

@@ -53,12 +53,13 @@ type past struct {
 	uses    map[use]lang.Site        // one that works, for each
 	targets map[string][]lang.Symbol // of the working sites, by the text of their line
 	faults  map[place]int
+	calls   map[string]lang.Site // those that work, by their callText
 }
 
 func (s *search) recall(path string, base map[string][]lang.Site) *past {
 	p := &past{
 		lines: map[string]bool{}, working: map[place]lang.Site{}, uses: map[use]lang.Site{},
-		targets: map[string][]lang.Symbol{}, faults: map[place]int{},
+		targets: map[string][]lang.Symbol{}, faults: map[place]int{}, calls: map[string]lang.Site{},
 	}
 	for _, origin := range s.changes.origins(path) {
 		text := s.lines(graph.Base, origin)
@@ -73,6 +74,9 @@ func (s *search) recall(path string, base map[string][]lang.Site) *past {
 			}
 			p.working[at] = site
 			p.uses[at.use] = site
+			if site.Passed != nil {
+				p.calls[callText(site)] = site
+			}
 			p.targets[at.text] = append(p.targets[at.text], site.Target)
 		}
 	}
@@ -123,22 +127,39 @@ func (s *search) compare(path string, p *past, sites []lang.Site) {
 			judge = s.judgeUnresolved
 		}
 		symbol, v := judge(site, text.place(site), p)
-		b := Break{Symbol: symbol.String(), Path: path, Line: site.Line, Why: site.Fault}
 		// A syntax error may be hiding the declaration.
-		hidden := s.HasGap(graph.Result, symbol.Path) && !s.HasGap(graph.Base, symbol.Path)
-		switch {
-		case v == broken && !hidden:
-			s.report.Breaks = append(s.report.Breaks, b)
-		case v != unexplained:
-			s.report.Advice = append(s.report.Advice, b)
+		if s.HasGap(graph.Result, symbol.Path) && !s.HasGap(graph.Base, symbol.Path) {
+			v = min(v, doubtful)
 		}
+		s.add(Break{Symbol: symbol.String(), Path: path, Line: site.Line, Why: site.Fault}, v)
 	}
 	for _, site := range sites {
+		if why, v := judgeShift(p.calls[callText(site)], site); v != unexplained {
+			s.add(Break{Symbol: site.Target.String(), Path: path, Line: site.Line, Why: why}, v)
+		}
 		if was, ok := p.working[text.place(site)]; ok && s.mayBeRetyped(site) && was.Target.Name == site.Target.Name && retyped(was.Types, site.Types) {
 			why := "the types of " + site.Name + " changed, and may no longer fit"
-			s.report.Advice = append(s.report.Advice, Break{Symbol: site.Target.String(), Path: path, Line: site.Line, Why: why})
+			s.add(Break{Symbol: site.Target.String(), Path: path, Line: site.Line, Why: why}, doubtful)
 		}
 	}
+}
+
+func (s *search) add(b Break, v verdict) {
+	switch v {
+	case broken:
+		s.report.Breaks = append(s.report.Breaks, b)
+	case doubtful:
+		s.report.Advice = append(s.report.Advice, b)
+	case unexplained:
+	}
+}
+
+// needsBase reports whether it takes the base to tell if a site of the result is broken.
+func (s *search) needsBase(site lang.Site, o Options) bool {
+	if site.Fault != "" || o.Advice && s.mayBeRetyped(site) {
+		return true
+	}
+	return site.Passed != nil && s.mayBeRetyped(site) && s.changes.isResigned(site.Target)
 }
 
 // judgeUnresolved takes a name that does not resolve, and returns what it meant.

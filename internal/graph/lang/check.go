@@ -64,6 +64,11 @@ type Site struct {
 	// Types describes what a working site passes to and takes from Target. Two
 	// versions can be compared item by item, where neither item is empty.
 	Types []string
+	// Passed describes the arguments that a working call gives by position, in a
+	// language where a parameter can come or go and leave their number right.
+	Passed []Argument
+	// Parameters names all the parameters of that call's Target.
+	Parameters []string
 
 	// Fault says why it does not work, or is empty.
 	Fault      string
@@ -74,6 +79,12 @@ type Site struct {
 	Involves []string
 	// Nearby is like Involves, for what the code around the site uses.
 	Nearby []string
+}
+
+// An Argument is some text in a call, with the parameter that takes it.
+type Argument struct {
+	Text, Parameter string
+	Type            string // of the parameter, as in [Site.Types]
 }
 
 // A Symbol names a declaration, or without a Name, a file.

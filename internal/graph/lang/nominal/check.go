@@ -188,10 +188,32 @@ func (c *checker) seekIn(s *lang.Site, typ *Def, e *Expr) {
 			}
 		}
 	}
-	// In Rust most types have some foreign trait, but those bring the library's names.
-	if c.Modules && c.common[e.Name] && e.Op != Name && e.Op != Part || !c.Modules && c.open(typ) {
+	if c.Modules && e.Op != Name && e.Op != Part && c.traitMayBring(typ, e.Name) || !c.Modules && c.open(typ) {
 		s.Confidence = lang.Potential
 	}
+}
+
+// traitMayBring reports whether a type may have a method from a trait of the library.
+// Most types have some foreign trait, but those bring the library's names.
+func (c *checker) traitMayBring(typ *Def, method string) bool {
+	if !c.common[method] {
+		return false
+	}
+	derivable := strings.Contains(strings.Join(strings.Fields(c.Traits), " ")+" ", "."+method+" ")
+	return derivable || slices.ContainsFunc(c.ancestors(typ), func(a *value) bool {
+		_, listed := c.traitMethod(a.def)
+		return !a.def.ours() && !listed
+	})
+}
+
+// traitMethod returns the method that one of [Language.Traits] requires.
+func (c *checker) traitMethod(trait *Def) (string, bool) {
+	for entry := range strings.FieldsSeq(c.Traits) {
+		if method, ok := strings.CutPrefix(entry, trait.Name+"."); ok && !trait.ours() {
+			return method, true
+		}
+	}
+	return "", false
 }
 
 // spellType returns a text that differs if what a declared type says does.

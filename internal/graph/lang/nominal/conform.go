@@ -103,6 +103,9 @@ func (c *checker) override(d *Def) {
 // impl checks that an impl has the members that its trait requires, and no others.
 func (c *checker) impl(d *Def) {
 	v := c.eval(d.Supers[0])
+	if v != nil {
+		c.libraryImpl(d, v.def)
+	}
 	if v == nil || !v.def.ours() || !v.def.is(Interface) || len(v.others) > 0 {
 		return
 	}
@@ -125,4 +128,17 @@ func (c *checker) impl(d *Def) {
 			add(m.line, m, d.Name+"."+m.Name+" does not take the parameters of "+trait.Name+"."+m.Name)
 		}
 	}
+}
+
+// libraryImpl checks that an impl of one of the library's traits has its method.
+func (c *checker) libraryImpl(d, trait *Def) {
+	method, _ := c.traitMethod(trait)
+	if method == "" {
+		return
+	}
+	s := lang.Site{Demand: lang.Meets, Confidence: lang.Likely, Involves: []string{d.Name + "." + method}}
+	if d.named(method) == nil {
+		s.Fault = d.Name + " does not implement " + trait.Name + "." + method
+	}
+	c.add(d.line, d.Name+"."+method, s)
 }

@@ -134,7 +134,12 @@ func (c *checker) clashWith(param *value, arg *Expr) string {
 		return ""
 	}
 	given := arg.value
-	if given == nil || given.unsure || given.def.Sort != Type || c.fit(param, given) != mismatch {
+	switch {
+	case given == nil || given.unsure || given.def.Sort != Type:
+		return ""
+	case c.Modules && isWritten(arg) && c.cannotCoerce(given, param):
+		return given.def.Name
+	case c.fit(param, given) != mismatch:
 		return ""
 	}
 	a := primitiveKind(param.def)
@@ -146,6 +151,21 @@ func (c *checker) clashWith(param *value, arg *Expr) string {
 		return ""
 	}
 	return given.def.Name
+}
+
+// cannotCoerce reports whether two types are unrelated where only dereferencing turns one into another.
+func (c *checker) cannotCoerce(given, param *value) bool {
+	isPlain := func(v *value) bool {
+		return (v.def.is(Final) || primitiveKind(v.def) != "") && v.pending == nil && v.others == nil && c.project(v, c.Deref) == nil
+	}
+	return given.def.Name != param.def.Name && isPlain(given) && isPlain(param)
+}
+
+// isWritten reports whether a value's type is one that the project spells out. The
+// library is a sketch, whose results are only close enough to find members in.
+func isWritten(e *Expr) bool {
+	return e.Op == Builtin && primitiveKind(e.value.def) == "number" || e.Op == Name && e.Mode&Silent == 0 ||
+		len(e.targets) > 0 && e.targets[0].def.ours()
 }
 
 // primitiveKind groups the library's primitive types by which may stand for which.

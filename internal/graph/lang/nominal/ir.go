@@ -127,7 +127,7 @@ type Mode uint8
 const (
 	Silent    Mode = 1 << iota // is implied by the text, and so is no reference
 	AnyArgs                    // a call whose arguments are not known
-	Unordered                  // a call whose arguments are named
+	Unordered                  // a call whose arguments are named, or only counted
 	Certain                    // is never guessed by its name alone
 	Outside                    // does not see the members or imports of its own scope
 )

@@ -24,6 +24,9 @@ type Language struct {
 	// Common lists, between spaces, more names of the library's members. A call
 	// of one on a value of unknown type is never taken for the project's own.
 	Common string
+	// Traits lists, between spaces, those of the library that require at most one
+	// method and bring few others, each as Trait.method.
+	Traits string
 
 	// Arrange, which is optional, reads the project's manifests and puts the
 	// files in their assemblies and modules.

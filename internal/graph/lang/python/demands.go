@@ -63,7 +63,7 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 	}
 	var args []script.Argument
 	for n := range arguments.Children() {
-		arg := script.Argument{Spread: strings.HasSuffix(n.Kind(), "_splat")}
+		arg := script.Argument{Text: n.Text(), Spread: strings.HasSuffix(n.Kind(), "_splat")}
 		if n.Kind() == "keyword_argument" {
 			arg.Name = n.Field("name").Text()
 			n = n.Field("value")
@@ -81,6 +81,13 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 		args = append(args, arg)
 	}
 	t.Calls(callee, args, t.place(function))
+}
+
+// demandDecoration notes that a decorator is called with what it decorates.
+func (t *translator) demandDecoration(n syntax.Node, decorator *expr) {
+	if lastName(n) != "" {
+		t.Calls(decorator, []script.Argument{{Text: "what it decorates"}}, t.place(n))
+	}
 }
 
 // completeClass adds what follows from a class's whole body: which members it

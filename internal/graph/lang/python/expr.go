@@ -72,7 +72,7 @@ func (t *translator) statement(n syntax.Node) {
 	case "class_definition":
 		t.classDefinition(n)
 	case "decorator":
-		t.reference(n.First(), lang.Calls)
+		t.demandDecoration(n.First(), t.reference(n.First(), lang.Calls))
 	case "type_alias_statement":
 		t.alias(n)
 	case "return_statement":

@@ -318,8 +318,7 @@ func (w *walker) pattern(n syntax.Node, value *nominal.Expr) {
 	case "tuple_pattern":
 		w.positions(n, func(i string) *nominal.Expr { return w.Implied(value, i) })
 	case "tuple_struct_pattern":
-		t := w.Known(w.path(n.Field("type"), constructor))
-		w.positions(n, func(i string) *nominal.Expr { return w.part(value, t, i) })
+		w.tupleStructPattern(n, value)
 	case "struct_pattern":
 		w.structPattern(n, value)
 	case "slice_pattern":
@@ -329,6 +328,19 @@ func (w *walker) pattern(n syntax.Node, value *nominal.Expr) {
 		for c := range n.Children() {
 			w.pattern(c, value)
 		}
+	}
+}
+
+func (w *walker) tupleStructPattern(n syntax.Node, value *nominal.Expr) {
+	defer w.At(w.At(n.Line()))
+	literal := nominal.Expr{Op: nominal.Literal, X: w.Known(w.path(n.Field("type"), constructor))}
+	w.positions(n, func(i string) *nominal.Expr {
+		part := w.part(value, literal.X, i)
+		literal.Args = append(literal.Args, part)
+		return part
+	})
+	if !n.Child("remaining_field_pattern").Exists() {
+		w.Add(literal)
 	}
 }
 
@@ -364,7 +376,7 @@ func (w *walker) positions(n syntax.Node, field func(string) *nominal.Expr) {
 			i++
 		case c.Kind() == "remaining_field_pattern":
 			known = false
-		case !c.Named() || c.IsExtra() || c.Role() == "type":
+		case !c.Named() && c.Kind() != "_" || c.IsExtra() || c.Role() == "type":
 		case known:
 			w.pattern(c, field(strconv.Itoa(i)))
 		default:

@@ -3,6 +3,7 @@
 package rust
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -147,6 +148,7 @@ func (w *walker) operand(t tokens, i int) (x *nominal.Expr, end int) {
 	default:
 		return nil, i + 1
 	}
+	defer w.At(w.At(t[i].Line()))
 	x, name, end := w.tokenPath(t, i)
 	switch v := w.Variable(name); {
 	case t.at(i-1) == "fn":
@@ -157,12 +159,62 @@ func (w *walker) operand(t tokens, i int) (x *nominal.Expr, end int) {
 	case x == nil && v != nil:
 		return v, end
 	case t.parenthesized(end):
-		w.scan(t[end])
-		return w.pathCall(x, name, nominal.Expr{Mode: nominal.AnyArgs}), end + 1
+		return w.pathCall(x, name, w.tokenArguments(t[end])), end + 1
+	case !isBinding(name) && strings.HasPrefix(t.at(end), "{") && tokensOf(t[end]).at(1) == ":":
+		return w.tokenLiteral(w.Name(x, name, constructor), t[end]), end + 1
 	case x == nil && isBinding(name):
 		return nil, end
 	}
 	return w.Name(x, name, operand), end
+}
+
+// items splits a list at its commas. It reports false if a comma might be a
+// closure's or a type's, or if an item may stand for several.
+func (t tokens) items() (items []tokens, ok bool) {
+	start := 0
+	for i := range t {
+		switch t.at(i) {
+		case "|", "<", "$", "#", "..", "...", "=>", ";":
+			return nil, false
+		case ",":
+			items = append(items, t[start:i])
+			start = i + 1
+		}
+	}
+	if start < len(t) {
+		items = append(items, t[start:])
+	}
+	return items, !slices.ContainsFunc(items, func(item tokens) bool { return len(item) == 0 })
+}
+
+// tokenArguments walks the arguments of a call, of which only the number is known, if that.
+func (w *walker) tokenArguments(tree syntax.Node) nominal.Expr {
+	w.scan(tree)
+	items, ok := tokensOf(tree).items()
+	if !ok {
+		return nominal.Expr{Mode: nominal.AnyArgs}
+	}
+	return nominal.Expr{Mode: nominal.Unordered, Args: make([]*nominal.Expr, len(items))}
+}
+
+// tokenLiteral walks the fields of a struct literal or pattern.
+func (w *walker) tokenLiteral(typ *nominal.Expr, tree syntax.Node) *nominal.Expr {
+	w.scan(tree)
+	items, ok := tokensOf(tree).items()
+	if !ok {
+		return typ
+	}
+	literal := nominal.Expr{Op: nominal.Literal, X: typ}
+	for _, item := range items {
+		if len(item) > 1 && item.at(1) != ":" {
+			return typ
+		}
+		part := w.part(nil, typ, ident(item[0]))
+		part.Line = item[0].Line()
+		literal.Args = append(literal.Args, part)
+	}
+	w.Add(literal)
+	return typ
 }
 
 // tokenPath reads a path, and returns its qualifier and last name.
@@ -201,8 +253,7 @@ func (w *walker) suffixes(t tokens, i int, x *nominal.Expr) (*nominal.Expr, int)
 			x = w.await(x)
 			i = i + 2
 		case t.parenthesized(args):
-			w.scan(t[args])
-			x = w.method(x, name, nominal.Expr{Mode: nominal.AnyArgs})
+			x = w.method(x, name, w.tokenArguments(t[args]))
 			i = args + 1
 		default:
 			x = w.Name(w.Known(x), name, nominal.Value)

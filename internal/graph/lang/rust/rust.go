@@ -24,6 +24,10 @@ is_dir is_empty is_err is_file is_none is_ok is_pending is_ready is_some join ki
 poll push_back push_str read_exact read_to_end read_to_string recv reserve reset resize seek send set shutdown split start
 starts_with store swap to_string to_vec trim truncate try_recv wait wake wake_by_ref waker write_all`
 
+const traits = `AsMut.as_mut AsRef.as_ref Borrow.borrow Clone.clone Debug.fmt Default.default Display.fmt Drop.drop
+From.from FromIterator.from_iter FromStr.from_str Hash.hash Index.index Into.into IntoIterator.into_iter Iterator.next
+Ord.cmp PartialEq.eq PartialOrd.partial_cmp TryFrom.try_from Copy. Eq. Error. Send. Sync.`
+
 // New returns the language.
 func New() lang.Language {
 	return &nominal.Language{
@@ -32,6 +36,7 @@ func New() lang.Language {
 		Rules:    &rules,
 		Library:  library,
 		Common:   common,
+		Traits:   traits,
 		Arrange:  arrange,
 		Modules:  true,
 		Deref:    "Target",

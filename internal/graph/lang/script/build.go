@@ -161,6 +161,14 @@ func (b *Builder) Either(x, y *Expr) *Expr {
 	return b.New(Union, x, y)
 }
 
+// Both returns the intersection of two types, which has the members of either.
+func (b *Builder) Both(x, y *Expr) *Expr {
+	if x == nil || y == nil {
+		return b.Either(x, y)
+	}
+	return b.Numbered(Union, Joint, x, y)
+}
+
 // Value hides what e names, and leaves its value: a use of the variable in
 // "x = f" is no use of f.
 func (b *Builder) Value(e *Expr) *Expr {

@@ -129,6 +129,9 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 		for _, a := range e.Args {
 			v = v.with(ev.eval(a, in)...)
 		}
+		if ev.checking && e.Op == Union && e.N == Joint {
+			v = ev.join(e, in, v)
+		}
 	case Import, Global, Member:
 		v = ev.valueOf(ev.resolve(e, in))
 	case Call:

@@ -113,6 +113,9 @@ const (
 // not abstract, must supply.
 const Required = 1
 
+// Joint is the flag of a [Union] of types that a value must all meet.
+const Joint = 1
+
 // Names of members that the evaluator gives a meaning.
 const (
 	Invoke    = "()"            // the function that calling an instance runs

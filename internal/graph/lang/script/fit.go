@@ -31,7 +31,11 @@ func (c *checker) call(s site) (lang.Site, bool) {
 		}
 		types, fault := signature.bind(s.args)
 		if fault == "" {
-			return lang.Site{Demand: lang.Fits, Target: c.symbol(f.expr), Types: types}, true
+			working := lang.Site{Demand: lang.Fits, Target: c.symbol(f.expr), Types: types}
+			if len(funcs) == 1 { // another overload may take the arguments as before
+				working.Passed, working.Parameters = signature.passed(s.args)
+			}
+			return working, true
 		}
 		if signature.Unsure {
 			result.Confidence = lang.Likely
@@ -152,6 +156,20 @@ func supplies(line []thing, name string, concrete bool) bool {
 			return p != nil && p.Op >= Field && (p.Name == name || p.Name == AnyName) && (!concrete || p.N&Required == 0)
 		})
 	})
+}
+
+// join returns the parts of an intersection as one type that inherits from each, if
+// none of them is a choice of types. Only a check has a use for that.
+func (ev *evaluator) join(intersection *Expr, in *env, parts value) value {
+	joint := &Expr{Op: Object, file: intersection.file}
+	for _, part := range intersection.Args {
+		v := ev.eval(part, in)
+		if len(v) != 1 || v[0].static || v[0].expr.Op != Class && v[0].expr.Op != Object {
+			return parts
+		}
+		joint.Add(&Expr{Op: Base, Args: []*Expr{part}})
+	}
+	return value{{expr: joint, env: in}}
 }
 
 // looseness marks, as the newest binding of its env, a type that came through a [Loose].

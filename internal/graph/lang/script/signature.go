@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/byleave/byleave/internal/cache"
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -35,6 +36,7 @@ type Formal struct {
 
 // An Argument is what a call passes for one parameter.
 type Argument struct {
+	Text    string
 	Name    string // if it is passed by name
 	Literal string // its primitive type, if it is a literal
 	// Spread is set if it stands for any number of arguments, by position or by name.
@@ -136,6 +138,21 @@ func (s Signature) bind(args []Argument) (types []string, fault string) {
 		}
 	}
 	return types, ""
+}
+
+// passed returns the arguments before the first that is named or spread, and the names of all the parameters.
+func (s Signature) passed(args []Argument) (passed []lang.Argument, parameters []string) {
+	_, taken := s.positional()
+	for i, arg := range args[:min(len(args), taken)] {
+		if arg.Name != "" || arg.Spread {
+			break
+		}
+		passed = append(passed, lang.Argument{Text: arg.Text, Parameter: s.Params[i].Name, Type: s.Params[i].Type})
+	}
+	for _, p := range s.Params {
+		parameters = append(parameters, p.Name)
+	}
+	return passed, parameters
 }
 
 func isPrimitive(typ string) bool { return typ == String || typ == Number || typ == Boolean }

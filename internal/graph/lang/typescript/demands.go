@@ -90,7 +90,7 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 	}
 	var args []script.Argument
 	for n := range arguments.Children() {
-		arg := script.Argument{Spread: n.Kind() == "spread_element"}
+		arg := script.Argument{Text: n.Text(), Spread: n.Kind() == "spread_element"}
 		switch n.Kind() {
 		case "string", "template_string":
 			arg.Literal = script.String

@@ -152,7 +152,7 @@ func (t *translator) exportStatement(n syntax.Node) {
 		case c != exportedValue(n):
 			t.walk(c, nil)
 		case isName(c):
-			t.export(t.exports, as, t.values.Lookup(c.Text()), t.types.Lookup(c.Text()))
+			t.exportLocal(c, as)
 		default:
 			decl := t.named(n, t.walk(c, nil))
 			t.export(t.exports, as, decl, decl)
@@ -162,14 +162,23 @@ func (t *translator) exportStatement(n syntax.Node) {
 
 func (t *translator) exportClause(clause syntax.Node, module *expr) {
 	for spec := range clause.Children() {
-		name := keyName(spec.Field("name"))
-		value := t.values.Lookup(name)
-		typ := t.types.Lookup(name)
-		if module != nil {
-			value, typ = t.importName(module, name, spec)
+		if module == nil {
+			t.exportLocal(spec.Field("name"), keyName(spec.Last()))
+			continue
 		}
+		value, typ := t.importName(module, keyName(spec.Field("name")), spec)
 		t.export(t.exports, keyName(spec.Last()), value, typ)
 	}
+}
+
+// exportLocal exports a name that the file should have declared or imported.
+func (t *translator) exportLocal(ident syntax.Node, as string) {
+	value := t.values.Lookup(ident.Text())
+	typ := t.types.Lookup(ident.Text())
+	if value == nil && typ == nil {
+		t.reference(ident, lang.Uses)
+	}
+	t.export(t.exports, as, value, typ)
 }
 
 // namespace walks "namespace A.B { }", or "declare module 'm' { }".

@@ -28,8 +28,10 @@ func (t *translator) typ(n syntax.Node) *expr {
 		return t.typ(n.First())
 	case "required_parameter", "optional_parameter":
 		return t.typ(n.Field("type"))
-	case "union_type", "intersection_type":
+	case "union_type":
 		return t.Either(t.typ(n.First()), t.typ(n.First().Next()))
+	case "intersection_type":
+		return t.Both(t.typ(n.First()), t.typ(n.First().Next()))
 	case "array_type":
 		return t.builtin("Array", t.typ(n.First()))
 	case "tuple_type":
