@@ -53,6 +53,7 @@ type Checkout struct {
 	workGraph   lazy[*graph.Graph]
 	cachedGraph lazy[*graph.Graph]
 	report      graph.Report
+	workPaths   []string
 }
 
 // fromRefs is what goes stale when a ref moves.

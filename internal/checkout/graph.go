@@ -26,11 +26,15 @@ func (c *Checkout) WorkGraph() (*graph.Graph, graph.Report, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.workPaths = o.Paths
 		g, c.report, err = graph.Update(c.ctx, o)
 		return g, err
 	})
 	return g, c.report, err
 }
+
+// WorkPaths returns the files that [Checkout.WorkGraph] chose from.
+func (c *Checkout) WorkPaths() []string { return c.workPaths }
 
 // WorkTree returns the work tree's files with its index as it is, to lay a change over.
 func (c *Checkout) WorkTree() (graph.Tree, error) {

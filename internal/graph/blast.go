@@ -231,7 +231,7 @@ func (r *radius) testFiles(n int) []string {
 			}
 			if file := r.g.symbolWords(s.arc.end()).at(symbolFile); !seen[file] {
 				seen[file] = true
-				if name := string(r.g.path(file)); supportsTests(name) {
+				if name := string(r.g.path(file)); SupportsTests(name) {
 					support = append(support, name)
 				} else if paths = append(paths, name); len(paths) == n {
 					return paths

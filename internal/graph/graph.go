@@ -166,6 +166,28 @@ func (g *Graph) Dependencies(s Symbol) []Edge {
 	return edges
 }
 
+// FileDependents returns the other files that have a confirmed or likely edge to
+// anything in the file at path. Unlike [Graph.Blast], it counts every import.
+func (g *Graph) FileDependents(path string) []string {
+	var files []int
+	first, end := g.span(path)
+	for id := first; id < end; id++ {
+		arcs := g.dependents(id)
+		for i := range arcs.len() {
+			a := arc(arcs.at(i))
+			if a.confidence() > lang.Potential && a&arcDispatch == 0 && (a.end() < first || a.end() >= end) {
+				files = append(files, g.symbolWords(a.end()).at(symbolFile))
+			}
+		}
+	}
+	slices.Sort(files)
+	var paths []string
+	for _, file := range slices.Compact(files) {
+		paths = append(paths, string(g.path(file)))
+	}
+	return paths
+}
+
 // ReferenceLine returns the first line on which d names its Via, a member of
 // that, or a method that it implements. If there is none, it returns d's own.
 func (g *Graph) ReferenceLine(d Dependent) int {

@@ -101,8 +101,8 @@ func IsTest(file string) bool {
 	return false
 }
 
-// supportsTests reports whether a test file is of a kind that holds no tests.
-func supportsTests(file string) bool {
+// SupportsTests reports whether a test file is of a kind that holds no tests.
+func SupportsTests(file string) bool {
 	name := path.Base(file)
 	return name == "conftest.py" || name == "__init__.py"
 }

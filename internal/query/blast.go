@@ -30,12 +30,14 @@ type BlastResult struct {
 // A Reach is what depends on some symbols. Its counts include confirmed and
 // likely dependents outside tests.
 type Reach struct {
-	Risk       graph.Risk  `json:"risk"`
-	Total      int         `json:"total"`
-	Direct     int         `json:"direct"`
-	LowerBound string      `json:"lower_bound,omitempty"` // why dependents may be missing
-	Tests      []string    `json:"tests"`                 // files, nearest first
-	Dependents []Dependent `json:"dependents"`            // by depth, then confidence, then rank
+	Risk       graph.Risk `json:"risk"`
+	Total      int        `json:"total"`
+	Direct     int        `json:"direct"`
+	LowerBound string     `json:"lower_bound,omitempty"` // why dependents may be missing
+	Tests      []string   `json:"tests"`                 // files, nearest first
+	// PossibleTests are those of Tests from which the graph has no path to the code.
+	PossibleTests []PossibleTest `json:"possible_tests"`
+	Dependents    []Dependent    `json:"dependents"` // by depth, then confidence, then rank
 }
 
 // A Dependent is a [graph.Dependent] as it is reported.
@@ -47,6 +49,8 @@ type Dependent struct {
 	Test       bool            `json:"test"`
 	Via        string          `json:"via"` // what it depends on directly
 	Relation   lang.Relation   `json:"relation"`
+
+	path string
 }
 
 func (d Dependent) counts() bool { return !d.Test && d.Confidence != lang.Potential }
@@ -67,6 +71,7 @@ func Blast(c *checkout.Checkout, typed string) (BlastResult, error) {
 		roots = g.File(root.Path)
 	}
 	r := BlastResult{Symbol: root.String(), Kind: cmp.Or(root.Kind, "file"), Line: root.Line, Reach: reachOf(g.Blast(roots...)), graph: g, roots: roots}
+	r.chooseTests(c, g, testTarget{files: []string{root.Path}, symbols: roots, whole: root.Name == ""})
 	var gated []string
 	for _, s := range roots {
 		r.Percentile = max(r.Percentile, s.Percentile)
@@ -85,7 +90,7 @@ func Blast(c *checkout.Checkout, typed string) (BlastResult, error) {
 }
 
 func reachOf(b graph.Blast) Reach {
-	r := Reach{Risk: b.Risk, LowerBound: b.LowerBound, Tests: append([]string{}, b.Tests...), Dependents: make([]Dependent, len(b.Dependents))}
+	r := Reach{Risk: b.Risk, LowerBound: b.LowerBound, Dependents: make([]Dependent, len(b.Dependents))}
 	for i, d := range b.Dependents {
 		r.Dependents[i] = Dependent{
 			Symbol:     d.String(),
@@ -95,6 +100,7 @@ func reachOf(b graph.Blast) Reach {
 			Test:       d.Test,
 			Via:        d.Via.String(),
 			Relation:   d.Relation,
+			path:       d.Path,
 		}
 	}
 	r.count()
@@ -183,10 +189,7 @@ func (r Reach) showDependents(w io.Writer, s Style) {
 		t.draw(w, t.top, "")
 	}
 	section(w, s, "Potential, by name only", potential, 5, func(d Dependent) string { return s.dependent(d) })
-	section(w, s, "Tests to run, nearest first", r.Tests, 8, text.Line)
-	if len(r.Tests) == 0 && r.Total > 0 {
-		fmt.Fprintln(w, "\nThe graph shows no test that reaches this code.")
-	}
+	r.showTests(w, s)
 	if len(t.shown) < r.Total {
 		fmt.Fprintln(w, s.Dim(fmt.Sprintf("\nShown: %d of %d dependents. --all lists everything.", len(t.shown), r.Total)))
 	}

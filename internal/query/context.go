@@ -35,10 +35,13 @@ const (
 
 // A ContextResult is the source that is relevant to a task, most relevant first.
 type ContextResult struct {
-	Budget   int       `json:"budget"`
-	Tokens   int       `json:"tokens"` // an estimate for the whole answer, as text or as JSON
-	Excerpts []Excerpt `json:"excerpts"`
-	Related  []string  `json:"related"` // the next best symbols, whose source did not fit
+	Budget   int          `json:"budget"`
+	Tokens   int          `json:"tokens"` // an estimate for the whole answer, as text or as JSON
+	Files    []LikelyFile `json:"files"`
+	Excerpts []Excerpt    `json:"excerpts"`
+	Related  []string     `json:"related"` // the next best symbols, whose source did not fit
+	// HistoryGap says why earlier commits could not all be used as evidence.
+	HistoryGap string `json:"history_gap,omitempty"`
 }
 
 // An Excerpt is a symbol's source, and what to know before changing it.
@@ -77,9 +80,30 @@ func Context(c *checkout.Checkout, task string, budget int) (ContextResult, erro
 	if err != nil {
 		return ContextResult{}, err
 	}
-	r := ContextResult{Budget: budget, Tokens: budget, Excerpts: []Excerpt{}, Related: []string{}}
+	history := readPast(c)
+	s := newSearch(g, c.Repo.Root(), task, named, history)
+	r := ContextResult{Budget: budget, Tokens: budget, Files: []LikelyFile{}, Excerpts: []Excerpt{}, Related: []string{}, HistoryGap: history.gap}
+	r.addFiles(s.likelyFiles(history, c.WorkPaths()))
+	if err := r.addMatches(c, g, s.rank(named)); err != nil {
+		return ContextResult{}, err
+	}
+	r.Tokens = r.size()
+	return r, g.Err()
+}
+
+// addFiles gives the list of files at most a quarter of the budget.
+func (r *ContextResult) addFiles(files []LikelyFile) {
+	for _, f := range files {
+		r.Files = append(r.Files, f)
+		if r.size() > r.Budget/4 {
+			r.Files = r.Files[:len(r.Files)-1]
+			return
+		}
+	}
+}
+
+func (r *ContextResult) addMatches(c *checkout.Checkout, g *graph.Graph, matches []*match) error {
 	var leftOut []string
-	matches := rank(g, c.Repo.Root(), task, named)
 	for _, m := range matches[:min(len(matches), maxExcerpts)] {
 		if slices.ContainsFunc(r.Excerpts, func(e Excerpt) bool { return e.overlaps(m.Symbol) }) {
 			continue
@@ -88,7 +112,7 @@ func Context(c *checkout.Checkout, task string, budget int) (ContextResult, erro
 		if len(leftOut) < 3 {
 			e, err := excerpt(c, g, m)
 			if err != nil {
-				return ContextResult{}, err
+				return err
 			}
 			if r.addExcerpt(e) {
 				continue
@@ -98,12 +122,11 @@ func Context(c *checkout.Checkout, task string, budget int) (ContextResult, erro
 	}
 	for _, symbol := range leftOut[:min(len(leftOut), maxRelated)] {
 		r.Related = append(r.Related, symbol)
-		if r.size() > budget {
+		if r.size() > r.Budget {
 			r.Related = r.Related[:len(r.Related)-1]
 		}
 	}
-	r.Tokens = r.size()
-	return r, g.Err()
+	return nil
 }
 
 // namedIn returns the symbols that a task names directly: by its whole text, or by
@@ -205,10 +228,14 @@ func (r ContextResult) size() int {
 func (r ContextResult) Show(w io.Writer, s Style) {
 	if len(r.Excerpts)+len(r.Related) == 0 {
 		fmt.Fprintln(w, "No symbol matches. Try the words that the code would use, or a symbol's name.")
-		return
+	} else {
+		fmt.Fprintf(w, "%s, most relevant first; about %d of %d tokens, at %d bytes each.\n",
+			text.Count(len(r.Excerpts), "symbol"), r.Tokens, r.Budget, bytesPerToken)
 	}
-	fmt.Fprintf(w, "%s, most relevant first; about %d of %d tokens, at %d bytes each.\n",
-		text.Count(len(r.Excerpts), "symbol"), r.Tokens, r.Budget, bytesPerToken)
+	if r.HistoryGap != "" {
+		fmt.Fprintf(w, "Ranked with little history: %s.\n", r.HistoryGap)
+	}
+	section(w, s, "Files likely to change", r.Files, len(r.Files), func(f LikelyFile) string { return s.noted(f.Path, f.Why) })
 	for _, e := range r.Excerpts {
 		e.show(w, s)
 	}

@@ -87,7 +87,8 @@ func Impact(c *checkout.Checkout, target string) (ImpactResult, error) {
 	if err := a.findBreaks(c, files); err != nil {
 		return ImpactResult{}, err
 	}
-	a.findDependents()
+	present := a.findDependents()
+	a.findTests(c, files, present)
 	a.setRiskAndOrder()
 	return a.ImpactResult, cmp.Or(a.now.Err(), a.was.Err())
 }
@@ -174,15 +175,13 @@ func (a *impactBuilder) needsBase() bool {
 	})
 }
 
-// findDependents lists the changed symbols and finds their dependents.
-func (a *impactBuilder) findDependents() {
-	var present, gone []graph.Symbol
-	var tests []string
+// findDependents lists the changed symbols and finds their dependents. It
+// returns those of the symbols that are still there.
+func (a *impactBuilder) findDependents() (present []graph.Symbol) {
+	var gone []graph.Symbol
 	for _, f := range a.sources {
 		if !f.After.Exists() {
 			gone = append(gone, a.was.Lookup(f.Path, "")...)
-		} else if graph.IsTest(f.Path) {
-			tests = append(tests, f.Path)
 		}
 		for _, t := range a.touches[f.Path] {
 			now := a.now.Lookup(f.Path, t.Name)
@@ -203,11 +202,20 @@ func (a *impactBuilder) findDependents() {
 			})
 		}
 	}
-	all := graph.Blast{Risk: graph.Low, Tests: tests}
+	all := graph.Blast{Risk: graph.Low}
 	a.merge(&all, a.now, present)
 	a.merge(&all, a.was, gone)
 	slices.SortStableFunc(all.Dependents, func(x, y graph.Dependent) int { return x.Depth - y.Depth })
 	a.Reach = reachOf(all)
+	return present
+}
+
+func (a *impactBuilder) findTests(c *checkout.Checkout, files []*change.File, present []graph.Symbol) {
+	target := testTarget{symbols: present, whole: true}
+	for _, f := range files {
+		target.files = append(target.files, f.Path)
+	}
+	a.chooseTests(c, a.now, target)
 }
 
 // merge adds the blast radius of roots in g, leaving out symbols that are themselves changed or deleted.
@@ -228,11 +236,6 @@ func (a *impactBuilder) merge(all *graph.Blast, g *graph.Graph, roots []graph.Sy
 	for _, d := range b.Dependents {
 		if !seen[d.String()] && (g == a.now || a.now.Lookup(d.Path, d.Name) != nil) {
 			all.Dependents = append(all.Dependents, d)
-		}
-	}
-	for _, test := range b.Tests {
-		if !slices.Contains(all.Tests, test) && a.now.Lookup(test, "") != nil {
-			all.Tests = append(all.Tests, test)
 		}
 	}
 }

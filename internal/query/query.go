@@ -55,6 +55,14 @@ func oneLine(prose string, limit int) string {
 	return text.Line(text.Cut(strings.Join(strings.Fields(prose), " "), limit))
 }
 
+// noted returns an item with a note in brackets, if there is one.
+func (s Style) noted(item, note string) string {
+	if note == "" {
+		return text.Line(item)
+	}
+	return text.Line(item) + "  " + s.Dim("("+text.Line(note)+")")
+}
+
 func (s Style) more(n int) string { return s.Dim(fmt.Sprintf("… and %d more", n)) }
 
 func (s Style) risk(r graph.Risk) string {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -24,52 +23,9 @@ const (
 )
 
 const (
-	maxTerms   = 40
 	maxScanned = 8 << 20 // bytes of source searched for words; names and paths are searched in full
 	seeds      = 3       // how many of the best matches boost their neighbours
 )
-
-// words splits prose or an identifier into lower-case stems: parseHTTPHeaders
-// gives pars, http and header.
-func words(s string) (stems []string) {
-	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		runes := []rune(field)
-		start := 0
-		for i := 1; i <= len(runes); i++ {
-			if i == len(runes) || unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
-				stems = append(stems, stem(strings.ToLower(string(runes[start:i]))))
-				start = i
-			}
-		}
-	}
-	return stems
-}
-
-// stem cuts common English endings. A stem is a prefix of its word, so that it
-// can be searched for in plain text.
-func stem(word string) string {
-	for _, endings := range [][]string{{"ies", "s"}, {"ication", "ation", "ing", "ied", "ed", "ate", "y", "e"}} {
-		for _, ending := range endings {
-			if rest, ok := strings.CutSuffix(word, ending); ok && len(rest) >= 3 && !strings.HasSuffix(word, "ss") {
-				word = rest
-				break
-			}
-		}
-	}
-	return word
-}
-
-// terms returns the words of a task that can tell code apart.
-func terms(task string) (kept []string) {
-	common := words("a an and are as at be but by can do does fix for from how if in into is it its make not of on or " +
-		"should so that the then this to we what when where why with")
-	for _, w := range words(task) {
-		if len(w) > 1 && !slices.Contains(common, w) && !slices.Contains(kept, w) && len(kept) < maxTerms {
-			kept = append(kept, w)
-		}
-	}
-	return kept
-}
 
 // A match is a symbol and how well it fits a task.
 type match struct {
@@ -80,25 +36,47 @@ type match struct {
 	why   string // its relation to a better match, if that raised its score
 }
 
-// A search ranks a work tree's symbols for a task.
+// A search ranks a work tree's files and symbols for a task.
 type search struct {
-	g       *graph.Graph
-	root    string
-	terms   []string
-	files   [][]*match
-	matches map[graph.Symbol]*match
+	g                *graph.Graph
+	root             string
+	terms, compounds []string
+	files            []*candidate
+	byPath           map[string]*candidate
+	all              []*match
+	matches          map[graph.Symbol]*match
 }
 
-// rank returns the symbols that are relevant to a task, best first, starting with those in named.
-func rank(g *graph.Graph, root, task string, named []graph.Symbol) []*match {
-	s := search{g: g, root: root, terms: terms(task), matches: map[graph.Symbol]*match{}}
+// newSearch weighs the evidence for a task, which names some symbols outright.
+func newSearch(g *graph.Graph, root, task string, named []graph.Symbol, p past) *search {
+	s := &search{
+		g: g, root: root, terms: terms(task), compounds: compounds(task),
+		byPath: map[string]*candidate{}, matches: map[graph.Symbol]*match{},
+	}
 	s.matchNames()
+	s.matchPaths()
+	s.matchPast(p)
+	for _, symbol := range named {
+		if f := s.byPath[symbol.Path]; f != nil {
+			f.named = true
+		}
+	}
+	s.score()
+	s.weighFiles()
 	s.matchSource()
-	all := slices.Concat(s.files...)
-	s.score(all)
+	s.score()
+	s.weighFiles()
+	s.raiseNeighbours()
+	return s
+}
+
+// rank returns the relevant symbols, best first, starting with those in named.
+func (s *search) rank(named []graph.Symbol) []*match {
+	all := s.all
 	byScore := func(a, b *match) int { return cmp.Compare(b.score, a.score) }
-	best := 1.0
+	best := math.SmallestNonzeroFloat32
 	for _, m := range all {
+		m.score *= math.Sqrt(s.byPath[m.Path].chance / s.files[0].chance)
 		best = max(best, m.score)
 	}
 	for _, symbol := range named {
@@ -122,7 +100,8 @@ func (s *search) matchNames() {
 	for symbol := range s.g.Symbols() {
 		if symbol.Name == "" {
 			place = words(strings.TrimSuffix(symbol.Path, filepath.Ext(symbol.Path)))
-			s.files = append(s.files, nil)
+			s.byPath[symbol.Path] = &candidate{Symbol: symbol}
+			s.files = append(s.files, s.byPath[symbol.Path])
 			continue
 		}
 		dot := strings.LastIndexByte(symbol.Name, '.') + 1
@@ -141,47 +120,56 @@ func (s *search) matchNames() {
 			}
 		}
 		s.matches[symbol] = m
-		s.files[len(s.files)-1] = append(s.files[len(s.files)-1], m)
+		s.all = append(s.all, m)
+		f := s.byPath[symbol.Path]
+		f.matches = append(f.matches, m)
 	}
-	s.files = slices.DeleteFunc(s.files, func(file []*match) bool { return file == nil })
 }
 
 // matchSource searches comments and bodies, in the most promising files first.
 func (s *search) matchSource() {
-	s.score(slices.Concat(s.files...))
-	fileScore := map[string]float64{}
-	for _, m := range s.matches {
-		fileScore[m.Path] = max(fileScore[m.Path], m.score)
-	}
-	slices.SortStableFunc(s.files, func(a, b []*match) int { return cmp.Compare(fileScore[b[0].Path], fileScore[a[0].Path]) })
 	scanned := 0
-	for _, file := range s.files {
-		source, err := readSource(s.root, file[0].Path)
+	for _, f := range s.files {
+		source, err := readSource(s.root, f.Path)
 		scanned += len(source)
 		if scanned > maxScanned {
 			return
 		} else if err != nil {
 			continue // its names still count
 		}
-		lines := strings.Split(strings.ToLower(source), "\n")
-		for i, m := range file {
-			first, last := extent(lines, m.Symbol)
-			if i+1 < len(file) && file[i+1].Line > m.Line {
-				last = min(last, file[i+1].Line) // a member's words do not count for its class
-			}
-			line := min(m.Line, last)
-			doc := strings.Join(lines[first-1:line], "\n")
-			body := strings.Join(lines[line:min(last, line+80)], "\n")
-			if parts := strings.SplitN(body, `"""`, 3); len(parts) == 3 { // a Python docstring is inside the body
-				summary, _, _ := strings.Cut(parts[1], "\n\n")
-				doc += summary
-			}
-			for i, term := range s.terms {
-				if strings.Contains(doc, term) {
-					m.hits[i] = max(m.hits[i], inDoc)
-				} else if strings.Contains(body, term) {
-					m.hits[i] = max(m.hits[i], inBody)
-				}
+		source = strings.ToLower(source)
+		f.terms = countEach(source, s.terms)
+		f.compounds = countEach(source, s.compounds)
+		s.matchBodies(f.matches, strings.Split(source, "\n"))
+	}
+}
+
+func countEach(source string, words []string) []int {
+	counts := make([]int, len(words))
+	for i, word := range words {
+		counts[i] = strings.Count(source, word)
+	}
+	return counts
+}
+
+func (s *search) matchBodies(file []*match, lines []string) {
+	for i, m := range file {
+		first, last := extent(lines, m.Symbol)
+		if i+1 < len(file) && file[i+1].Line > m.Line {
+			last = min(last, file[i+1].Line) // a member's words do not count for its class
+		}
+		line := min(m.Line, last)
+		doc := strings.Join(lines[first-1:line], "\n")
+		body := strings.Join(lines[line:min(last, line+80)], "\n")
+		if parts := strings.SplitN(body, `"""`, 3); len(parts) == 3 { // a Python docstring is inside the body
+			summary, _, _ := strings.Cut(parts[1], "\n\n")
+			doc += summary
+		}
+		for i, term := range s.terms {
+			if strings.Contains(doc, term) {
+				m.hits[i] = max(m.hits[i], inDoc)
+			} else if strings.Contains(body, term) {
+				m.hits[i] = max(m.hits[i], inBody)
 			}
 		}
 	}
@@ -207,7 +195,8 @@ func extent(lines []string, s graph.Symbol) (first, last int) {
 // score weighs each hit by the rarity of its word, and favours symbols that are
 // central, that match many of the words, and that are neither one line nor a
 // class too long to show.
-func (s *search) score(all []*match) {
+func (s *search) score() {
+	all := s.all
 	found := make([]float64, len(s.terms))
 	for _, m := range all {
 		for i, hit := range m.hits {

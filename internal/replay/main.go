@@ -35,6 +35,8 @@ var parts = []struct {
 	{name: "commits", make: newCommitsPart},
 	{name: "omissions", make: newOmissionsPart},
 	{name: "seeds", make: newSeedsPart},
+	{name: "context", make: newContextPart},
+	{name: "tests", make: newTestsPart},
 }
 
 type options struct {

@@ -22,7 +22,7 @@ type modules struct {
 	byPath map[string][]*module
 }
 
-func readModules(p lang.Project) modules {
+func readModules(p lang.Sources) modules {
 	ms := modules{map[string]*module{}, map[string][]*module{}}
 	var workspaces []string
 	for _, manifest := range p.Manifests() {
@@ -77,7 +77,7 @@ func addReplacement(local map[string]string, dir string, directive []string) {
 // directives returns each line of a go.mod or go.work as a verb and at least one
 // argument. It goes by the syntax alone, so that a directive from a later Go, or
 // one being typed, costs nothing but itself.
-func directives(p lang.Project, manifest string) [][]string {
+func directives(p lang.Sources, manifest string) [][]string {
 	text, _ := p.Read(manifest) // the graph reports a manifest that cannot be read
 	var all [][]string
 	var block []string
