@@ -112,6 +112,9 @@ func (a *app) showInit(w io.Writer, r *setup.Result) {
 	}
 	if r.Index != nil {
 		fmt.Fprintf(w, "Indexed %s in %s.\n", text.Count(r.Index.Symbols, "symbol"), text.Count(r.Index.Files, "file"))
+		if len(r.Index.Unread) > 0 {
+			fmt.Fprintf(w, "Not read: %s. Paths there can be protected, but not symbols.\n", r.Index.Unread)
+		}
 	}
 	if r.CodeOwners != nil {
 		showConversion(w, r.CodeOwners)

@@ -8,6 +8,7 @@ import (
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/query"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -59,18 +60,27 @@ func radius(c *checkout.Checkout, err error, anyCode bool, roots func(*graph.Gra
 	if err == nil {
 		g, _, err = c.WorkGraph()
 	}
+	var reach query.Reach
+	if err == nil {
+		reach, err = query.ReachOf(c, roots(g))
+	}
 	if err != nil {
 		return "blast radius unknown: " + text.Line(err.Error())
 	}
-	blast := g.Blast(roots(g)...)
-	dependents := slices.DeleteFunc(blast.Dependents, func(d graph.Dependent) bool { return !d.Counts() })
-	said := fmt.Sprintf("blast radius of %s, %s risk", text.Count(len(dependents), "dependent"), blast.Risk)
-	if blast.LowerBound != "" {
-		said += " (a lower bound)"
+	lines := []string{fmt.Sprintf("blast radius of %s, %s risk", text.Count(reach.Total, "dependent"), reach.Risk)}
+	if reach.LowerBound != "" {
+		lines[0] += " (a lower bound: " + text.Line(reach.LowerBound) + ")"
 	}
-	var nearest []string
-	for _, d := range dependents[:min(len(dependents), 4)] {
-		nearest = append(nearest, "\n           "+text.Line(d.String()))
+	nearest := slices.DeleteFunc(reach.Dependents, func(d query.Dependent) bool { return !d.Counts() && (d.Unseen == "" || d.Test) })
+	for _, d := range nearest[:min(len(nearest), 4)] {
+		line := text.Line(d.Symbol)
+		if d.Unseen != "" {
+			line += " (potential)"
+		}
+		lines = append(lines, line)
 	}
-	return said + strings.Join(nearest, "")
+	if len(reach.Unread) > 0 {
+		lines = append(lines, "not read: "+reach.Unread.String())
+	}
+	return strings.Join(lines, "\n           ")
 }

@@ -46,7 +46,6 @@ const (
 // A Blast is all that depends on some roots.
 type Blast struct {
 	Dependents []Dependent // by depth, then confidence, then rank
-	Tests      []string    // the files of the confirmed and likely tests, nearest first
 	Risk       Risk
 	LowerBound string // why dependents may be missing, or ""
 }
@@ -78,7 +77,7 @@ const (
 // class, or on a declaration in a file, depends on that class or file.
 func (g *Graph) Blast(roots ...Symbol) Blast {
 	r := g.survey(roots, math.MaxInt)
-	b := Blast{Tests: r.testFiles(math.MaxInt)}
+	var b Blast
 	b.Risk, b.LowerBound = r.grade()
 	r.counted = slices.Clone(r.all.reached)
 	r.all.spread(lang.Potential)

@@ -152,7 +152,6 @@ func TestSummaryAgreesWithBlast(t *testing.T) {
 	expect(t, "Top", top, slices.DeleteFunc(b.Dependents, func(d Dependent) bool { return d.Test })[:3]...)
 	expect(t, "Top", describe(top), "B 1 confirmed", "A 1 confirmed", "C 2 confirmed")
 	expect(t, "TestFiles", s.TestFiles, "z_test.go", "a_test.go")
-	expect(t, "Tests", b.Tests, s.TestFiles...)
 }
 
 func TestOtherFilesComeFirstAndRaiseTheRisk(t *testing.T) {
@@ -179,7 +178,7 @@ func TestFilesThatOnlySupportTestsComeLast(t *testing.T) {
 		"tests/conftest.py": "from app import root\ndef fixture(): root()\n",
 		"tests/test_far.py": "from app import far\ndef test_far(): far()\n",
 	}.build(t)
-	expect(t, "Tests", g.Blast(one(t, g, "root")).Tests, "tests/test_far.py", "tests/conftest.py")
+	expect(t, "Tests", g.Summarize(one(t, g, "root"), 0).TestFiles, "tests/test_far.py", "tests/conftest.py")
 }
 
 func TestSummaryOfAVastRadiusSaysThatItStopped(t *testing.T) {

@@ -164,7 +164,11 @@ func TestPaths(t *testing.T) {
 	for path, want := range map[string]string{
 		"a.go": "go wanted", "a_test.go": "go wanted test", "test/a.go": "go wanted", "sub/go.mod": " wanted",
 		"x/testdata/a.go": "go", "vendor/a/go.mod": "", "vendors/a.go": "go wanted", "README.md": "",
-		"a.TSX": "typescript wanted", "a.spec.ts": "typescript wanted test", "__tests__/a.js": "typescript wanted test",
+		"src/features/vendor/a.ts": "typescript wanted", "app/vendor/list/page.tsx": "typescript wanted", "shop/vendor/a.go": "go wanted",
+		"src/main/java/shop/vendor/A.java": "java wanted", "src/cmd/vendor/x.org/a/a.go": "go", "src/vendor/a.js": "typescript",
+		"app/assets/x/vendor/a.js": "typescript", "web/vendor/a.js": "typescript", "apps/web/vendor/a.js": "typescript",
+		"src/features/vendor/node_modules/a.js": "typescript",
+		"a.TSX":                                 "typescript wanted", "a.spec.ts": "typescript wanted test", "__tests__/a.js": "typescript wanted test",
 		"a.min.js": "typescript", "node_modules/a/i.js": "typescript", "tsconfig.base.json": " wanted",
 		"test_a.py": "python wanted test", "contest.py": "python wanted", "conftest.py": "python wanted test",
 		"src/test/java/A.java": "java wanted test", "Latest.java": "java wanted",

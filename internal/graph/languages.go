@@ -116,13 +116,13 @@ func Wanted(path string) bool {
 
 // classify returns the language of a wanted file, or nil.
 func classify(file string) (l *language, manifest bool) {
-	dir, name := path.Split(file)
+	name := path.Base(file)
 	l = sourceLanguage(name)
 	if l == nil {
 		l = manifestLanguage(name)
 		manifest = true
 	}
-	if l == nil || vendored(dir) || strings.Contains(name, ".min.") || strings.HasSuffix(name, ".bundle.js") {
+	if l == nil || passedOver(file) != "" {
 		return nil, false
 	}
 	return l, manifest
@@ -145,16 +145,6 @@ func manifestLanguage(name string) *language {
 		}
 	}
 	return nil
-}
-
-func vendored(dir string) bool {
-	for folder := range strings.SplitSeq(dir, "/") {
-		switch folder {
-		case "vendor", "node_modules", "third_party", "testdata", "bower_components", "site-packages", ".venv", ".yarn", ".terraform":
-			return true
-		}
-	}
-	return false
 }
 
 // minified reports whether src is a script that was packed into a few long lines.

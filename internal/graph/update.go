@@ -31,13 +31,15 @@ type Options struct {
 
 // A Report describes an index, and the work that it took.
 type Report struct {
-	Files   int      `json:"files"`  // source files that have symbols: all but the generated
-	Parsed  int      `json:"parsed"` // files that were not in the cache
-	Linked  int      `json:"-"`      // files whose references were resolved again
-	Symbols int      `json:"symbols"`
-	Edges   int      `json:"edges"`
-	Gaps    []Gap    `json:"gaps"` // all that the index has, not only the new
-	Off     []string `json:"off"`  // languages that the repository uses and this build lacks
+	Files     int      `json:"files"`  // source files that have symbols: all but the generated
+	Parsed    int      `json:"parsed"` // files that were not in the cache
+	Linked    int      `json:"-"`      // files whose references were resolved again
+	Symbols   int      `json:"symbols"`
+	Edges     int      `json:"edges"`
+	Gaps      []Gap    `json:"gaps"` // all that the index has, not only the new
+	Off       []string `json:"off"`  // languages that the repository uses and this build lacks
+	Unread    Unread   `json:"unread"`
+	Generated []string `json:"-"` // the paths of the generated files, sorted
 	// Unsaved says why the index could not be written, as in a read-only
 	// sandbox. The graph is good all the same.
 	Unsaved string `json:"unsaved,omitempty"`
@@ -68,7 +70,7 @@ func Update(ctx context.Context, o Options) (*Graph, Report, error) {
 	if err != nil {
 		return nil, Report{}, err
 	}
-	report := x.report(g)
+	report := x.report(g, o.Paths)
 	if g != x.old {
 		if err := x.save(g, o.IndexPath); err != nil {
 			report.Unsaved = err.Error()
@@ -117,7 +119,7 @@ func Build(ctx context.Context, paths []string, read func(path string) ([]byte, 
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return g, x.report(g), nil
+	return g, x.report(g, paths), nil
 }
 
 // newStrictIndexer returns an indexer that stops at the first file that is there
@@ -167,7 +169,7 @@ func (x *indexer) save(g *Graph, indexPath string) error {
 	return cmp.Or(x.store.save(live), cache.WriteFile(indexPath, g.data))
 }
 
-func (x *indexer) report(g *Graph) Report {
+func (x *indexer) report(g *Graph, paths []string) Report {
 	files := g.size(secFiles) / (4 * fileWords)
 	r := Report{
 		Files:   files,
@@ -182,6 +184,10 @@ func (x *indexer) report(g *Graph) Report {
 		if reason := f.gap(); reason != "" {
 			r.Gaps = append(r.Gaps, Gap{f.path, reason})
 		}
+		if _, end := g.span(f.path); end == 0 && !f.manifest {
+			r.Generated = append(r.Generated, f.path)
+		}
 	}
+	r.Unread = UnreadOf(paths, r.Generated)
 	return r
 }

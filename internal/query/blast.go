@@ -30,11 +30,12 @@ type BlastResult struct {
 // A Reach is what depends on some symbols. Its counts include confirmed and
 // likely dependents outside tests.
 type Reach struct {
-	Risk       graph.Risk `json:"risk"`
-	Total      int        `json:"total"`
-	Direct     int        `json:"direct"`
-	LowerBound string     `json:"lower_bound,omitempty"` // why dependents may be missing
-	Tests      []string   `json:"tests"`                 // files, nearest first
+	Risk       graph.Risk   `json:"risk"`
+	Total      int          `json:"total"`
+	Direct     int          `json:"direct"`
+	LowerBound string       `json:"lower_bound,omitempty"` // why dependents may be missing
+	Tests      []string     `json:"tests"`                 // files, nearest first
+	Unread     graph.Unread `json:"unread"`
 	// PossibleTests are those of Tests from which the graph has no path to the code.
 	PossibleTests []PossibleTest `json:"possible_tests"`
 	Dependents    []Dependent    `json:"dependents"` // by depth, then confidence, then rank
@@ -49,11 +50,13 @@ type Dependent struct {
 	Test       bool            `json:"test"`
 	Via        string          `json:"via"` // what it depends on directly
 	Relation   lang.Relation   `json:"relation"`
+	Unseen     string          `json:"unseen,omitempty"` // what hides it from the graph, if a search by name found it
 
 	path string
 }
 
-func (d Dependent) counts() bool { return !d.Test && d.Confidence != lang.Potential }
+// Counts reports whether d is confirmed or likely, and no test.
+func (d Dependent) Counts() bool { return !d.Test && d.Confidence != lang.Potential }
 
 // Blast returns the radius of a symbol or file, and records that it has been
 // seen, so that the hook does not nudge with it again. It is valid until c is closed.
@@ -70,7 +73,11 @@ func Blast(c *checkout.Checkout, typed string) (BlastResult, error) {
 	if root.Name == "" {
 		roots = g.File(root.Path)
 	}
-	r := BlastResult{Symbol: root.String(), Kind: cmp.Or(root.Kind, "file"), Line: root.Line, Reach: reachOf(g.Blast(roots...)), graph: g, roots: roots}
+	reach, err := ReachOf(c, roots)
+	if err != nil {
+		return BlastResult{}, err
+	}
+	r := BlastResult{Symbol: root.String(), Kind: cmp.Or(root.Kind, "file"), Line: root.Line, Reach: reach, graph: g, roots: roots}
 	r.chooseTests(c, g, testTarget{files: []string{root.Path}, symbols: roots, whole: root.Name == ""})
 	var gated []string
 	for _, s := range roots {
@@ -111,7 +118,7 @@ func (r *Reach) count() {
 	r.Total = 0
 	r.Direct = 0
 	for _, d := range r.Dependents {
-		if d.counts() {
+		if d.Counts() {
 			r.Total++
 			if d.Depth == 1 {
 				r.Direct++
@@ -121,7 +128,11 @@ func (r *Reach) count() {
 }
 
 // Mermaid draws the radius as a flowchart.
-func (r BlastResult) Mermaid() string { return Mermaid(r.graph, r.roots...) }
+func (r BlastResult) Mermaid() string {
+	blast := r.graph.Blast(r.roots...)
+	blast.LowerBound = r.LowerBound
+	return flowchart(blast, r.roots)
+}
 
 // Show writes the radius as text.
 func (r BlastResult) Show(w io.Writer, s Style) {
@@ -170,6 +181,7 @@ func (r Reach) showSummary(w io.Writer, s Style) {
 	} else if r.Total == 0 {
 		fmt.Fprintln(w, "Use by reflection, or from outside this repository, is not seen.")
 	}
+	showUnread(w, r.Unread)
 }
 
 func (r Reach) showDependents(w io.Writer, s Style) {
@@ -177,9 +189,9 @@ func (r Reach) showDependents(w io.Writer, s Style) {
 	t := tree{style: s, below: map[string][]Dependent{}, shown: map[string]bool{}}
 	for _, d := range r.Dependents {
 		switch {
-		case s.All || d.counts():
+		case s.All || d.Counts():
 			t.add(d)
-		case d.Depth == 1 && !d.Test:
+		case !d.Test && (d.Depth == 1 || d.Unseen != ""):
 			potential = append(potential, d)
 		}
 	}
@@ -188,7 +200,7 @@ func (r Reach) showDependents(w io.Writer, s Style) {
 		t.choose()
 		t.draw(w, t.top, "")
 	}
-	section(w, s, "Potential, by name only", potential, 5, func(d Dependent) string { return s.dependent(d) })
+	section(w, s, "Potential, by name only", potential, 8, s.dependent)
 	r.showTests(w, s)
 	if len(t.shown) < r.Total {
 		fmt.Fprintln(w, s.Dim(fmt.Sprintf("\nShown: %d of %d dependents. --all lists everything.", len(t.shown), r.Total)))
@@ -199,6 +211,9 @@ func (s Style) dependent(d Dependent) string {
 	notes := []string{d.Relation.String(), fmt.Sprint("line ", d.Line)}
 	if d.Confidence != lang.Confirmed {
 		notes = append(notes, d.Confidence.String())
+	}
+	if d.Unseen != "" {
+		notes = append(notes, d.Unseen)
 	}
 	if d.Test {
 		notes = append(notes, "test")

@@ -41,7 +41,8 @@ type ContextResult struct {
 	Excerpts []Excerpt    `json:"excerpts"`
 	Related  []string     `json:"related"` // the next best symbols, whose source did not fit
 	// HistoryGap says why earlier commits could not all be used as evidence.
-	HistoryGap string `json:"history_gap,omitempty"`
+	HistoryGap string       `json:"history_gap,omitempty"`
+	Unread     graph.Unread `json:"unread,omitempty"`
 }
 
 // An Excerpt is a symbol's source, and what to know before changing it.
@@ -72,7 +73,7 @@ func Context(c *checkout.Checkout, task string, budget int) (ContextResult, erro
 		return ContextResult{}, fmt.Errorf("the budget is %d tokens, and must be from %d to %d", budget, minBudget, maxBudget)
 	}
 	FetchLogs(c)
-	g, _, err := c.WorkGraph()
+	g, report, err := c.WorkGraph()
 	if err != nil {
 		return ContextResult{}, err
 	}
@@ -82,7 +83,9 @@ func Context(c *checkout.Checkout, task string, budget int) (ContextResult, erro
 	}
 	history := readPast(c)
 	s := newSearch(g, c.Repo.Root(), task, named, history)
-	r := ContextResult{Budget: budget, Tokens: budget, Files: []LikelyFile{}, Excerpts: []Excerpt{}, Related: []string{}, HistoryGap: history.gap}
+	r := ContextResult{Budget: budget, Tokens: budget, Files: []LikelyFile{}, Excerpts: []Excerpt{}, Related: []string{}}
+	r.HistoryGap = history.gap
+	r.Unread = report.Unread[:min(len(report.Unread), budget/minBudget)] // the commonest kinds, in a small budget
 	r.addFiles(s.likelyFiles(history, c.WorkPaths()))
 	if err := r.addMatches(c, g, s.rank(named)); err != nil {
 		return ContextResult{}, err
@@ -235,6 +238,7 @@ func (r ContextResult) Show(w io.Writer, s Style) {
 	if r.HistoryGap != "" {
 		fmt.Fprintf(w, "Ranked with little history: %s.\n", r.HistoryGap)
 	}
+	showUnread(w, r.Unread)
 	section(w, s, "Files likely to change", r.Files, len(r.Files), func(f LikelyFile) string { return s.noted(f.Path, f.Why) })
 	for _, e := range r.Excerpts {
 		e.show(w, s)

@@ -63,3 +63,32 @@ func TestContextSaysWhatProtectsAndWhoDeclared(t *testing.T) {
 		t.Errorf("a neighbour has %+v", e)
 	}
 }
+
+func TestContextLearnsFromHistory(t *testing.T) {
+	p := newProject(t)
+	for _, edit := range []string{"1", "2"} {
+		p.write("web/a.go", "package web\n\nfunc A() int { return "+edit+" }\n")
+		p.write("NEWS", edit)
+		p.commit("Support the xylophone")
+	}
+	p.git("mv", "web/a.go", "web/b.go")
+	p.commit("Tidy")
+	for range 2 { // the second time from the cache
+		r := must(Context(p.open(), "tune the xylophone", DefaultBudget))
+		contains(t, shown(r), "change:\n  web/b.go  (changed by \"Support the xylophone\")", "NEWS  (changed with b.go in 2 commits)")
+	}
+	p.editToken("checks", "tests")
+	p.commit("Support the marimba")
+	contains(t, shown(must(Context(p.open(), "marimba", DefaultBudget))), "change:\n  auth/token.go")
+
+	origin := "file://" + p.root
+	p.git("config", "uploadpack.allowFilter", "true")
+	p.root = p.Clone(origin, "shallow", "--depth=1")
+	contains(t, shown(must(Context(p.open(), "xylophone", DefaultBudget))), "No symbol matches", "this clone is shallow")
+	p.git("fetch", "-q", "--unshallow")
+	if r := must(Context(p.open(), "xylophone", DefaultBudget)); r.HistoryGap != "" || len(r.Files) == 0 {
+		t.Errorf("with the whole history:\n%s", shown(r))
+	}
+	p.root = p.Clone(origin, "treeless", "--filter=tree:0")
+	contains(t, shown(must(Context(p.open(), "Verify", DefaultBudget))), "auth/token.go::Verify", "earlier commits could not be read")
+}

@@ -20,6 +20,7 @@ type GateResult struct {
 	Sensitivity lang.Sensitivity `json:"sensitivity"`
 	Ranked      int              `json:"ranked"` // how many symbols there are outside tests
 	Symbols     []GatedSymbol    `json:"symbols"`
+	Unread      graph.Unread     `json:"unread"`
 
 	noPolicy bool
 }
@@ -53,10 +54,11 @@ func Gate(c *checkout.Checkout, sensitivity string) (GateResult, error) {
 			return v, err
 		}
 	}
-	g, _, err := c.WorkGraph()
+	g, report, err := c.WorkGraph()
 	if err != nil {
 		return v, err
 	}
+	v.Unread = report.Unread
 	for s := range g.Symbols() {
 		if s.Name != "" && !s.Test {
 			v.Ranked++
@@ -90,6 +92,7 @@ func (v GateResult) Show(w io.Writer, s Style) {
 	default:
 		fmt.Fprintln(w, "The gate nudges: an agent's first edit to a high-impact symbol is refused, with its blast radius.")
 	}
+	showUnread(w, v.Unread)
 	shown, rest := truncate(s, v.Symbols, 40)
 	if len(shown) > 0 {
 		fmt.Fprintln(w, s.Bold("\nPERCENTILE  DEPENDENTS  DIRECT  SYMBOL"))

@@ -2,6 +2,7 @@ package query
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -22,6 +23,9 @@ const (
 
 // move is the [change.How] of a symbol that came from another file unchanged.
 const move change.How = "move"
+
+// rename is the [change.How] of a symbol that had another name before.
+const rename change.How = "rename"
 
 // A version is a symbol's tokens as one commit has them. Its members count as
 // its body. The zero version is a symbol that is not there.
@@ -77,12 +81,15 @@ func (f version) resembles(other version) bool {
 // A step is a commit that changed a symbol.
 type step struct {
 	refs.Commit
-	path, from    string // from is set if the symbol came from another file
+	path, from    string // from is set if the symbol had another file or name before
+	formerName    string
 	before, after version
 }
 
 func (s step) how() change.How {
 	switch {
+	case s.formerName != "":
+		return rename
 	case !s.before.exists:
 		return change.Addition
 	case !s.after.exists:
@@ -95,17 +102,22 @@ func (s step) how() change.How {
 	return move
 }
 
-// A history follows one name back through history. Git finds the commits that
+// A history follows one symbol back through history. Git finds the commits that
 // touch its file, and outlines tell which of them touch the symbol.
 type history struct {
 	repo     *refs.Repo
-	name     string
-	versions map[refs.ID]version // by blob
+	name     string // as of the commit that has been reached
+	versions map[versionKey]version
 
 	steps      []step // newest first
 	read       int
 	unreadable int
 	truncated  string // why older steps may be missing
+}
+
+type versionKey struct {
+	blob refs.ID
+	name string
 }
 
 func (t *history) follow(from refs.ID, file string) error {
@@ -140,6 +152,7 @@ func (t *history) follow(from refs.ID, file string) error {
 	if moved == nil {
 		return nil
 	}
+	t.name = cmp.Or(moved.formerName, t.name)
 	return t.follow(moved.Parents[0], moved.from)
 }
 
@@ -171,7 +184,8 @@ func (t *history) examine(commit refs.Commit, file string) (s *step, err error) 
 }
 
 // findOrigin looks for a file that lost the symbol in the commit that added it.
-// That follows a renamed file, and a symbol that was moved by itself.
+// That follows a renamed file, and a symbol that was moved by itself. Failing
+// those, it may have had another name.
 func (t *history) findOrigin(s *step) error {
 	deltas, err := t.repo.Diff(s.Parents[0], s.ID)
 	if err != nil {
@@ -182,14 +196,14 @@ func (t *history) findOrigin(s *step) error {
 		if l, _ := graph.LanguageOf(d.Path); l != language || t.name == "" && d.After.ID != "" {
 			continue
 		}
-		before, err := t.versionIn(d.Path, d.Before)
+		before, err := t.versionIn(d.Path, t.name, d.Before)
 		if err != nil {
 			return err
 		}
 		if !before.exists || t.name == "" && before != s.after && !before.resembles(s.after) {
 			continue
 		}
-		after, err := t.versionIn(d.Path, d.After)
+		after, err := t.versionIn(d.Path, t.name, d.After)
 		if err != nil {
 			return err
 		}
@@ -200,6 +214,9 @@ func (t *history) findOrigin(s *step) error {
 			s.before = before
 		}
 	}
+	if s.from == "" && t.name != "" {
+		return t.findFormerName(s, deltas)
+	}
 	return nil
 }
 
@@ -208,11 +225,12 @@ func (t *history) versionAt(commit refs.ID, file string) (version, error) {
 	if err != nil {
 		return version{}, err
 	}
-	return t.versionIn(file, e)
+	return t.versionIn(file, t.name, e)
 }
 
-func (t *history) versionIn(file string, e refs.Entry) (version, error) {
-	f, known := t.versions[e.ID]
+func (t *history) versionIn(file, name string, e refs.Entry) (version, error) {
+	key := versionKey{blob: e.ID, name: name}
+	f, known := t.versions[key]
 	if known || !e.Mode.IsFile() {
 		return f, nil
 	}
@@ -222,8 +240,8 @@ func (t *history) versionIn(file string, e refs.Entry) (version, error) {
 	} else if err != nil {
 		return f, err
 	}
-	f, err = versionOf(file, t.name, blobs[0])
-	t.versions[e.ID] = f
+	f, err = versionOf(file, name, blobs[0])
+	t.versions[key] = f
 	return f, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/text"
+	"github.com/byleave/byleave/internal/unseen"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -87,7 +88,8 @@ func Impact(c *checkout.Checkout, target string) (ImpactResult, error) {
 	if err := a.findBreaks(c, files); err != nil {
 		return ImpactResult{}, err
 	}
-	present := a.findDependents()
+	present := a.findDependents(treeOf(c, g, report))
+	a.Unread = report.Unread
 	a.findTests(c, files, present)
 	a.setRiskAndOrder()
 	return a.ImpactResult, cmp.Or(a.now.Err(), a.was.Err())
@@ -177,7 +179,7 @@ func (a *impactBuilder) needsBase() bool {
 
 // findDependents lists the changed symbols and finds their dependents. It
 // returns those of the symbols that are still there.
-func (a *impactBuilder) findDependents() (present []graph.Symbol) {
+func (a *impactBuilder) findDependents(tree unseen.Tree) (present []graph.Symbol) {
 	var gone []graph.Symbol
 	for _, f := range a.sources {
 		if !f.After.Exists() {
@@ -207,7 +209,26 @@ func (a *impactBuilder) findDependents() (present []graph.Symbol) {
 	a.merge(&all, a.was, gone)
 	slices.SortStableFunc(all.Dependents, func(x, y graph.Dependent) int { return x.Depth - y.Depth })
 	a.Reach = reachOf(all)
+	a.addUnseen(tree, a.notAdded(present), all)
+	tree.Graph = a.was
+	tree.Source = a.baseSource
+	all.Risk = graph.Medium // the dependents have been searched for
+	a.addUnseen(tree, gone, all)
+	a.doubtZero()
 	return present
+}
+
+// notAdded leaves out the new symbols, on which nothing can have relied.
+func (a *impactBuilder) notAdded(symbols []graph.Symbol) []graph.Symbol {
+	return slices.DeleteFunc(slices.Clone(symbols), func(s graph.Symbol) bool {
+		return slices.ContainsFunc(a.touches[s.Path], func(t change.Touch) bool { return t.Name == s.Name && t.How == change.Addition })
+	})
+}
+
+func (a *impactBuilder) baseSource(path string) []byte {
+	i := slices.IndexFunc(a.sources, func(f *change.File) bool { return f.Path == path })
+	src, _ := a.sources[i].Before.Content() // it was read to find its symbols
+	return src
 }
 
 func (a *impactBuilder) findTests(c *checkout.Checkout, files []*change.File, present []graph.Symbol) {
@@ -249,8 +270,11 @@ func worse(a, b graph.Risk) graph.Risk {
 
 func (a *impactBuilder) setRiskAndOrder() {
 	if len(a.Gaps) > 0 {
-		a.Risk = worse(a.Risk, graph.Medium)
-		a.LowerBound = text.Count(len(a.Gaps), "changed file") + " could not be read in full"
+		a.addBounds(text.Count(len(a.Gaps), "changed file") + " could not be read in full")
+	}
+	hidden := slices.DeleteFunc(slices.Clone(a.Ungraded), func(gap graph.Gap) bool { return !graph.HidesDependents(gap.Path) })
+	if len(hidden) > 0 {
+		a.addBounds("the language of " + text.Count(len(hidden), "changed file") + " is not read")
 	}
 	if len(a.Breaks) > 0 {
 		a.Risk = graph.High
@@ -277,8 +301,10 @@ func (e ImpactResult) Show(w io.Writer, s Style) {
 		return
 	}
 	fmt.Fprintf(w, "%s changed in %s %s.\n", text.Count(len(e.Changed), "symbol"), text.Count(e.Files, "file"), since)
-	if len(e.Changed)+len(e.Gaps)+len(e.Dependents) > 0 {
+	if len(e.Changed)+len(e.Dependents) > 0 || e.LowerBound != "" {
 		e.showSummary(w, s)
+	} else {
+		showUnread(w, e.Unread)
 	}
 	section(w, s, "Could not be read in full", e.Gaps, 10, gapLine)
 	showBreaks(w, s, "Broken references", e.Breaks)

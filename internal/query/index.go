@@ -26,6 +26,7 @@ func Index(c *checkout.Checkout) (IndexResult, error) {
 func (x IndexResult) Show(w io.Writer, s Style) {
 	fmt.Fprintf(w, "Indexed %s (%d parsed now): %s, %s.\n",
 		text.Count(x.Files, "file"), x.Parsed, text.Count(x.Symbols, "symbol"), text.Count(x.Edges, "edge"))
+	showUnread(w, x.Unread)
 	for _, language := range x.Off {
 		fmt.Fprintf(w, "%s is off: %v.\n", language, &graph.OffError{Language: language})
 	}

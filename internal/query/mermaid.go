@@ -22,7 +22,10 @@ const (
 // fence. Arrows lead from a dependent to what it depends on, and are dotted where
 // that is only likely. Tests and potential dependents are left out.
 func Mermaid(g *graph.Graph, roots ...graph.Symbol) string {
-	blast := g.Blast(roots...)
+	return flowchart(g.Blast(roots...), roots)
+}
+
+func flowchart(blast graph.Blast, roots []graph.Symbol) string {
 	dependents := slices.DeleteFunc(blast.Dependents, func(d graph.Dependent) bool { return !d.Counts() })
 	var b strings.Builder
 	b.WriteString("flowchart RL\n")

@@ -81,13 +81,17 @@ func notFound(c *checkout.Checkout, g *graph.Graph, report graph.Report, typed s
 			return fmt.Errorf("%q is not indexed, as it is ignored, vendored, generated or a link; its dependents are unknown", p)
 		}
 	}
+	unread := ""
+	if len(report.Unread) > 0 {
+		unread = fmt.Sprintf("\nNot read: %s.", report.Unread)
+	}
 	if candidates == nil {
 		candidates = suggestions(g, places)
 	}
 	if candidates == nil {
-		return fmt.Errorf("no symbol or file is named %q; byleave context WORDS searches for one", typed)
+		return fmt.Errorf("no symbol or file is named %q; byleave context WORDS searches for one%s", typed, unread)
 	}
-	return fmt.Errorf("no symbol or file is named %q; the nearest are:%s", typed, candidateList(candidates))
+	return fmt.Errorf("no symbol or file is named %q; the nearest are:%s%s", typed, candidateList(candidates), unread)
 }
 
 // suggestions returns the declarations of the file at one of places, or else the

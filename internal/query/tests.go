@@ -224,7 +224,7 @@ func (s *testSearch) addProgramTests(root string, dependents []Dependent) {
 		}
 	}
 	for _, d := range dependents {
-		if d.counts() && strings.HasSuffix(d.Symbol, "::main") && !strings.Contains(d.path, "example") {
+		if d.Counts() && strings.HasSuffix(d.Symbol, "::main") && !strings.Contains(d.path, "example") {
 			mains = append(mains, d.path)
 		}
 	}

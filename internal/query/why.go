@@ -13,6 +13,7 @@ import (
 	"github.com/byleave/byleave/internal/change"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/forge"
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/scope"
@@ -29,23 +30,23 @@ type WhyResult struct {
 	Tasks   []Task     `json:"tasks"`
 	Grants  []Grant    `json:"grants"`
 
-	name  string
-	paths []string // every file that has held it
+	places []lang.Symbol // every file and name that it has had, the present ones first
 }
 
-// A Revision is a commit that changed a symbol's tokens, or moved it.
+// A Revision is a commit that changed a symbol's tokens, moved it or renamed it.
 type Revision struct {
-	Commit    refs.ID    `json:"commit"`
-	Time      time.Time  `json:"time"`
-	Author    string     `json:"author"`
-	Subject   string     `json:"subject"`
-	Body      string     `json:"body,omitempty"` // the start of the rest of the message
-	Change    change.How `json:"change"`
-	Path      string     `json:"path"`
-	MovedFrom string     `json:"moved_from,omitempty"`
-	Revert    bool       `json:"revert"`
-	Reverts   refs.ID    `json:"reverts,omitempty"`
-	Tasks     []string   `json:"tasks,omitempty"`
+	Commit      refs.ID    `json:"commit"`
+	Time        time.Time  `json:"time"`
+	Author      string     `json:"author"`
+	Subject     string     `json:"subject"`
+	Body        string     `json:"body,omitempty"` // the start of the rest of the message
+	Change      change.How `json:"change"`
+	Path        string     `json:"path"`
+	MovedFrom   string     `json:"moved_from,omitempty"`
+	RenamedFrom string     `json:"renamed_from,omitempty"`
+	Revert      bool       `json:"revert"`
+	Reverts     refs.ID    `json:"reverts,omitempty"`
+	Tasks       []string   `json:"tasks,omitempty"`
 }
 
 // A Task is one that declared a symbol, or that one of its commits names.
@@ -78,7 +79,7 @@ func Why(c *checkout.Checkout, typed string) (WhyResult, error) {
 		return WhyResult{}, err
 	}
 	s := WhyResult{Symbol: found[0].String(), Commits: []Revision{}, Gaps: []string{}, Tasks: []Task{}, Grants: []Grant{},
-		name: found[0].Name, paths: []string{found[0].Path}}
+		places: []lang.Symbol{{Path: found[0].Path, Name: found[0].Name}}}
 	for _, add := range []func(*checkout.Checkout) error{s.addCommits, s.addTasks, s.addGrants} {
 		if err := add(c); err != nil {
 			return WhyResult{}, err
@@ -92,20 +93,23 @@ func (s *WhyResult) addCommits(c *checkout.Checkout) error {
 	if err != nil || head == "" {
 		return err
 	}
-	t := history{repo: c.Repo.Repo, name: s.name, versions: map[refs.ID]version{}}
-	if err := t.follow(head, s.paths[0]); err != nil {
+	t := history{repo: c.Repo.Repo, name: s.places[0].Name, versions: map[versionKey]version{}}
+	if err := t.follow(head, s.places[0].Path); err != nil {
 		return err
 	}
 	for i, step := range t.steps {
 		_, body, _ := strings.Cut(step.Message, "\n")
 		r := Revision{Commit: step.ID, Time: step.Time, Author: step.Author, Subject: text.Cut(strings.TrimSpace(step.Subject()), 200),
-			Body: text.Cut(strings.TrimSpace(body), 600), Change: step.how(), Path: step.path, MovedFrom: step.from}
+			Body: text.Cut(strings.TrimSpace(body), 600), Change: step.how(), Path: step.path, RenamedFrom: step.formerName}
+		if step.from != step.path {
+			r.MovedFrom = step.from
+		}
 		r.Reverts, r.Revert = t.reverted(i)
 		if r.Revert {
 			s.Reverts++
 		}
 		if step.from != "" {
-			s.paths = append(s.paths, step.from)
+			s.places = append(s.places, lang.Symbol{Path: step.from, Name: cmp.Or(step.formerName, s.places[len(s.places)-1].Name)})
 		}
 		if strings.Contains(strings.ToLower(step.Message), strings.ToLower(judge.TaskTrailer)) {
 			if r.Tasks, err = permit.Trailers(c.Repo, cmp.Or(step.Parents...), step.ID); err != nil {
@@ -133,7 +137,7 @@ func covers(it scope.Item, path, name string) bool {
 }
 
 func (s *WhyResult) coveredBy(it scope.Item) bool {
-	return slices.ContainsFunc(s.paths, func(path string) bool { return covers(it, path, s.name) })
+	return slices.ContainsFunc(s.places, func(p lang.Symbol) bool { return covers(it, p.Path, p.Name) })
 }
 
 func (s *WhyResult) addTasks(c *checkout.Checkout) error {
@@ -197,7 +201,8 @@ func (s *WhyResult) addGrants(c *checkout.Checkout) error {
 }
 
 func (s *WhyResult) mentionedIn(e *grants.Entry) bool {
-	return slices.ContainsFunc(s.paths, e.Mentions) && (e.Statement.Pin != nil || slices.ContainsFunc(e.Statement.Scope, func(item string) bool {
+	mentioned := slices.ContainsFunc(s.places, func(p lang.Symbol) bool { return e.Mentions(p.Path) })
+	return mentioned && (e.Statement.Pin != nil || slices.ContainsFunc(e.Statement.Scope, func(item string) bool {
 		it, err := scope.Parse(item)
 		return err == nil && s.coveredBy(it)
 	}))
@@ -237,6 +242,9 @@ func (s Style) revision(r Revision) string {
 	}
 	if r.Revert {
 		line += indent + s.Yellow("reverts "+cmp.Or(text.Short(string(r.Reverts)), "an earlier change"))
+	}
+	if r.RenamedFrom != "" {
+		line += indent + "was " + text.Line(r.RenamedFrom)
 	}
 	if r.MovedFrom != "" {
 		line += indent + "from " + text.Line(r.MovedFrom)

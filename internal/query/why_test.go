@@ -91,3 +91,22 @@ func TestWhyNamesTasksAndGrantsDespiteADeadRemote(t *testing.T) {
 	contains(t, shown(story), "declared auth/token.go::Verify", "Tidy up", "task "+other[:8], "signed by ana, verifies now", "expired")
 	contains(t, strings.Join(p.remarks, "\n"), "as this clone last saw them")
 }
+
+func TestWhyGoesOnPastARename(t *testing.T) {
+	p := newProject(t)
+	const body = "(s string) bool { return len(s) > limit && strings.HasPrefix(s, prefix) && !revoked[s] }\n"
+	write := func(file, declarations string) { p.write(file, "package auth\n\n"+declarations) }
+	write("auth/a.go", "func Check"+body+"func Old(s string) bool { return cache.Has(s) }\n")
+	p.commit("Add the check")
+	write("auth/a.go", "func Valid"+strings.Replace(body, "[s]", "[s] && on", 1)+"func Unrelated(s string) bool { return s == root }\n")
+	p.commit("Rename and extend")
+	write("auth/a.go", "func Unrelated(s string) bool { return s == root }\n")
+	write("auth/b.go", "func Accepts"+body+"func Half(s string) bool { return len(s) > limit && strings.HasPrefix(s, prefix) }\n")
+	p.commit("Move, rename and split")
+
+	story := must(Why(p.open(), "Accepts"))
+	contains(t, shown(story), "3 commits changed it", "was Valid\n            from auth/a.go", "rename     Rename and extend", "was Check", "Add the check")
+	for _, fresh := range []string{"Unrelated", "Half"} {
+		contains(t, shown(must(Why(p.open(), fresh))), "1 commit changed it", "addition")
+	}
+}

@@ -199,5 +199,8 @@ func (d *doctor) index() error {
 		d.note(Warning, "byleave index", "there is no index yet, so the hook knows no high-impact symbols")
 	}
 	d.otherwise("readable, with %s", text.Count(edges, "edge"))
+	if unread := graph.UnreadOf(paths, g.Generated()); len(unread) > 0 {
+		d.note(Fine, "", "not read: %s", unread)
+	}
 	return nil
 }
