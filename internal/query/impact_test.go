@@ -23,9 +23,9 @@ func TestImpactIsSinceTheMergeBase(t *testing.T) {
 	}
 	p.write("auth/login.go", strings.Replace(login, `"a"`, `"z"`, 1))
 	p.write("web/new.go", "package web\n\nfunc Fresh() {}\n")
-	p.write("db.tf", "x")
+	p.write("db.sql", "x")
 	contains(t, shown(must(Impact(p.open("web"), "main"))), "2 symbols changed in 4 files", "body       auth/login.go::Login",
-		"addition   web/new.go::Fresh", "└─ web/web.go::Serve", "db.tf: not in the graph", "auth/login_test.go")
+		"addition   web/new.go::Fresh", "└─ web/web.go::Serve", "db.sql: not in the graph", "auth/login_test.go")
 }
 
 func TestImpactFindsCallersLeftBehind(t *testing.T) {
