@@ -21,7 +21,7 @@ var (
 
 // An importStatement is an import as it is written.
 type importStatement struct {
-	at, end int
+	at, end     int
 	from, names string
 }
 
