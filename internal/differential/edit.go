@@ -20,6 +20,9 @@ func pick[T any](e *editor, list []T) T { return list[e.random.IntN(len(list))] 
 
 // edit returns the kind of edit that it made, and the new text.
 func (e *editor) edit(p *program) (kind, edited string) {
+	if e.markup != nil && e.random.IntN(2) == 0 {
+		return "markup", e.remark(p)
+	}
 	switch e.random.IntN(6) {
 	case 0:
 		return "whitespace", e.whitespace(p)
@@ -43,6 +46,9 @@ var (
 	separators = regexp.MustCompile(`[;,]`)
 	closers    = regexp.MustCompile(`[)\]}]`)
 	keywords   = regexp.MustCompile(`\b(?:return|throw|yield|await|async|break|continue|static|get|type|const|new|not|else)\b`)
+	tagEdges   = regexp.MustCompile(`(?m)\A|>$|\z`)
+	scripts    = regexp.MustCompile(`(?s)<script.*?</script>`)
+	scriptTags = regexp.MustCompile(`<script`)
 	operators  = regexp.MustCompile(`\+\+|--|=>|!|\[|\(|<|\bas\b|\bin\b`)
 )
 
@@ -180,6 +186,19 @@ func (e *editor) rebind(p *program) string {
 		return p.text + "\n" + e.binding(p) + "\n"
 	}
 	return e.beforeItem(p, e.binding(p))
+}
+
+// remark edits what stands around a component's scripts.
+func (e *editor) remark(p *program) string {
+	if e.random.IntN(10) == 0 {
+		return e.replace(p, scriptTags, "<script "+pick(e, []string{"", "setup", "module", `context="module"`, `lang="tsx"`, "a='>'", "/"}))
+	}
+	markup := strings.ReplaceAll(pick(e, e.markup), "NAME", pick(e, p.symbols()))
+	if start, end := e.find(p.text, scripts); strings.Contains(markup, "CODE") && e.random.IntN(3) > 0 {
+		return splice(p.text, start, end, strings.Replace(markup, "CODE", p.text[start:end], 1))
+	}
+	_, at := e.find(p.text, tagEdges)
+	return splice(p.text, at, at, markup)
 }
 
 // binding returns code that binds the name of some symbol, or only seems to.

@@ -13,8 +13,8 @@
 // file with the same one in COPY, on which a formatter has been run.
 //
 // Without -lang it takes the language that has the most files. The parsers are
-// go/parser, python3, the typescript package under node, a JDK's javac, the .NET
-// SDK's Roslyn, and rust-analyzer.
+// go/parser, python3, the typescript, vue and svelte packages under node, a JDK's
+// javac, the .NET SDK's Roslyn, and rust-analyzer.
 package main
 
 import (
@@ -27,6 +27,7 @@ import (
 	"path/filepath"
 
 	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang/markup"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -39,7 +40,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.language, "lang", "", "the `language`: go, typescript, python, java, csharp or rust")
+	flag.StringVar(&o.language, "lang", "", "the `language`: go, typescript, vue, svelte, python, java, csharp or rust")
 	flag.IntVar(&o.edits, "edits", 10_000, "how many valid edits to judge")
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed of the edits")
 	flag.StringVar(&o.formatted, "formatted", "", "compare with this formatted `copy` of the repository")
@@ -101,7 +102,11 @@ func readFiles(repo, language string) (string, []file, error) {
 	paths := map[string][]string{}
 	commonest := ""
 	err := fs.WalkDir(os.DirFS(repo), ".", func(path string, entry fs.DirEntry, err error) error {
-		if name, _ := graph.LanguageOf(path); err == nil && entry.Type().IsRegular() && dialects[name] != nil && graph.Wanted(path) {
+		name, _ := graph.LanguageOf(path)
+		if framework := markup.FrameworkOf(path); framework != "" {
+			name = string(framework[1:])
+		}
+		if err == nil && entry.Type().IsRegular() && dialects[name] != nil && graph.Wanted(path) {
 			paths[name] = append(paths[name], path)
 			if len(paths[name]) > len(paths[commonest]) {
 				commonest = name

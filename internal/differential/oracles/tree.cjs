@@ -88,5 +88,7 @@ function symbolName(n) {
 
 readline.createInterface({ input: process.stdin }).on('line', (line) => {
   const space = line.indexOf(' ')
-  console.log(JSON.stringify(parse(line.slice(space + 1), Buffer.from(line.slice(0, space), 'hex').toString())))
+  const path = line.slice(space + 1)
+  const read = /\.(vue|svelte)$/.test(path) ? parseComponent : parse
+  console.log(JSON.stringify(read(path, Buffer.from(line.slice(0, space), 'hex').toString())))
 })
