@@ -2,10 +2,12 @@ package ci_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/byleave/byleave/ci"
+	"github.com/byleave/byleave/internal/graph"
 )
 
 const token = "package auth\n\nimport \"os\"\n\n// Verify checks.\nfunc Verify() int { return 1 }\n\nfunc Other() int { return len(os.Args) }\n\nfunc External()\n"
@@ -78,6 +80,39 @@ func TestGateRanksOnTheTarget(t *testing.T) {
 	w.fails(w.dev, head, "core.go::Core, a high-impact symbol", "12 dependents")
 	w.grant("ana", "fix", "core.go::Core")
 	w.passes(w.dev, head, "core.go: grant")
+}
+
+func TestAGateThatBlocksLeavesComponentsOut(t *testing.T) {
+	if slices.Contains(graph.Off(), "typescript") {
+		t.Skip("this build reads no TypeScript")
+	}
+	files := []string{"shown.ts", "export function shown() { return 1 }\n", "Button.vue", "<template>Go</template>\n"}
+	callers := "export function core() { return 1 }\n"
+	for i := range 12 {
+		callers += fmt.Sprintf("export function caller%d() { core() }\n", i)
+		files = append(files, fmt.Sprintf("Page%d.vue", i),
+			"<script setup>import { shown } from './shown'; import Button from './Button.vue'</script><template><Button :a=\"shown()\" /></template>\n")
+	}
+	w := begin(t, "gate: {level: block, sensitivity: lenient}\n", []string{"ana"}, append(files, "core.ts", callers)...)
+	w.dev.Offer("fix", "Edit", "shown.ts", "export function shown() { return 2 }\n", "Button.vue", "<template>Stop</template>\n")
+	w.passes(w.dev, head)
+	// Among all the symbols, those two would push it out of the top.
+	w.amend("core.ts", edit(callers, "return 1", "return 2"))
+	w.fails(w.dev, head, "core.ts::core, a high-impact symbol")
+}
+
+func TestASymbolInAComponentIsProtected(t *testing.T) {
+	if slices.Contains(graph.Off(), "typescript") {
+		t.Skip("this build reads no TypeScript")
+	}
+	const page = "<template><p>{{ limit }}</p></template>\n<script setup>\nlet limit = 5\n</script>\n"
+	w := begin(t, "protect:\n- symbols: ['Page.vue::limit']\n", []string{"ana"}, "Page.vue", page)
+	w.dev.Offer("fix", "Edit", "Page.vue", edit(page, "<p>", "<p class=\"big\">"))
+	w.passes(w.dev, head)
+	w.amend("Page.vue", edit(page, "<p>", "<p @click=\"limit = 500\">"))
+	w.fails(w.dev, head, "Page.vue::limit")
+	w.grant("ana", "fix", "Page.vue::limit")
+	w.passes(w.dev, head, "Page.vue: grant")
 }
 
 func TestPicture(t *testing.T) {

@@ -123,7 +123,7 @@ func TestFind(t *testing.T) {
 	}
 	for _, name := range archives {
 		language := strings.TrimSuffix(filepath.Base(name), ".txt")
-		if slices.Contains(graph.Off(), strings.Replace(language, "javascript", "typescript", 1)) {
+		if slices.Contains(graph.Off(), strings.NewReplacer("javascript", "typescript", "components", "typescript").Replace(language)) {
 			continue
 		}
 		archive, err := txtar.ParseFile(name)

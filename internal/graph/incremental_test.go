@@ -21,6 +21,7 @@ type dialect struct {
 	paths             []string
 	heading           string
 	choices           map[byte][]string // t: a top-level declaration; m: a member; b: a body
+	frames            map[string]string // by extension, what stands around a file's declarations, which are at "…"
 }
 
 var dialects = map[string]dialect{
@@ -53,6 +54,29 @@ var dialects = map[string]dialect{
 			},
 			'm': {"$M(): $T { $b }", "$M() { return $V }", "$X: $T", "constructor() { $b }"},
 			'b': {"$F().$M().$M()", "new $T().$X.$M()", "$V.$M()", "ns.$F().$X", "far.$M()", "$b; $b", "$b; $b"},
+		},
+	},
+	"typescript components": {
+		manifest: "nuxt.config.ts", content: "export default { alias: { '%': './utils' } }",
+		paths: []string{
+			"utils/a.ts", "utils/T0.ts", "utils/deep/b.ts", "app/utils/a.ts", "components/T1.vue", "components/t/2.vue", "app/components/T1.vue",
+			"T3.vue", "x/T3.vue", "T4.svelte", "T4.svelte.ts", "T5.astro", "vite.config.ts", "src/lib/a.ts",
+		},
+		frames: map[string]string{
+			".vue":    "<script setup lang=\"ts\">…</script><template><$T :$X=\"$V.$M()\" /><$T @a=\"$F()\" />{{ $X.$M() }}</template>",
+			".svelte": "<script lang=\"ts\">…</script><$T $X={$F()} />{#each $V as v}{v.$M()}{/each}",
+			".astro":  "---…--- <$T $X={$F()} />",
+		},
+		choices: map[byte][]string{
+			'p': {"'%/a'", "'~/utils/a'", "'./deep/b'", "'$$lib/a'", "'=/a'", "'#imports'", "'./T3'", "'~~/T4.svelte'", "'../T3.vue'", "'./T5.astro'"},
+			'f': {"'./utils'", "'./src/lib'", "'./utils/deep'"},
+			't': {
+				"import { $T, $F } from $p", "import $T from $p", "export * from $p", "export function $F(): $T { $b }", "export class $T {\n$m\n}",
+				"export const $V = new $T()", "export let $X: $T", "defineProps<$T>()", "app.component('$T', $T)", "export default $F",
+				"x({ alias: { '=': $f }, imports: { dirs: [$f] } })",
+			},
+			'm': {"$M(): $T { $b }", "$X: $T"},
+			'b': {"$F().$M()", "new $T().$X.$M()", "$V.$M()", "$b; $b"},
 		},
 	},
 	"python": {
@@ -119,7 +143,7 @@ var dialects = map[string]dialect{
 	},
 }
 
-var placeholder = regexp.MustCompile(`\$[A-Za-z]m?`)
+var placeholder = regexp.MustCompile(`\$[$A-Za-z]m?`)
 
 const namesPerLetter = 6
 
@@ -133,6 +157,8 @@ type author struct {
 func (a author) expand(text, file string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(p string) string {
 		switch letter := p[1]; {
+		case letter == '$':
+			return "$"
 		case letter == 'd' && strings.Contains(file, "ext_test"):
 			return path.Dir(file) + "_test"
 		case letter == 'd':
@@ -154,9 +180,13 @@ func (a author) choose(letter byte, file string) string {
 
 // create writes a file whose declarations are set apart by empty lines.
 func (a author) create(file string) {
-	parts := []string{a.expand(a.heading, file)}
+	opening, closing, framed := strings.Cut(a.frames[path.Ext(file)], "…")
+	parts := []string{opening + a.expand(a.heading, file)}
 	for range 3 + a.IntN(6) {
 		parts = append(parts, a.choose('t', file))
+	}
+	if framed {
+		parts = append(parts, a.expand(closing, file))
 	}
 	a.write(file, strings.Join(parts, "\n\n"))
 }
@@ -200,7 +230,7 @@ func (a author) edit() {
 func TestIncrementalEqualsFresh(t *testing.T) {
 	const seeds, edits = 3, 30
 	for name, d := range dialects {
-		if slices.Contains(Off(), name) {
+		if slices.Contains(Off(), strings.Fields(name)[0]) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

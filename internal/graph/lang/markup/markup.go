@@ -63,7 +63,7 @@ type Component struct {
 	Gap string
 	// Broken is set if reading stopped short.
 	Broken bool
-	// Doubtful is set if the framework may find other scripts than these.
+	// Doubtful is set if the framework may find other scripts or expressions than these.
 	Doubtful bool
 
 	sourceLines   int
@@ -131,6 +131,8 @@ func (c *Component) Drop(f Fragment) {
 	text := c.Code[f.Start+1 : f.End-1]
 	c.Unread = append(c.Unread, strings.TrimSpace(string(text)))
 	c.note(fmt.Sprintf("syntax error at line %d", f.Line))
+	// Only Vue ends an expression without reading it.
+	c.Doubtful = c.Doubtful || c.Framework != Vue
 	blank(text)
 	if f.Form == Expression {
 		text[0] = '0'

@@ -2,6 +2,7 @@ package markup
 
 import (
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -51,12 +52,20 @@ func (v *vue) element(t tag) {
 		v.props(t)
 		v.slot(t)
 	}
+	start := v.at
 	if t.name.text == "title" && !t.selfClosing {
 		v.prose(t)
 	} else {
 		v.content(t)
 	}
+	// In SVG and MathML, what is text elsewhere may be markup.
+	text := strings.TrimSuffix(v.src[start:v.at], "</"+t.name.text+">")
+	if (strings.Contains(text, "<") || strings.Contains(text, "{{") && t.name.text != "title") && slices.ContainsFunc(v.open, isForeign) {
+		v.Doubtful = true
+	}
 }
+
+func isForeign(f frame) bool { return f.name == "<svg>" || f.name == "<math>" }
 
 // block reads an element at the top of the file.
 func (v *vue) block(t tag) {
@@ -112,6 +121,7 @@ func (v *vue) structure(t tag) {
 	}
 	if scope, ok := t.attribute("slot-scope"); ok {
 		v.bind(scope.value)
+		v.Unread = append(v.Unread, scope.value.text) // in Vue 3 it hides no name
 	}
 }
 

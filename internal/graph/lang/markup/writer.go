@@ -53,6 +53,9 @@ func (w *writer) copy(p piece) {
 		line++
 	}
 	w.newLine(min(line-1, w.out.sourceLines))
+	if strings.Contains(p.text, "/*") {
+		w.write("/**/")
+	}
 }
 
 // begin opens a fragment, which end closes.

@@ -15,12 +15,22 @@ type Ambient struct {
 	Library  string            // the namespace of the prelude that has the framework's own names
 }
 
-// registered is the flag of a [Global] that names something which is registered at run time.
-const registered = 1
+// The flags of a [Global]. That one of these is missing is no fault.
+const (
+	registered = iota + 1 // it names something that is registered at run time
+	uncertain             // more may be in its scope than can be seen
+)
+
+// Uncertain is [Builder.Global] for a name that something out of sight may declare.
+func (b *Builder) Uncertain(name string, within *Expr) *Expr {
+	e := b.Global(name, within)
+	e.N = uncertain
+	return e
+}
 
 // Registered records a call of something that a framework finds by name, and
 // returns it. Unless it is ambient, it is likely to be what some file registers, or
-// else a file of that name. That it is missing is no fault.
+// else a file of that name.
 func (b *Builder) Registered(name string, at Place) *Expr {
 	e := b.Global(name, nil)
 	e.N = registered

@@ -166,7 +166,7 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		s.Involves = []string{c.ModulePath(e.file.path, name)}
 	case Global:
 		s.Fault = name + " is not defined"
-		if c.common[name] || slices.Contains(strings.Fields(c.Builtins), name) {
+		if e.N != 0 || c.common[name] || slices.Contains(strings.Fields(c.Builtins), name) {
 			return lang.Site{}, false
 		}
 	case Member:

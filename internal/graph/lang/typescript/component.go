@@ -52,12 +52,9 @@ func (c *component) parse() (*syntax.Tree, error) {
 		grammar = &jsxGrammar
 	}
 	tree, err := grammar.Parse(c.Code)
-	if err != nil || tree.Root().HasError() || slices.ContainsFunc(c.Fragments, func(f markup.Fragment) bool { return !encloses(tree, f.Start, f.End) }) {
-		for _, f := range c.Fragments {
-			if alone, err := grammar.Parse(c.Alone(f)); err != nil || alone.Root().HasError() || !encloses(alone, 0, f.End-f.Start) {
-				c.Drop(f)
-			}
-		}
+	spills := func(f markup.Fragment) bool { return !encloses(tree, f.Start, f.End) }
+	if err != nil || tree.Root().HasError() || slices.ContainsFunc(c.Fragments, spills) {
+		c.dropErrors(grammar)
 		tree, err = grammar.Parse(c.Code)
 	}
 	if err != nil {
@@ -70,6 +67,23 @@ func (c *component) parse() (*syntax.Tree, error) {
 		}
 	}
 	return tree, nil
+}
+
+// dropErrors takes out each fragment that is not code by itself. An error is slow
+// to parse, so after some of them it takes out all the rest.
+func (c *component) dropErrors(grammar *syntax.Grammar) {
+	const most = 20
+	isCode := func(f markup.Fragment) bool {
+		alone, err := grammar.Parse(c.Alone(f))
+		return err == nil && !alone.Root().HasError() && encloses(alone, 0, f.End-f.Start)
+	}
+	dropped := 0
+	for _, f := range c.Fragments {
+		if dropped >= most || !isCode(f) {
+			c.Drop(f)
+			dropped++
+		}
+	}
 }
 
 // encloses reports whether a node has the given extent, so that the brackets there are a pair.

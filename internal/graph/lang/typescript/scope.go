@@ -23,7 +23,9 @@ type translator struct {
 
 	component *component // if the file is one
 	props     *expr      // the Union of the types of its props
-	template  *template  // once its scripts have been walked
+	// hiddenNames is set if its template may have more in scope than we see, as through a mixin.
+	hiddenNames bool
+	template    *template // once its scripts have been walked
 }
 
 // A context is what surrounds the code being walked. Code that changes it puts

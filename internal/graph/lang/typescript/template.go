@@ -3,6 +3,7 @@
 package typescript
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,8 +17,6 @@ import (
 type template struct {
 	// within is searched for a name that nothing binds.
 	within *expr
-	// partial is set if more may be in scope than we know of, as through a mixin.
-	partial bool
 	// declaredOnly is set where a name that nothing binds is no reference.
 	declaredOnly bool
 }
@@ -63,7 +62,7 @@ func (t *translator) vueScope(root syntax.Node) {
 	scope := &script.Scope{Parent: t.values}
 	if !slices.ContainsFunc(t.component.Scripts, func(s markup.Script) bool { return s.Setup }) {
 		scope.Parent = &script.Scope{}
-		t.template.partial = true
+		t.hiddenNames = true
 	}
 	for n := range root.Children() {
 		if options := bare(exportedValue(n)); n.Kind() == "export_statement" && options.Exists() {
@@ -115,6 +114,8 @@ func (t *translator) noteProps(call, function syntax.Node, args []*expr) {
 	case t.component == nil:
 	case function.Text() == "defineProps" && len(args) > 0:
 		t.props.Add(args[0])
+		declared := cmp.Or(call.Field("type_arguments"), call.Field("arguments")).First()
+		t.hiddenNames = t.hiddenNames || declared.Kind() != "object_type" && (declared.Kind() != "object" || declared.Child("spread_element").Exists())
 	case function.Text() == "$props":
 		t.props.Add(t.typ(call.Parent().Field("type")))
 	}
@@ -144,8 +145,10 @@ func (t *translator) freeName(name string) *expr {
 	switch {
 	case t.template == nil:
 		return t.Global(name, nil)
-	case t.template.declaredOnly, t.template.partial && t.Checking:
+	case t.template.declaredOnly:
 		return nil
+	case t.hiddenNames:
+		return t.Uncertain(name, t.template.within)
 	}
 	return t.Global(name, t.template.within)
 }
