@@ -131,6 +131,15 @@ func TestBlockMentionsNoGrantOfAnotherChange(t *testing.T) {
 	}
 }
 
+func TestBlockDoesNotWaitForARequestThatPinsHaveReplaced(t *testing.T) {
+	s := begin(t, team.Spec{Config: "protect: [{paths: [db/], pin: true}]\n"})
+	s.Git("switch", "-qc", "work")
+	s.Declare("raise it", "db/")
+	s.tryWrite("db/a.sql", "x").refuses(blocked, "has asked ana already")
+	s.Git("push", "-q", "origin", "work")
+	s.tryWrite("db/a.sql", "x").refuses(blocked, "byleave declare db/a.sql")
+}
+
 func TestBlockSaysHowTheRequestStands(t *testing.T) {
 	s := begin(t, team.Spec{})
 	id := s.Declare("raise it", "infra/a.tf")

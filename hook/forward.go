@@ -56,6 +56,9 @@ func alreadyAsked(t *tree, n need) string {
 		}
 		asked = append(asked, status.Items[i].Item)
 	}
+	if status.State(asked...) == task.Pending && status.MayBePinned(t.Checkout) {
+		return "" // declaring again brings the request back to the inbox
+	}
 	id := text.Short(current.ID)
 	switch refusal := current.Task.Refusal; status.State(asked...) {
 	case task.Pending:

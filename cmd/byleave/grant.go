@@ -105,6 +105,9 @@ func showSigned(w io.Writer, s *approve.Signed, paint text.Palette) {
 	}
 	fmt.Fprintf(w, "%s grant %s as %s for %s, %s.%s\n", paint.Green("Signed"), text.Short(s.ID), s.Approver,
 		text.Line(text.Cut(strings.Join(s.Scope, ", "), 200)), until, approve.DescribeRechecks(s.Rechecked))
+	if len(s.Missing) > 0 {
+		fmt.Fprintf(w, "That is not enough alone: it still waits for %s.\n", text.List(s.Missing, "or"))
+	}
 }
 
 // namedChanges returns the changes that --pin and --pr name.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/byleave/byleave/internal/approve"
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/task"
 	"github.com/byleave/byleave/internal/text"
 )
 
@@ -142,6 +143,7 @@ func showItems(w io.Writer, items []approve.Item) {
 		}
 		title := text.Line(text.Cut(it.Title, 50))
 		paths := text.Line(text.Cut(strings.Join(it.Paths, " "), 200))
-		fmt.Fprintln(table, strings.Join([]string{string(it.Kind), what, target, from, title, text.List(it.Missing, "or"), paths}, "\t"))
+		whom := task.Whom(it.Signatures, it.Missing)
+		fmt.Fprintln(table, strings.Join([]string{string(it.Kind), what, target, from, title, whom, paths}, "\t"))
 	}
 }

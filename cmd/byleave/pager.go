@@ -13,8 +13,8 @@ import (
 	"github.com/byleave/byleave/internal/checkout"
 )
 
-// screenRows is what is left for the text that follows a diff.
-const screenRows = 10
+// promptRows is what is left for the question that follows a text.
+const promptRows = 2
 
 // page has the user's pager, as git would choose it, show text that is too long for her terminal.
 func (a *app) page(c *checkout.Checkout, text string) {
@@ -25,7 +25,7 @@ func (a *app) page(c *checkout.Checkout, text string) {
 	width, height, _ := term.GetSize(int(screen.Fd())) // a terminal of no known size fits nothing
 	get, _ := c.Repo.Config()                          // without it, the environment still names one
 	pager := cmp.Or(c.Getenv("GIT_PAGER"), get("core.pager"), c.Getenv("PAGER"), "less")
-	if pager == "cat" || rows(text, width)+screenRows <= height {
+	if pager == "cat" || rows(text, width)+promptRows <= height {
 		return
 	}
 	cmd := exec.Command("sh", "-c", pager)

@@ -47,7 +47,10 @@ type option struct {
 	help string
 }
 
-var errNoAnswer = errors.New("the input ended without an answer, so this was not signed; answer in a terminal, or pass --yes")
+var (
+	errNoAnswer    = errors.New("the input ended without an answer, so this was not signed; answer in a terminal, or pass --yes")
+	errInterrupted = errors.New("interrupted, so this was not signed")
+)
 
 // ask reads a line of text.
 func (p prompt) ask(question string) (string, error) {
@@ -111,7 +114,7 @@ func (p prompt) readKey(question string) (key string, err error) {
 	})
 	if err != nil || strings.ContainsAny(key, ctrlC+ctrlD) {
 		fmt.Fprintln(p.out)
-		return "", errNoAnswer
+		return "", errInterrupted
 	}
 	fmt.Fprintln(p.out, text.Line(key))
 	return key, nil

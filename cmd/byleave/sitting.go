@@ -24,6 +24,7 @@ type sitting struct {
 
 var (
 	errQuit      = errors.New("quit")
+	errTakenBack = errors.New("the no was taken back")
 	errNotSigned = approve.Refusal{Message: "nothing was signed for that"}
 )
 
@@ -40,7 +41,7 @@ func (s *sitting) answerAll(proposals approve.Proposals, report func(*approve.Si
 		}
 		switch {
 		case errors.Is(err, errQuit):
-			return errors.Join(declined...)
+			return cmp.Or(errors.Join(declined...), s.unsigned())
 		case errors.As(err, new(approve.Refusal)):
 			declined = append(declined, err)
 		case err != nil:
@@ -51,6 +52,14 @@ func (s *sitting) answerAll(proposals approve.Proposals, report func(*approve.Si
 		}
 	}
 	return errors.Join(declined...)
+}
+
+// unsigned is the outcome of a proposal that is passed over. One that she has named must not look signed to a script.
+func (s *sitting) unsigned() error {
+	if s.named {
+		return errNotSigned
+	}
+	return nil
 }
 
 // answer shows one proposal and does what the approver says.
@@ -72,9 +81,12 @@ func (s *sitting) answer(p *approve.Proposal) (*approve.Signed, error) {
 		case choice == yes:
 			return p.Sign()
 		case choice == no:
-			return nil, s.decline(p)
+			if err := s.decline(p); !errors.Is(err, errTakenBack) {
+				return nil, err
+			}
+			continue
 		case choice == skip:
-			return nil, nil
+			return nil, s.unsigned()
 		case choice == quit:
 			return nil, errQuit
 		}
@@ -95,14 +107,15 @@ var signOptions = []option{
 }
 
 // showDiff writes the whole diff to the terminal. A long one goes through her pager
-// first, which is for reading it: one that cuts or hides lines has hidden nothing.
+// first, under the screen that says whose it is. That is only for reading it: a pager
+// that cuts or hides lines has hidden nothing.
 func (s *sitting) showDiff(p *approve.Proposal) error {
 	shown, err := p.Diff(s.palette(s.stderr))
 	if err != nil {
 		return err
 	}
 	if !s.yes {
-		s.page(s.c, shown)
+		s.page(s.c, p.Screen(s.palette(s.stderr))+"\n"+shown)
 	}
 	fmt.Fprintln(s.stderr, shown)
 	return nil
@@ -117,7 +130,11 @@ func (s *sitting) decline(p *approve.Proposal) error {
 		s.env.Notify("it stays in the inbox until it is ratified or reverted")
 		return nil
 	}
-	reason, _ := s.prompt.ask("Why not? The author is shown this:") // silence is an answer too
+	reason, err := s.prompt.ask("Why not? The author is shown this:") // from a pipe, silence is an answer too
+	if s.prompt.terminal != nil && (err != nil || reason == "") {
+		fmt.Fprintln(s.stderr, "Without a reason, nothing was refused.")
+		return errTakenBack
+	}
 	refused, err := p.Refuse(cmp.Or(reason, "no reason given"))
 	if remote.Kept(err) {
 		fmt.Fprintln(s.stderr, s.palette(s.stderr).Red(refused.Describe()))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/byleave/byleave/internal/sandbox"
 	"github.com/byleave/byleave/internal/sandbox/team"
+	"github.com/byleave/byleave/internal/task"
 )
 
 // A desk is an approver at a terminal, with one change of many lines in her inbox.
@@ -80,11 +81,11 @@ func TestKeysTypedAheadSignNothing(t *testing.T) {
 
 func TestPagerHidesNothing(t *testing.T) {
 	d := sitDown(t)
-	d.run(`head -n 3 >"$HOME/paged"`, "grant")
+	d.run(`head -n 12 >"$HOME/paged"`, "grant")
 	if seen := d.until(question); !strings.Contains(seen, "\x1b[32m+last") {
 		t.Errorf("the end of the diff is not shown in green:\n%q", seen)
 	}
-	if paged, _ := os.ReadFile(filepath.Join(d.Home, "paged")); !strings.Contains(string(paged), "+line") {
+	if paged, _ := os.ReadFile(filepath.Join(d.Home, "paged")); !strings.Contains(string(paged), "from branch fix") || !strings.Contains(string(paged), "+line") {
 		t.Errorf("the pager got %q", paged)
 	}
 	d.press("y")
@@ -105,4 +106,32 @@ func TestWatchRingsOnlyForWhatIsNew(t *testing.T) {
 		t.Errorf("the old item came again:\n%q", seen)
 	}
 	t.Cleanup(func() { <-d.exit })
+}
+
+func TestANoCanBeTakenBack(t *testing.T) {
+	d := sitDown(t)
+	d.run("cat", "grant", "--pin", "fix")
+	for _, keys := range []string{"\x04", "\n"} {
+		d.until(question)
+		d.press("n")
+		d.until("is shown this: ")
+		d.press(keys)
+		d.until("nothing was refused")
+	}
+	d.until(question)
+	d.press("q")
+	if code := <-d.exit; code != 1 || d.dev.Ask("").State != task.Pending {
+		t.Errorf("it exited with %d, or the change was answered", code)
+	}
+}
+
+func TestCtrlCAtTheQuestion(t *testing.T) {
+	d := sitDown(t)
+	d.run("cat", "grant")
+	d.until(question)
+	d.press("\x03")
+	d.until("interrupted, so this was not signed")
+	if code := <-d.exit; code != 2 {
+		t.Errorf("it exited with %d", code)
+	}
 }

@@ -182,7 +182,7 @@ func TestRepinShowsOnlyWhatDiffers(t *testing.T) {
 	offer("kept\nfirst\n")
 	o.as("ana", func(a *approve.Approver) {
 		p, err := a.Pin(approve.Change{PR: 7}, "")
-		o.holds(o.screen(p, err), `+same\x1b[2J`, "+kept", "vault/a  is protected; waits for ana or bo", "and 1 other file", "!=== free")
+		o.holds(o.screen(p, err), `+same\x1b[2J`, "+kept", "vault/a  is protected; waits for ana and bo", "and 1 other file", "!=== free")
 		_, err = p.Sign()
 		o.must(err)
 	})

@@ -28,14 +28,15 @@ const (
 
 // An Item is one thing that waits for a signature. Its texts are other people's.
 type Item struct {
-	Kind    Kind     `json:"kind"`
-	Target  string   `json:"target"`
-	Task    string   `json:"task"`
-	Branch  string   `json:"branch"` // empty for a fork's
-	PR      int      `json:"pr"`
-	Commit  refs.ID  `json:"commit"`
-	Paths   []string `json:"paths"`   // of a scope item, its scope
-	Missing []string `json:"missing"` // who can still sign
+	Kind       Kind     `json:"kind"`
+	Target     string   `json:"target"`
+	Task       string   `json:"task"`
+	Branch     string   `json:"branch"` // empty for a fork's
+	PR         int      `json:"pr"`
+	Commit     refs.ID  `json:"commit"`
+	Paths      []string `json:"paths"`      // of a scope item, its scope
+	Missing    []string `json:"missing"`    // who can still sign
+	Signatures int      `json:"signatures"` // how many of them must, at least
 
 	Title   string `json:"title"`
 	From    string `json:"from"`
@@ -125,7 +126,7 @@ func (x *Inbox) survey() (*survey, []offered, error) {
 }
 
 func (s *survey) listing(declared []Item, changes []offered) Listing {
-	items := append([]Item{}, slices.Concat(declared, pinItems(changes), s.landedItems())...)
+	items := append([]Item{}, slices.Concat(declared, s.pinItems(changes), s.landedItems())...)
 	for i, it := range items {
 		items[i].Foreign = !slices.ContainsFunc(s.own, func(t checkout.Target) bool { return t.Name == it.Target })
 	}
@@ -240,6 +241,7 @@ func (s *survey) scopeItem(id string, changes []offered) (Item, error) {
 		if declared.State == task.Pending && !slices.ContainsFunc(changes, superseded) {
 			it.Paths = append(it.Paths, declared.Item.String())
 			it.Missing = append(it.Missing, declared.Approvers...)
+			it.Signatures = max(it.Signatures, declared.Missing)
 		}
 	}
 	slices.Sort(it.Missing)
@@ -260,6 +262,7 @@ func (s *survey) landedItems() (items []Item) {
 		for _, l := range all {
 			it := Item{Kind: LandedItem, Target: t.Name, Commit: l.Commit, Title: l.Subject, From: l.Author}
 			it.Paths, it.Missing = task.Lacking(l.Findings)
+			it.Signatures = task.Short(l.Findings)
 			if len(it.Paths) > 0 {
 				items = append(items, it)
 			}

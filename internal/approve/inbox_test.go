@@ -148,7 +148,8 @@ func TestPinsStandInForAScopeGrant(t *testing.T) {
 	o.signAll("bo")
 	o.lists()
 	o.Advance(time.Minute)
-	o.dev.Declare("there is more to do", "vault/")
+	o.dev.Sync()
+	o.dev.Declare("rotate", "vault/") // there is more to do
 	o.lists("scope keys [vault/] [ana bo]")
 }
 
@@ -253,4 +254,45 @@ func TestNewFieldsAreSignedOnlyUnderTheirKeys(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestEverybodyIsToldHowManyMustSign(t *testing.T) {
+	o := open(t)
+	o.dev.Offer("fix", "Rotate the key", "vault/k", "1\n")
+	o.holds(o.asks("", task.Pending).Message, "Ask ana and bo to run")
+	if it := o.listing().Items[0]; it.Signatures != 2 || it.Title != "Rotate the key" {
+		t.Errorf("got %+v", it)
+	}
+	o.holds(o.inbox("ana")[0], "waits for ana and bo")
+	if first := o.signAll("ana")[0]; !slices.Equal(first.Missing, []string{"bo"}) {
+		t.Errorf("after her, it waits for %v", first.Missing)
+	}
+	if last := o.signAll("bo")[0]; len(last.Missing) > 0 {
+		t.Errorf("after both, it waits for %v", last.Missing)
+	}
+}
+
+func TestScreenShowsAllThatAPinSettles(t *testing.T) {
+	o := openWith(t, "protect:\n  - symbols: [auth.go::Verify, auth.go::Login]\n")
+	rule := "---\nlevel: block\ndetect: {pattern: panic}\n---\n# No panics\n"
+	o.Push(map[string]string{".byleave/rules/calm.md": rule})
+	o.dev.Git("pull", "-q")
+	o.dev.Offer("fix", "Edit", "auth.go", "package app\n\nfunc Verify() { panic(1) }\n\nfunc Login() {}\n")
+	o.asks("why", task.Pending)
+	o.holds(o.inbox("ana")[0], "body of auth.go::Verify", "body of auth.go::Login", "No panics")
+}
+
+func TestALandedPinClosesItsTask(t *testing.T) {
+	o := openWith(t, "protect:\n  - {paths: [vault/], pin: true}\n")
+	o.declare("other", "later", "vault/")
+	o.dev.Offer("other", "Edit", "vault/k", "other\n")
+	o.asks("later", task.Pending)
+	o.declare("keys", "rotate", "vault/")
+	o.dev.Offer("keys", "Rotate", "vault/k", "new\n")
+	o.asks("rotate", task.Pending)
+	o.signAll("ana")
+	o.Land(team.Squash, "keys", "Rotate (#1)")
+	o.Git(o.Remote, "branch", "-D", "keys", "other")
+	o.Approver("ana").Git("fetch", "-q", "--prune")
+	o.lists("scope other [vault/] [ana bo]")
 }

@@ -3,7 +3,6 @@ package approve
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/byleave/byleave/internal/board"
 	"github.com/byleave/byleave/internal/checkout"
@@ -133,36 +132,54 @@ func (o offered) supersedes(declared task.Item) bool {
 	if o.waits() && slices.ContainsFunc(o.need.Paths, declared.Item.Reaches) {
 		return true
 	}
-	return !declared.At.Truncate(time.Second).After(o.need.PinnedAt) && slices.ContainsFunc(o.need.Pinned, declared.Item.Reaches)
+	return o.need.Answers(declared.Declaration)
 }
 
-func pinItems(changes []offered) (items []Item) {
+func (s *survey) pinItems(changes []offered) (items []Item) {
 	for _, o := range changes {
 		if !o.waits() {
 			continue
 		}
 		it := Item{
-			Kind:    PinItem,
-			Target:  o.Target,
-			Branch:  o.Branch,
-			PR:      o.PR,
-			Commit:  o.Head,
-			Paths:   o.need.Paths,
-			Missing: o.need.Missing,
-			Title:   o.pull.Title,
-			From:    o.pull.Author,
-			URL:     o.pull.URL,
-			Fork:    o.pull.Fork,
-			Draft:   o.pull.Draft,
+			Kind:       PinItem,
+			Target:     o.Target,
+			Branch:     o.Branch,
+			PR:         o.PR,
+			Commit:     o.Head,
+			Paths:      o.need.Paths,
+			Missing:    o.need.Missing,
+			Signatures: o.need.Short,
+			Title:      o.pull.Title,
+			From:       o.pull.Author,
+			URL:        o.pull.URL,
+			Fork:       o.pull.Fork,
+			Draft:      o.pull.Draft,
 		}
 		if o.ask != nil {
 			it.Task = o.ask.Task
 			it.Title = cmp.Or(it.Title, o.ask.Reason)
 			it.From = cmp.Or(it.From, o.ask.By)
 		}
+		if it.Title == "" {
+			it.Title = s.untitled(it)
+		}
 		items = append(items, it)
 	}
 	return items
+}
+
+// untitled returns a title for a change that was asked for without a reason.
+func (s *survey) untitled(it Item) string {
+	if it.Task != "" {
+		if t, err := task.Find(s.c, it.Task); err == nil {
+			return t.Title
+		}
+	}
+	commits, _ := s.c.Repo.Commits(refs.Walk{From: it.Commit, Limit: 1}) // the list does without
+	if len(commits) == 0 {
+		return ""
+	}
+	return commits[0].Subject()
 }
 
 // maxFetched is how many pull requests one command line can name on any system.

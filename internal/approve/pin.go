@@ -73,22 +73,20 @@ func (a *Approver) reportObstacle(v judge.Verdict) {
 // her signature already, since a pin holds only whole. It takes the findings without
 // any grant, and those that are left with the grants so far.
 func (p *Proposal) pinFiles(base refs.ID, files []*change.File, ungranted, left []judge.Finding) error {
-	waiting := map[string][]string{}
 	for _, f := range left {
-		if waiting[f.Path] == nil {
-			waiting[f.Path] = f.Approvers
-		}
 		p.wanted = p.wanted || p.isAmong(f.Approvers)
+		p.leave(task.Short([]judge.Finding{f}), f.Approvers)
 	}
-	p.notes = map[string]string{}
-	for _, f := range ungranted {
-		if p.notes[f.Path] == "" && p.isAmong(f.Approvers) {
-			p.notes[f.Path] = pinNote(f, waiting[f.Path])
+	waiting := byPath(left)
+	p.notes = map[string][]string{}
+	for path, findings := range byPath(ungranted) {
+		if slices.ContainsFunc(findings, func(f judge.Finding) bool { return p.isAmong(f.Approvers) }) {
+			p.notes[path] = pinNotes(findings, waiting[path])
 		}
 	}
 	p.statement.Pin = &grants.Pin{Commit: base}
 	for _, f := range files {
-		if p.notes[f.Path] != "" {
+		if p.notes[f.Path] != nil {
 			p.files = append(p.files, f)
 			p.statement.Pin.Files = append(p.statement.Pin.Files, permit.Pinned(f))
 		}
@@ -103,12 +101,29 @@ func (p *Proposal) pinFiles(base refs.ID, files []*change.File, ungranted, left 
 	return nil
 }
 
-// pinNote says why a file takes leave, and whose it still lacks.
-func pinNote(f judge.Finding, waiting []string) string {
-	if len(waiting) == 0 {
-		return f.Why() + "; granted already"
+// byPath returns the findings that a signature would settle.
+func byPath(findings []judge.Finding) map[string][]judge.Finding {
+	found := map[string][]judge.Finding{}
+	for _, f := range findings {
+		if len(f.Approvers) > 0 {
+			found[f.Path] = append(found[f.Path], f)
+		}
 	}
-	return f.Why() + "; waits for " + text.List(waiting, "or")
+	return found
+}
+
+// pinNotes says each reason for which a file takes leave, as a pin settles them all, and whose it still lacks.
+func pinNotes(findings, waiting []judge.Finding) (notes []string) {
+	for _, f := range findings {
+		notes = append(notes, f.Why())
+	}
+	notes = slices.Compact(notes)
+	state := "; granted already"
+	if _, approvers := task.Lacking(waiting); len(approvers) > 0 {
+		state = "; waits for " + task.Whom(task.Short(waiting), approvers)
+	}
+	notes[len(notes)-1] += state
+	return notes
 }
 
 // maxTitle bounds a title that is somebody else's.

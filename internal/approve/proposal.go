@@ -27,9 +27,10 @@ type Proposal struct {
 	change *offered
 	landed *audit.Landed
 
-	wanted bool              // something still waits for this approver
-	notes  map[string]string // by scope item or pinned path: why it takes leave, and whose
-	behind int               // items after it in the inbox
+	wanted bool                // something still waits for this approver
+	others []string            // who can give the signatures that it still takes after hers
+	notes  map[string][]string // by scope item or pinned path: why it takes leave, and whose
+	behind int                 // items after it in the inbox
 	radius string
 	diff   func(text.Palette) (string, error)
 
@@ -46,6 +47,18 @@ func (p *Proposal) Diff(paint text.Palette) (string, error) { return p.diff(pain
 
 func (p *Proposal) isAmong(approvers []string) bool {
 	return slices.ContainsFunc(p.names, func(name string) bool { return slices.Contains(approvers, name) })
+}
+
+// leave notes who must still sign after her, where a part waits for n of some approvers.
+func (p *Proposal) leave(n int, approvers []string) {
+	if p.isAmong(approvers) {
+		n--
+	}
+	for _, name := range approvers {
+		if n > 0 && !slices.Contains(p.names, name) && !slices.Contains(p.others, name) {
+			p.others = append(p.others, name)
+		}
+	}
 }
 
 // Screen returns what the approver decides by, beside a pin's diff. Nothing that is
@@ -84,8 +97,11 @@ func (p *Proposal) Screen(paint text.Palette) string {
 		if item == "." {
 			shown += " (the whole repository)"
 		}
-		row(label, strings.TrimSpace(shown+"  "+text.Line(p.notes[item])))
-		label = ""
+		for _, note := range p.notes[item] {
+			row(label, shown+"  "+text.Line(note))
+			label = ""
+			shown = ""
+		}
 	}
 	if p.unshown > 0 {
 		row("", paint.Dim("and "+text.Count(p.unshown, "other file")+", not shown and not signed"))

@@ -142,11 +142,12 @@ func (a *Approver) forTask(id, target string) (p *Proposal, s task.Status, err e
 func (p *Proposal) withScope(items []task.Item) (*Proposal, error) {
 	var chosen []scope.Item
 	var declarations []board.Declaration
-	p.notes = map[string]string{}
+	p.notes = map[string][]string{}
 	for _, it := range items {
 		chosen = append(chosen, it.Item)
 		declarations = append(declarations, it.Declaration)
-		p.notes[it.Item.String()] = note(it.Request)
+		p.notes[it.Item.String()] = []string{note(it.Request)}
+		p.leave(it.Missing, it.Approvers)
 	}
 	p.statement.Scope = scope.Strings(chosen)
 	p.statement.Reason = cmp.Or(p.statement.Reason, reasonsOf(declarations))

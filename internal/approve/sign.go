@@ -22,6 +22,7 @@ type Signed struct {
 	Pinned    bool      `json:"pinned"`
 	Expires   time.Time `json:"expires,omitzero"`    // a ratification never does
 	Landed    refs.ID   `json:"landed,omitempty"`    // the commit that it ratifies
+	Missing   []string  `json:"missing,omitempty"`   // who can give the signatures that it still takes
 	Rechecked []int     `json:"rechecked,omitempty"` // the pull requests whose checks are running again
 }
 
@@ -55,6 +56,7 @@ func (p *Proposal) Sign() (*Signed, error) {
 		Pinned:   s.Pin != nil,
 		Expires:  entry.Statement.Expires,
 		Landed:   s.Landed,
+		Missing:  p.others,
 	}
 	if _, err := remote.Publish(c, p.fallback); err != nil {
 		return signed, err

@@ -128,6 +128,7 @@ func TestInitWithRecipes(t *testing.T) {
 	has(t, r.ok("init", "--recipe=all"), rule)
 	lacks(t, r.read(config), "Cargo.toml", "migrations")
 	has(t, r.ok("log", "--what-if"), "would have stopped 1,", "Add b")
+	lacks(t, r.doctor(0), "matches no file")
 	r.write(rule, r.read(rule)+"Ours.\n")
 	r.write(config, strings.Replace(r.read(config), `changes: ["add"]`, "changes: [add, delete]", 1))
 	has(t, r.ok("init", "--recipe=Dependencies,install-scripts"), "Nothing to change")

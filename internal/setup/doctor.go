@@ -11,6 +11,7 @@ import (
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/policy"
+	"github.com/byleave/byleave/internal/recipe"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/text"
 )
@@ -155,9 +156,14 @@ func (d *doctor) idlePatterns() error {
 	}
 	var patterns scope.Patterns
 	for _, e := range d.policy.Protect {
-		// init protects workflow folders that a change could add.
+		// init protects workflow folders that a change could add, and so do recipes with other files.
 		if e.Reason != guardsReason {
 			patterns = append(patterns, e.Paths...)
+		}
+	}
+	for _, r := range recipe.All() {
+		for _, e := range r.Entries {
+			patterns = slices.DeleteFunc(patterns, func(p string) bool { return slices.Contains(e.Paths, p) })
 		}
 	}
 	slices.Sort(patterns)

@@ -10,6 +10,7 @@ import (
 	"github.com/byleave/byleave/internal/forge"
 	"github.com/byleave/byleave/internal/history"
 	"github.com/byleave/byleave/internal/permit"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/refs"
 )
@@ -26,6 +27,7 @@ type arrival struct {
 	changes map[refs.ID][]refs.Delta
 	// When each task and branch was last named by a step.
 	tasks, branches map[string]time.Time
+	pins            map[string]time.Time // see landedPins; nil until it is needed
 }
 
 func newArrival(c *checkout.Checkout, target checkout.Target, since refs.ID) *arrival {
@@ -83,13 +85,51 @@ func (a *arrival) holds(t *board.Task, tip refs.ID) bool {
 	steps := a.stepsSince(t)
 	for _, step := range steps {
 		if step.ID == tip { // a fast-forward, or a branch that has no commit yet
-			return a.isWorkOf(t, step, t.Scope())
+			return (a.exact || a.wasPushed(t.Branch, tip)) && a.isWorkOf(t, step, t.Scope())
 		}
 		if slices.ContainsFunc(step.Brings, func(c refs.Commit) bool { return c.ID == tip }) {
 			return true
 		}
 	}
 	return a.absorbs(steps, tip)
+}
+
+// holdsPin reports whether a change that was pinned for a task has landed as signed. That
+// tells a clone which never had the task's branch. Anybody may close a task, so the pin is not verified.
+func (a *arrival) holdsPin(t *board.Task) bool {
+	if !a.touches(t) {
+		return false
+	}
+	if a.pins == nil {
+		a.pins = a.landedPins()
+	}
+	issued, found := a.pins[t.ID]
+	return found && !issued.Before(began(t))
+}
+
+// landedPins returns, by task, when the latest was signed of the pins whose files the steps have brought.
+func (a *arrival) landedPins() map[string]time.Time {
+	pins := map[string]time.Time{}
+	log, err := a.c.Grants(a.target.Name)
+	if err != nil {
+		return pins
+	}
+	brought := map[string][]refs.Entry{}
+	for _, deltas := range a.changes {
+		for _, d := range deltas {
+			brought[d.Path] = append(brought[d.Path], d.After)
+		}
+	}
+	missing := func(f grants.PinnedFile) bool { return !slices.Contains(brought[f.Path], refs.Entry(f.After)) }
+	for path := range brought {
+		entries, _ := log.Pinning(path) // with none, the task stays open
+		for _, e := range entries {
+			if s := e.Statement; s.Issued.After(pins[s.Task]) && !slices.ContainsFunc(s.Pin.Files, missing) {
+				pins[s.Task] = s.Issued
+			}
+		}
+	}
+	return pins
 }
 
 // absorbs reports whether some steps have landed a branch's work in other commits than its own.
@@ -122,11 +162,17 @@ func (a *arrival) reaches(step history.Step, items []scope.Item) bool {
 	})
 }
 
+// wasPushed reports whether the remote has a branch at tip. Hardly anybody pushes a branch that has no commit yet.
+func (a *arrival) wasPushed(branch string, tip refs.ID) bool {
+	pushed, _ := remote.Pushed(a.c, branch) // what is no branch has not been pushed
+	return pushed == tip && (a.c.Repo.Settings().Remote != "" || a.c.Repo.IsServer())
+}
+
 // isWorkOf reports whether a step that names no task is by a task's owner, and
-// changes one of items. That is a weak sign, and dates are too coarse to back it.
+// changes one of items. That is a weak sign, and dates alone are too coarse to back it.
 func (a *arrival) isWorkOf(t *board.Task, step history.Step, items []scope.Item) bool {
 	byOwner := slices.ContainsFunc(step.Brings, func(c refs.Commit) bool { return c.Author == t.Owner })
-	return a.exact && byOwner && len(permit.TrailersOf(step.Brings)) == 0 && a.reaches(step, items)
+	return byOwner && len(permit.TrailersOf(step.Brings)) == 0 && a.reaches(step, items)
 }
 
 // holdsWorkTree is [arrival.holdsBranch] for the work tree's own task, which may
@@ -140,6 +186,9 @@ func (a *arrival) holdsWorkTree(t *board.Task) bool {
 	if head != "" && !a.c.Repo.Contains(a.target.Tip, head) {
 		return a.touches(t) && a.holds(t, head)
 	}
+	if a.holdsPin(t) {
+		return true
+	}
 	log, err := a.c.Grants(a.target.Name)
 	if err != nil {
 		return false
@@ -148,5 +197,5 @@ func (a *arrival) holdsWorkTree(t *board.Task) bool {
 	granted := slices.DeleteFunc(t.Scope(), func(it scope.Item) bool {
 		return !slices.ContainsFunc(entries, func(e *grants.Entry) bool { return e.Mentions(it.Sample()) })
 	})
-	return slices.ContainsFunc(a.steps, func(step history.Step) bool { return a.isWorkOf(t, step, granted) })
+	return a.exact && slices.ContainsFunc(a.steps, func(step history.Step) bool { return a.isWorkOf(t, step, granted) })
 }

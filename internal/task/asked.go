@@ -63,6 +63,18 @@ func OwnOffer(c *checkout.Checkout, target string) (o Offer, ask, refusal *board
 	return o, ask, refusal, err
 }
 
+// pushedNeed returns the verdict on the checked-out branch as it was last pushed, or nothing if there is none.
+func pushedNeed(c *checkout.Checkout, target string) Need {
+	offer, _, _, err := OwnOffer(c, target)
+	if err != nil || offer.Branch == "" {
+		return Need{}
+	}
+	needs := LoadNeeds(c)
+	defer needs.Save()
+	need, _ := needs.Of(offer) // only a cancelled command fails here
+	return need
+}
+
 // outcomeAfterFetch is [outcomeOf] for one who waits. A new pin may have been signed
 // on a later tip of the target than this clone has, and would not hold on this one.
 func outcomeAfterFetch(c *checkout.Checkout, offer Offer) (PinOutcome, error) {
@@ -91,7 +103,7 @@ func outcomeOf(c *checkout.Checkout, offer Offer) (PinOutcome, error) {
 	case len(need.Paths) > 0:
 		o.State = Pending
 		o.Message = fmt.Sprintf("pending: %s It takes a pin of %s. Ask %s to run: %s",
-			what, text.Line(text.Cut(strings.Join(o.Paths, ", "), 500)), text.List(o.Approvers, "or"), o.command())
+			what, text.Line(text.Cut(strings.Join(o.Paths, ", "), 500)), Whom(need.Short, o.Approvers), o.command())
 		if need.Obstacle != "" {
 			o.Message += "\nA pin will not settle this: " + text.Line(need.Obstacle)
 		}

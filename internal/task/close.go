@@ -75,12 +75,15 @@ func CloseNamed(c *checkout.Checkout, l Landing) (ids []string, err error) {
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *board.Task) bool {
 		named := slices.Contains(l.Names.Tasks, t.ID) || slices.Contains(l.Names.Branches, t.Branch)
-		return !named || t.Target != l.Target || !t.Open(c.Now())
+		return !named || t.Target != l.Target
 	})
+	// This clone may have closed one already, without telling anybody.
+	publish := len(tasks) > 0 && l.Remote != ""
+	tasks = slices.DeleteFunc(tasks, func(t *board.Task) bool { return !t.Open(c.Now()) })
 	for _, t := range tasks {
 		ids = append(ids, t.ID)
 	}
-	if err := closeAll(c, tasks...); err != nil || len(tasks) == 0 || l.Remote == "" {
+	if err := closeAll(c, tasks...); err != nil || !publish {
 		return ids, err
 	}
 	_, err = c.Repo.Sync(l.Remote, l.Prefix, c.Now())

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/byleave/byleave/internal/advise"
@@ -97,9 +98,11 @@ func Record(c *checkout.Checkout, d Declaration) (t *board.Task, added bool, err
 	}
 	r := t.Record(board.Declare, c.Author(), c.Now())
 	r.Reason = reason
+	// The inbox drops what pins have stood in for, so declaring that again is a new request.
+	need := sync.OnceValue(func() Need { return pushedNeed(c, t.Target) })
 	r.Scope = slices.DeleteFunc(slices.Clone(d.Items), func(it scope.Item) bool {
 		return slices.ContainsFunc(t.Declarations(), func(have board.Declaration) bool {
-			return have.Item == it && (reason == "" || reason == have.Reason)
+			return have.Item == it && (reason == "" || reason == have.Reason) && !need().Answers(have)
 		})
 	})
 	added = len(r.Scope) > 0

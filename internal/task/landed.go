@@ -40,7 +40,10 @@ func closeLanded(c *checkout.Checkout, target string, open []*board.Task) {
 			return err
 		}
 		landed := slices.DeleteFunc(slices.Clone(open), func(t *board.Task) bool {
-			return !a.names(t) && (!known[t.Branch] || !a.holdsBranch(t, t.Branch))
+			if known[t.Branch] {
+				return !a.names(t) && !a.holdsBranch(t, t.Branch)
+			}
+			return !a.names(t) && !a.holdsPin(t)
 		})
 		return closeAll(c, landed...)
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/landing"
 	"github.com/byleave/byleave/internal/refname"
+	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -38,6 +40,7 @@ func (o Offer) Request() landing.Request {
 type Need struct {
 	Paths   []string // that wait for a signature
 	Missing []string // who can give one
+	Short   int      // how many of them must, at least
 	// Obstacle is a block that no grant would lift, or what stands in the way of a verdict.
 	Obstacle string
 
@@ -49,6 +52,11 @@ type Need struct {
 
 // Passes reports whether the check would let the offer in.
 func (n Need) Passes() bool { return len(n.Paths) == 0 && n.Obstacle == "" }
+
+// Answers reports whether pins were signed for a declared item after it was declared.
+func (n Need) Answers(d board.Declaration) bool {
+	return !d.At.Truncate(time.Second).After(n.PinnedAt) && slices.ContainsFunc(n.Pinned, d.Item.Reaches)
+}
 
 // Needs judges offers by this clone's copies, and remembers the verdicts from one
 // command to the next. It is for display; whatever signs or merges judges afresh.
@@ -185,6 +193,7 @@ func (m *needMemo) take(v judge.Verdict) {
 		}
 	}
 	m.Paths, m.Missing = Lacking(v.Findings)
+	m.Short = Short(v.Findings)
 	for _, use := range v.Uses {
 		s := use.Grant.Statement()
 		m.Grants = append(m.Grants, use.Grant.ID())
@@ -210,4 +219,25 @@ func Lacking(findings []judge.Finding) (paths, approvers []string) {
 		}
 	}
 	return unique(paths), unique(approvers)
+}
+
+// Short returns how many more people must sign for the neediest of some findings.
+func Short(findings []judge.Finding) (n int) {
+	for _, f := range findings {
+		if f.Blocks() && len(f.Approvers) > 0 {
+			n = max(n, 1, f.Shortfall.Wanted-f.Shortfall.Have)
+		}
+	}
+	return n
+}
+
+// Whom puts in words that n of some approvers must sign: "ana or bo", "ana and bo", "2 of ana, bo and cy".
+func Whom(n int, approvers []string) string {
+	switch {
+	case n <= 1:
+		return text.List(approvers, "or")
+	case n == len(approvers):
+		return text.List(approvers, "and")
+	}
+	return fmt.Sprintf("%d of %s", n, text.List(approvers, "and"))
 }

@@ -52,7 +52,9 @@ func (s Status) outcome(items []scope.Item) Outcome {
 func (s Status) word(o Outcome, items []scope.Item, relayed bool) string {
 	deciding := s.deciding(items)
 	var named, signers []string
+	short := 0
 	for _, it := range deciding {
+		short = max(short, it.Missing)
 		named = append(named, it.Item.String())
 		for _, g := range it.Grants {
 			signers = append(signers, g.Approver())
@@ -61,7 +63,7 @@ func (s Status) word(o Outcome, items []scope.Item, relayed bool) string {
 	what := fmt.Sprintf("task %s, %s.", text.Short(o.Task), text.Cut(strings.Join(named, ", "), 500))
 	switch {
 	case o.State == Pending:
-		return fmt.Sprintf("pending: %s Ask %s to run: %s", what, text.List(o.Approvers, "or"), s.command(items, relayed))
+		return fmt.Sprintf("pending: %s Ask %s to run: %s", what, Whom(short, o.Approvers), s.command(items, relayed))
 	case o.State == Refused:
 		return fmt.Sprintf("refused: %s %s says: %s", what, text.Line(s.Task.Refusal.By), text.Line(o.Reason))
 	case o.State == Granted:

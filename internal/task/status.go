@@ -14,6 +14,7 @@ import (
 	"github.com/byleave/byleave/internal/judge"
 	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/refname"
+	"github.com/byleave/byleave/internal/remote"
 	"github.com/byleave/byleave/internal/scope"
 )
 
@@ -53,6 +54,16 @@ func (s Status) State(of ...scope.Item) State {
 		}
 	}
 	return Opened
+}
+
+// MayBePinned reports whether pins may have taken the place of a waiting declaration in
+// the inbox. It judges nothing, so the hook may call it.
+func (s Status) MayBePinned(c *checkout.Checkout) bool {
+	if !slices.ContainsFunc(s.Items, func(it Item) bool { return it.Pin && it.State == Pending }) {
+		return false
+	}
+	pushed, _ := remote.Pushed(c, s.Task.Branch) // what is no branch has not been pushed
+	return pushed != ""
 }
 
 // Overall is [Status.State], unless the task is closed.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/byleave/byleave/internal/checkout"
+	"github.com/byleave/byleave/internal/permit"
 	"github.com/byleave/byleave/internal/sandbox/team"
 	"github.com/byleave/byleave/internal/scope"
 	"github.com/byleave/byleave/internal/task"
@@ -93,7 +94,7 @@ func TestTaskClosesWhenItsWorkLands(t *testing.T) {
 			tm.Land(style, "work", "Edit")
 			for _, c := range []*team.Clone{dev, tm.Approver("ana")} {
 				if ids := open(c); !slices.Equal(ids, []string{waiting}) {
-					t.Errorf("%s landed, and the open tasks are %v", id, ids)
+					t.Errorf("%s landed, and the open tasks in %s are %v", id, c.Dir, ids)
 				}
 			}
 			dev.Do(func(c *checkout.Checkout) error {
@@ -115,6 +116,22 @@ func TestOthersSeeALandingForThemselves(t *testing.T) {
 	dev.Offer("work", "Edit", "src/a.go", "package a\n")
 	dev.Declare("edit it", "src/")
 	tm.Land(team.Squash, "work", "Edit")
+	if ids := open(tm.Approver("ana")); len(ids) > 0 {
+		t.Errorf("the open tasks are %v", ids)
+	}
+}
+
+func TestTheJobPublishesAClosingThatItsCloneHadSeen(t *testing.T) {
+	tm, dev := begin(t)
+	dev.Offer("work", "Edit", "src/a.go", "package a\n")
+	id := dev.Declare("edit it", "src/")
+	tm.Land(team.Squash, "work", "Edit")
+	open(dev)
+	dev.Do(func(c *checkout.Checkout) error {
+		_, err := task.CloseNamed(c, task.Landing{Remote: "origin", Prefix: refs.LogPrefix, Target: "main", Names: permit.Names{Tasks: []string{id}}})
+		return err
+	})
+	tm.Git(tm.Remote, "branch", "-D", "work")
 	if ids := open(tm.Approver("ana")); len(ids) > 0 {
 		t.Errorf("the open tasks are %v", ids)
 	}
