@@ -43,16 +43,18 @@ func (c *call) noteSurvey(t *tree) bool {
 // briefCollisions says what the neighbours were last seen to be changing.
 func briefCollisions(b *strings.Builder, t *tree) error {
 	last := collision.Last(t.Checkout)
-	if len(last.Neighbours) == 0 {
-		return nil
+	if len(last.Neighbours) > 0 {
+		b.WriteString("Neighbours were last seen with unlanded work in these files; byleave collisions compares yours with it:\n")
 	}
-	b.WriteString("Neighbours were last seen with unlanded work in these files; byleave collisions compares yours with it:\n")
 	briefList(b, last.Neighbours, func(n collision.Neighbour) string { return n.String() + ": " + some(last.Paths[n.Name]) })
 	if len(last.Collisions) > 0 {
 		fmt.Fprintf(b, "This work tree had %s, %s ago:\n", text.Count(len(last.Collisions), "collision"), text.Span(t.Now().Sub(last.At)))
 	}
 	briefList(b, last.Collisions, func(found collision.Collision) string { return "with " + text.Line(found.With) + ", " + found.String() })
-	briefList(b, last.Incomplete, func(what string) string { return "not compared: " + text.Line(what) })
+	if len(last.Incomplete) > 0 {
+		b.WriteString("The last search for collisions left out:\n")
+	}
+	briefList(b, last.Incomplete, text.Line)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package collision
 
 import (
 	"context"
+	"slices"
 
 	"github.com/byleave/byleave/internal/breaks"
 	"github.com/byleave/byleave/internal/change"
@@ -53,6 +54,8 @@ func (m meeting) brokenHere(ctx context.Context, open func() (graph.Tree, error)
 type mergedFile struct {
 	*change.File
 	own *edit // what we have done to it, if anything
+	// rival is their edit, if it conflicts with ours. A symbol that both change is then a mix that nobody wrote.
+	rival *edit
 }
 
 // merged returns every file that either side changes, by its path in the result.
@@ -72,14 +75,31 @@ func (m meeting) merged() (map[string]mergedFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := &change.File{Path: p.mine.Path, Before: p.mine.After, After: change.Of([]byte(result.Text))}
+		settled := result.Ours
+		if p.redeclaredThere() {
+			settled = result.Theirs
+		}
+		f := &change.File{Path: p.mine.Path, Before: p.mine.After, After: change.Of([]byte(settled))}
 		if p.theirs.Path != p.origin && p.mine.Path == p.origin {
 			files[p.origin] = mergedFile{File: &change.File{Path: p.origin, Before: p.mine.After}}
 			f = &change.File{Path: p.theirs.Path, After: f.After}
 		}
-		files[f.Path] = mergedFile{File: f, own: p.mine}
+		merged := mergedFile{File: f, own: p.mine}
+		if len(result.Conflicts) > 0 {
+			merged.rival = p.theirs
+		}
+		files[f.Path] = merged
 	}
 	return files, nil
+}
+
+// redeclaredThere reports whether they remove a symbol, or change its signature, and we change
+// only its body. A conflict over it is then taken to end their way, so that it hides no break.
+func (p pair) redeclaredThere() bool {
+	return slices.ContainsFunc(p.mine.touches(), func(own change.Touch) bool {
+		theirs, _ := touchOf(p.theirs, own.Name)
+		return own.How == change.Body && (theirs.How == change.Signature || theirs.How == change.Deletion)
+	})
 }
 
 // ownLine returns where our file has a line of the result, and whether we wrote it.
@@ -92,5 +112,10 @@ func (f mergedFile) ownLine(merged int) (line int, ours bool) {
 	result, _ := textOf(f.After)
 	line, inOurs := change.Align(after, result).Origin(merged)
 	_, old := change.Align(before, after).Origin(line)
+	if f.rival != nil {
+		if _, mixed := touchOf(f.rival, f.own.SymbolAt(line)); mixed {
+			return line, false
+		}
+	}
 	return line, inOurs && !old
 }

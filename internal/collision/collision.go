@@ -105,14 +105,20 @@ type Report struct {
 
 // Find compares the work tree with each of its neighbours, for at most limit.
 func Find(c *checkout.Checkout, limit time.Duration) (Report, error) {
-	ctx, cancel := context.WithTimeoutCause(c.Context(), limit, fmt.Errorf("the limit of %s was reached", text.Span(limit)))
+	ctx, cancel := context.WithTimeout(c.Context(), limit)
 	defer cancel()
 	h, err := look(c)
 	if err != nil {
 		return Report{}, err
 	}
+	h.limit = limit
 	found := survey{At: c.Now(), Report: Report{Collisions: []Collision{}, Neighbours: []Neighbour{}, Incomplete: []string{}}}
 	if len(h.others) > 0 {
+		// A checkout's context cannot be changed, so the time limit needs a second checkout.
+		if h.c, err = checkout.Open(ctx, c.Env); err != nil {
+			return Report{}, err
+		}
+		defer h.c.Close()
 		if err := h.compareAll(ctx, &found); err != nil {
 			return Report{}, err
 		}
@@ -126,26 +132,33 @@ func (h *neighbourhood) compareAll(ctx context.Context, s *survey) error {
 		s.omit("%s past the limit of %d: the branches that moved least lately", text.Count(h.leftOut, "neighbour"), MaxNeighbours)
 	}
 	sides := append([]*side{h.self}, h.others...)
-	lang.Each(len(sides), func(i int) { sides[i].err = h.read(ctx, sides[i]) })
-	if h.self.err != nil && ctx.Err() == nil {
+	// Some time is kept for comparing those that could be read.
+	deadline, _ := ctx.Deadline()
+	reading, cancel := context.WithTimeout(ctx, time.Until(deadline)*2/3)
+	defer cancel()
+	lang.Each(len(sides), func(i int) {
+		sides[i].err = h.read(reading, sides[i])
+		sides[i].late = sides[i].err != nil && reading.Err() != nil
+	})
+	if h.self.err != nil && !h.self.late {
 		return h.self.err
 	}
 	s.Self = record(h.self.Neighbour, h.self.work)
 	var unfinished []string
 	for _, other := range h.others {
-		err := cmp.Or(context.Cause(ctx), other.err)
+		err := cmp.Or(ctx.Err(), h.self.err, other.err)
 		if err == nil {
 			err = h.compare(ctx, other, s)
 		}
 		switch {
-		case err != nil && ctx.Err() != nil:
+		case err != nil && (ctx.Err() != nil || h.self.late || other.late):
 			unfinished = append(unfinished, other.Name)
 		case err != nil:
 			s.omit("%s: %v", other, err)
 		}
 	}
 	if unfinished != nil {
-		s.omit("%s: %v", text.List(unfinished, "and"), context.Cause(ctx))
+		s.omit("%s: the limit of %s was reached", text.List(unfinished, "and"), text.Span(h.limit))
 	}
 	for _, side := range sides {
 		if side.leftOut > 0 {

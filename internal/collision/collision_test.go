@@ -125,6 +125,32 @@ func TestBreakInAFileThatBothChange(t *testing.T) {
 	b.expect("break a shop/price.go:20 Price", "conflict a shop/price.go:20 Twice")
 }
 
+func TestHalfMergedSymbolIsAConflictAndNoBreak(t *testing.T) {
+	a, b := begin(t, nil)
+	a.replace("shop/price.go", "Price(n int)", "Price(n, tax int)")
+	a.replace("shop/price.go", "n * base", "n*base + tax")
+	b.replace("shop/price.go", "n * base", "base + Price(n-1)")
+	b.expect("conflict a shop/price.go:8 Price", "same-symbol a shop/price.go:3 Price")
+}
+
+func TestConflictOverASymbolHidesNoBreakElsewhere(t *testing.T) {
+	a, b := begin(t, nil)
+	a.replace("shop/price.go", "Price(n int)", "Price(n, tax int)")
+	b.replace("shop/price.go", "250", "275")
+	b.Write("shop/quote.go", quote)
+	b.expect("break a shop/quote.go:4 Price", "conflict a shop/price.go:3 Price", "same-symbol a shop/price.go:3 Price")
+}
+
+func TestUnfinishedMergeOfTheTargetIsNoWork(t *testing.T) {
+	a, b := begin(t, nil)
+	b.Change("Begin", "b", "b\n")
+	a.team.Push(files{"NOTES.md": "two\n"})
+	b.Git("fetch", "-q")
+	b.Git("merge", "-q", "--no-commit", "origin/main")
+	a.Write("NOTES.md", "mine\n")
+	a.expect()
+}
+
 func TestBreaksInEachLanguage(t *testing.T) {
 	for _, test := range []struct {
 		name             string
@@ -399,6 +425,20 @@ func TestWorkTreesInOddStates(t *testing.T) {
 	if len(r.Collisions) != 1 || r.Collisions[0].With != b.Dir || len(r.Incomplete) != 1 || !strings.Contains(r.Incomplete[0], "damaged") {
 		t.Errorf("%+v", r)
 	}
+}
+
+func TestWorkTreesWithinAnother(t *testing.T) {
+	a, b := begin(t, nil)
+	a.Git("worktree", "add", "-q", "-b", "inner", "trees/inner")
+	a.Git("worktree", "add", "-q", "--lock", "-b", "gone", "trees/gone")
+	if err := os.RemoveAll(a.Path("trees/gone")); err != nil {
+		t.Fatal(err)
+	}
+	b.expectNeighbours()
+	a.Write("NOTES.md", "outer\n")
+	a.Write("trees/inner/NOTES.md", "inner\n")
+	b.expectNeighbours("a", "inner")
+	a.expect("conflict inner NOTES.md:1")
 }
 
 func TestLimitsAreSaid(t *testing.T) {

@@ -54,7 +54,7 @@ func (h *neighbourhood) lastLanded(s *side, fork refs.ID) (refs.ID, error) {
 			return commit.ID, nil
 		}
 	}
-	return fork, nil
+	return fork, h.c.Context().Err() // a merge that was cut short says nothing
 }
 
 // gains is what a target has gained since a branch left it.

@@ -55,10 +55,7 @@ func (w work) followed(e *edit) *edit {
 	old, _ := textOf(e.Before)
 	found := e
 	best := 0.5
-	for _, other := range w {
-		if !other.Created() {
-			continue
-		}
+	for _, other := range w.mayHaveMoved(e.Path) {
 		current, _ := textOf(other.After)
 		if share := likeness(old, current); share >= best {
 			best = share
@@ -66,6 +63,23 @@ func (w work) followed(e *edit) *edit {
 		}
 	}
 	return found
+}
+
+// mayHaveMoved returns the new files that have an old one's name, and a bounded number of the rest.
+func (w work) mayHaveMoved(from string) (created work) {
+	const maxRenamed = 100
+	renamed := 0
+	for _, e := range w {
+		switch {
+		case !e.Created():
+		case path.Base(e.Path) == path.Base(from):
+			created = append(created, e)
+		case renamed < maxRenamed:
+			created = append(created, e)
+			renamed++
+		}
+	}
+	return created
 }
 
 // likeness returns the share of the longer text that lies in lines which both have.
@@ -214,7 +228,7 @@ func (p pair) wholeConflict() string {
 	return ""
 }
 
-// merge returns our file with their change in it, as far as that goes without conflict.
+// merge carries their change over to our file.
 func (m meeting) merge(p pair) (git.MergedText, error) {
 	base, _ := textOf(p.theirs.Before)
 	ours, _ := textOf(p.mine.After)
@@ -239,7 +253,7 @@ func (m meeting) conflictLines(p pair) (lines []int, err error) {
 		}
 	}
 	ours, _ := textOf(p.mine.After)
-	alignment := change.Align(ours, merged.Text)
+	alignment := change.Align(ours, merged.Ours)
 	for _, at := range merged.Conflicts {
 		line, _ := alignment.Origin(at)
 		lines = append(lines, line)

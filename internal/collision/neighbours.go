@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/git"
@@ -20,6 +21,7 @@ type neighbourhood struct {
 	self    *side
 	others  []*side // the work trees, and then the branches that moved last
 	leftOut int
+	limit   time.Duration
 	tree    func() (graph.Tree, error)
 }
 
@@ -37,6 +39,7 @@ type side struct {
 	work    work
 	leftOut int // files
 	err     error
+	late    bool // the error is that time ran out
 }
 
 func workTreeSide(root, branch string, head refs.ID) *side {
@@ -60,7 +63,7 @@ func look(c *checkout.Checkout) (*neighbourhood, error) {
 		return nil, err
 	}
 	h := &neighbourhood{c: c, target: target, self: workTreeSide(c.Repo.Root(), branch, head)}
-	h.tree = sync.OnceValues(func() (graph.Tree, error) { return indexedTree(c) })
+	h.tree = sync.OnceValues(func() (graph.Tree, error) { return indexedTree(h.c) })
 	if head == "" {
 		return h, nil
 	}

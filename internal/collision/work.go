@@ -1,6 +1,7 @@
 package collision
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -39,7 +40,7 @@ var errCut = errors.New("this shallow clone lacks the commit at which it left th
 // read works out a side's work. Several may be read at once.
 func (h *neighbourhood) read(ctx context.Context, s *side) (err error) {
 	repo := h.c.Repo
-	if err := context.Cause(ctx); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if s.base, err = h.baseOf(s); err != nil {
@@ -62,12 +63,14 @@ func (h *neighbourhood) read(ctx context.Context, s *side) (err error) {
 	s.leftOut = max(len(paths)-MaxFiles, 0)
 	for _, path := range paths[:len(paths)-s.leftOut] {
 		e := edits[path]
-		before, err := h.c.Stored(s.base, path)
-		if err := errors.Join(err, context.Cause(ctx)); err != nil {
+		before, baseErr := h.c.Stored(s.base, path)
+		landed, targetErr := h.c.Stored(h.target.Tip, path)
+		if err := cmp.Or(baseErr, targetErr, ctx.Err()); err != nil {
 			return err
 		}
 		e.Before = before
-		if !same(e.Before, e.After) {
+		// In the middle of a merge, the target's own changes are uncommitted too.
+		if !same(e.Before, e.After) && !same(landed, e.After) {
 			e.vocabulary() // which parses it, while other sides are read
 			s.work = append(s.work, e)
 		}
@@ -90,7 +93,10 @@ func (h *neighbourhood) edits(ctx context.Context, s *side) (map[string]*edit, e
 	}
 	dirty, err := h.dirty(ctx, s)
 	for _, path := range dirty {
-		edits[path] = onDisk(s.WorkTree, path)
+		// A submodule or a work tree within this one has no content here.
+		if e := onDisk(s.WorkTree, path); e.After.Mode != refs.Submodule {
+			edits[path] = e
+		}
 	}
 	return edits, err
 }
@@ -129,7 +135,7 @@ func same(a, b change.State) bool {
 	case !a.Exists() || !b.Exists():
 		return a.Exists() == b.Exists()
 	case a.Mode == refs.Submodule && b.Mode == refs.Submodule:
-		return a.ID == b.ID || a.ID == "" || b.ID == "" // on disk, its commit is not known
+		return a.ID == b.ID
 	case a.ID != "":
 		return b.Is(a.Entry)
 	case b.ID != "":

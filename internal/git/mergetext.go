@@ -10,8 +10,8 @@ import (
 
 // A MergedText is the outcome of [Repo.MergeText].
 type MergedText struct {
-	Text      string // with our side of each conflict
-	Conflicts []int  // the line of Text at which each begins, from 1
+	Ours, Theirs string // with that side of each conflict
+	Conflicts    []int  // the line of Ours at which each begins, from 1
 }
 
 // MergeText merges two versions of a text as git does. It stores nothing.
@@ -30,23 +30,26 @@ func (r *Repo) MergeText(base, ours, theirs string) (MergedText, error) {
 	if e, ok := errors.AsType[*gitcmd.Error](err); ok && e.Exit > 0 && e.Exit <= mostConflicts {
 		err = nil
 	}
-	return ourSide(out, markerSize), err
+	return resolve(out, markerSize), err
 }
 
-func ourSide(marked string, markerSize int) (merged MergedText) {
+func resolve(marked string, markerSize int) (merged MergedText) {
 	opening := strings.Repeat("<", markerSize) + " ours\n"
 	middle := strings.Repeat("=", markerSize) + "\n"
 	closing := strings.Repeat(">", markerSize) + " theirs\n"
 	for {
 		clean, rest, conflicts := strings.Cut(marked, opening)
-		merged.Text += clean
+		merged.Ours += clean
+		merged.Theirs += clean
 		if !conflicts {
 			return merged
 		}
-		merged.Conflicts = append(merged.Conflicts, strings.Count(merged.Text, "\n")+1)
+		merged.Conflicts = append(merged.Conflicts, strings.Count(merged.Ours, "\n")+1)
 		ours, rest, _ := strings.Cut(rest, middle)
-		merged.Text += ours
-		_, marked, _ = strings.Cut(rest, closing)
+		theirs, rest, _ := strings.Cut(rest, closing)
+		merged.Ours += ours
+		merged.Theirs += theirs
+		marked = rest
 	}
 }
 

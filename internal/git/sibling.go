@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -37,14 +38,11 @@ func (r *Repo) Siblings() (siblings []Sibling, err error) {
 		for line := range strings.SplitSeq(record, "\x00") {
 			switch key, value, _ := strings.Cut(line, " "); key {
 			case "worktree":
-				s.at, _ = gitcmd.LocateWorkTree(value) // one that is gone is left out below
+				s.at = workTreeAt(value)
 			case "HEAD":
 				s.Head = refs.ID(value)
 			case "branch":
 				s.Branch = strings.TrimPrefix(value, "refs/heads/")
-			}
-			if strings.HasPrefix(line, "prunable") {
-				s.at = gitcmd.Location{}
 			}
 		}
 		s.Root = s.at.Root
@@ -53,6 +51,14 @@ func (r *Repo) Siblings() (siblings []Sibling, err error) {
 		}
 	}
 	return siblings, err
+}
+
+// workTreeAt returns the work tree whose root is dir, or none if that has gone.
+func workTreeAt(dir string) (at gitcmd.Location) {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		at, _ = gitcmd.LocateWorkTree(dir) // one that cannot be found is gone too
+	}
+	return at
 }
 
 // DirtyIn is [refs.Repo.Dirty] for a sibling, in which it writes nothing and runs
@@ -66,9 +72,7 @@ func (r *Repo) DirtyIn(ctx context.Context, s Sibling) ([]string, error) {
 	out, err := visitor.Output(append(options, status...)...)
 	var paths []string
 	for _, line := range gitcmd.Fields(out) {
-		if !strings.HasSuffix(line, "/") { // a nested repository
-			paths = append(paths, line[min(len(line), len("XY ")):])
-		}
+		paths = append(paths, line[min(len(line), len("XY ")):])
 	}
 	return paths, err
 }
