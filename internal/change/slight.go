@@ -67,6 +67,9 @@ func (s *side) ownWords(path string, symbol Symbol) (words []string, members []S
 		}
 		at := shape.Start
 		for _, m := range s.Shapes[i+1:] {
+			if m.Start > shape.End {
+				break
+			}
 			if m.Parent != i {
 				continue
 			}
@@ -177,5 +180,9 @@ func placeholders(literal string) (found []string) {
 // Rewrites reports whether a touch changes a symbol's own text, by more than a new member.
 // Two such changes to one symbol are likely to be at odds.
 func (f *File) Rewrites(t Touch) bool {
-	return t.How != Context && t.How != Unparsed && f.Slight(t) != NewMember
+	if t.How == Context || t.How == Unparsed {
+		return false
+	}
+	// A key is not touched by the keys that it gains, and a lock file has too many to ask of each.
+	return lang.HasKeys(f.Path) || f.Slight(t) != NewMember
 }

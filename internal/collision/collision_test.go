@@ -168,7 +168,8 @@ func TestBreaksInEachLanguage(t *testing.T) {
 		}, {
 			name: "TypeScript", path: "p.ts", source: "export function price(n: number) { return n }\n",
 			from: "n: number", to: "n: number, tax: number", symbol: "price", line: 2,
-			userPath: "u.ts", before: "import { price as p } from './p'\n", user: "import { price as p } from './p'\nexport const x = p(1)\n",
+			userPath: "u.ts", before: "import { price as p } from './p'\n",
+			user: "import { price as p } from './p'\nexport const x = p(1)\n",
 		}, {
 			name: "JavaScript export", path: "p.js", source: "function price(n) { return n }\nexport { price }\n",
 			from: "export { price }\n", to: "export {}\n", symbol: "price", line: 1,
@@ -218,6 +219,16 @@ func TestSameSymbolAndConflict(t *testing.T) {
 	a.expect("same-symbol b shop/price.go:3 Price")
 	b.replace("shop/price.go", "275", "300")
 	a.expect("conflict b shop/price.go:4 Price", "same-symbol b shop/price.go:3 Price")
+}
+
+func TestKeysOfAConfigFile(t *testing.T) {
+	a, b := begin(t, files{"c.yaml": "deps:\n  one: 1\n  two: 2\n  three: 3\n"})
+	a.replace("c.yaml", "  one", "  zero: 0\n  one")
+	b.replace("c.yaml", "three: 3\n", "three: 3\n  four: 4\n")
+	a.expect()
+	a.replace("c.yaml", "two: 2", "two: 5")
+	b.replace("c.yaml", "two: 2", "two: 6")
+	a.expect("conflict b c.yaml:4 deps.two", "same-symbol b c.yaml:4 deps.two")
 }
 
 func TestOneNameAddedTwiceToAPackage(t *testing.T) {

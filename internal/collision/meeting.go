@@ -140,7 +140,8 @@ func (p pair) differences() []map[string]bool {
 // addedTwice returns the names that both add to one Go package, in different files.
 func (m meeting) addedTwice() (found []Collision) {
 	for _, e := range m.mine {
-		if lang.Of(e.Path) != "go" || slices.ContainsFunc(m.pairs, func(p pair) bool { return p.mine.Path == e.Path && p.origin != e.Path }) {
+		moved := slices.ContainsFunc(m.pairs, func(p pair) bool { return p.mine.Path == e.Path && p.origin != e.Path })
+		if lang.Of(e.Path) != "go" || moved {
 			continue // a file that has moved adds nothing
 		}
 		for _, other := range m.theirs {

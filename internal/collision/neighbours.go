@@ -3,6 +3,7 @@ package collision
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -68,7 +69,7 @@ func look(c *checkout.Checkout) (*neighbourhood, error) {
 		return h, nil
 	}
 	if target.Tip == "" {
-		return nil, errors.New("this clone has no branch " + target.Name + " to measure work from; name the target with git config byleave.target")
+		return nil, fmt.Errorf("this clone has no branch %s; name the target with git config byleave.target", target.Name)
 	}
 	for _, sibling := range siblings {
 		s := workTreeSide(sibling.Root, sibling.Branch, sibling.Head)

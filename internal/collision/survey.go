@@ -60,7 +60,9 @@ func record(n Neighbour, w work) sighting {
 	n.Files = len(w)
 	s := sighting{Neighbour: n}
 	for _, e := range w {
-		s.Edits = append(s.Edits, sightedEdit{Path: e.Path, Before: e.Before.Entry, After: e.After.Entry, Stamp: e.stamp, Words: *e.vocabulary()})
+		s.Edits = append(s.Edits, sightedEdit{
+			Path: e.Path, Before: e.Before.Entry, After: e.After.Entry, Stamp: e.stamp, Words: *e.vocabulary(),
+		})
 	}
 	return s
 }
