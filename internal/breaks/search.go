@@ -46,20 +46,44 @@ func (l lines) place(site lang.Site) place {
 	return p
 }
 
+// A flaw identifies a fault. A name from a module out of sight has one, and has
+// another once its import is gone.
+type flaw struct {
+	place
+	unbound bool
+}
+
+func (l lines) flaw(site lang.Site) flaw { return flaw{place: l.place(site), unbound: site.Unbound} }
+
+// anywhere returns the flaw on no line in particular.
+func (f flaw) anywhere() flaw {
+	f.text = ""
+	return f
+}
+
+// excuses reports whether a comment tells the language's own checker to allow a fault on a line.
+func (l lines) excuses(line int) bool {
+	has := func(line int, marks ...string) bool {
+		return line >= 1 && line <= len(l) && slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(l[line-1], mark) })
+	}
+	return has(line, "# type: ignore", "# ty: ignore", "# pyright: ignore") || has(line-1, "@ts-expect-error", "@ts-ignore")
+}
+
 // A past is what the base has of one file.
 type past struct {
+	path    string // in the result
 	lines   map[string]bool
 	working map[place]lang.Site
 	uses    map[use]lang.Site        // one that works, for each
 	targets map[string][]lang.Symbol // of the working sites, by the text of their line
-	faults  map[place]int
+	faults  map[flaw]int
 	calls   map[string]lang.Site // those that work, by their callText
 }
 
 func (s *search) recall(path string, base map[string][]lang.Site) *past {
 	p := &past{
-		lines: map[string]bool{}, working: map[place]lang.Site{}, uses: map[use]lang.Site{},
-		targets: map[string][]lang.Symbol{}, faults: map[place]int{}, calls: map[string]lang.Site{},
+		path: path, lines: map[string]bool{}, working: map[place]lang.Site{}, uses: map[use]lang.Site{},
+		targets: map[string][]lang.Symbol{}, faults: map[flaw]int{}, calls: map[string]lang.Site{},
 	}
 	for _, origin := range s.changes.origins(path) {
 		text := s.lines(graph.Base, origin)
@@ -69,7 +93,7 @@ func (s *search) recall(path string, base map[string][]lang.Site) *past {
 		for _, site := range base[origin] {
 			at := text.place(site)
 			if site.Fault != "" {
-				p.faults[at]++
+				p.faults[text.flaw(site)]++
 				continue
 			}
 			p.working[at] = site
@@ -91,20 +115,20 @@ func (p *past) newFaults(text lines, sites []lang.Site) []lang.Site {
 		if site.Fault == "" {
 			return true
 		}
-		at := text.place(site)
+		at := text.flaw(site)
 		vanished[at]--
 		return p.faults[at] > 0
 	})
-	edited := map[use]int{}
+	edited := map[flaw]int{}
 	for at, n := range vanished {
-		edited[at.use] += max(n, 0)
+		edited[at.anywhere()] += max(n, 0)
 	}
 	return slices.DeleteFunc(faults, func(site lang.Site) bool {
-		at := text.place(site)
-		if _, worked := p.working[at]; worked || edited[at.use] == 0 {
+		at := text.flaw(site)
+		if _, worked := p.working[at.place]; worked || edited[at.anywhere()] == 0 {
 			return false
 		}
-		edited[at.use]--
+		edited[at.anywhere()]--
 		return true
 	})
 }
@@ -128,7 +152,8 @@ func (s *search) compare(path string, p *past, sites []lang.Site) {
 		}
 		symbol, v := judge(site, text.place(site), p)
 		// A syntax error may be hiding the declaration.
-		if s.HasGap(graph.Result, symbol.Path) && !s.HasGap(graph.Base, symbol.Path) {
+		hidden := s.HasGap(graph.Result, symbol.Path) && !s.HasGap(graph.Base, symbol.Path)
+		if hidden || text.excuses(site.Line) {
 			v = min(v, doubtful)
 		}
 		s.add(Break{Symbol: symbol.String(), Path: path, Line: site.Line, Why: site.Fault}, v)
@@ -171,14 +196,20 @@ func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol
 	}
 	gone := worked && !s.Declares(graph.Result, was.Target)
 	lost, isLost := s.changes.lost(site)
+	_, edited := s.changes.edits[p.path]
+	lostImport := site.Unbound && edited // or a local name
 	switch {
 	case site.Confidence == lang.Potential && sameLine && gone && s.changes.looksRenamed(was.Target):
 		return was.Target, broken
 	case site.Confidence == lang.Potential:
-	case gone, site.Confidence == lang.Confirmed && sameLine:
+	case lostImport && sameLine && !gone:
+		return lang.Symbol{Path: p.path}, broken
+	case gone, sameLine && site.Confidence == lang.Confirmed:
 		return was.Target, broken
 	case isLost && (!sameLine || lost == was.Target):
 		return lost, broken
+	case lostImport && site.Confidence == lang.Confirmed && p.lines[at.text]:
+		return lang.Symbol{Path: p.path}, broken
 	case site.Confidence == lang.Confirmed && p.lines[at.text]:
 		return s.explainOldLine(site, at, p)
 	}

@@ -73,6 +73,9 @@ type Site struct {
 	// Fault says why it does not work, or is empty.
 	Fault      string
 	Confidence Confidence
+	// Unbound says that the name lacks an import or a declaration in its own file,
+	// whether or not what it meant is still there.
+	Unbound bool
 	// Involves names the declarations whose change could cause the fault, likeliest
 	// first. For a name that does not resolve, they are all that it could have meant.
 	// With a leading dot, a name is that of a member of any type.

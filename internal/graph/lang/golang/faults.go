@@ -78,7 +78,8 @@ func (in inspector) addError(err types.Error) {
 	message, _, _ := strings.Cut(err.Msg, "\n")
 	switch name := missingName().FindStringSubmatch(message); {
 	case name != nil && name[1] != "":
-		in.add(err.Pos, lang.Site{Demand: lang.Resolves, Name: name[1], Fault: message, Involves: []string{name[1]}})
+		unbound := message == "undefined: "+name[1] && !in.hasDotImport()
+		in.add(err.Pos, lang.Site{Demand: lang.Resolves, Name: name[1], Fault: message, Involves: []string{name[1]}, Unbound: unbound})
 	case name != nil:
 		in.addMissingMember(err.Pos, name[2], message)
 	case strings.Contains(message, "missing method") && slices.Contains(lineage(in.operandAt(err.Pos)), foreignType):
@@ -87,6 +88,10 @@ func (in inspector) addError(err types.Error) {
 	default:
 		in.add(err.Pos, lang.Site{Demand: lang.Fits, Fault: message, Nearby: identifier().FindAllString(message, -1)})
 	}
+}
+
+func (in inspector) hasDotImport() bool {
+	return slices.ContainsFunc(in.syntax.Imports, func(spec *ast.ImportSpec) bool { return spec.Name != nil && spec.Name.Name == "." })
 }
 
 // addMissingMember takes a selector or a key that names nothing in sight.

@@ -135,6 +135,7 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		return s, false
 	case e.X == nil && e.Op != Part:
 		s.Fault = e.Name + " is not declared"
+		s.Unbound = c.Modules && depth == 0 && e.Sorts != Macro && c.seesAll(scope)
 		if this := c.this(e.scope); this != nil && !c.Modules && e.Sorts&(Func|Value) != 0 {
 			c.seekIn(&s, this.def, e)
 		}
@@ -160,6 +161,16 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		}
 	}
 	return s, true
+}
+
+// seesAll reports whether no scope out to the module imports names that are out of sight.
+func (c *checker) seesAll(scope *Def) bool {
+	for ; scope != nil; scope = scope.Parent {
+		if c.knownScope(scope) != lang.Confirmed {
+			return false
+		}
+	}
+	return true
 }
 
 // knownScope says how sure it is that a module or namespace has no names but those in sight.

@@ -158,4 +158,12 @@ const builtins = `abs aiter all anext any ascii bin bool breakpoint bytearray by
 delattr dict dir divmod enumerate eval exec filter float format frozenset getattr globals hasattr hash help hex id input int
 isinstance issubclass iter len list locals map max memoryview min next object oct open ord pow print property range repr
 reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip BaseExceptionGroup BrokenPipeError
-ConnectionError ExceptionGroup FileExistsError FileNotFoundError ModuleNotFoundError PermissionError RecursionError TimeoutError`
+ArithmeticError AssertionError AttributeError BaseException BlockingIOError BufferError BytesWarning ChildProcessError
+ConnectionAbortedError ConnectionError ConnectionRefusedError ConnectionResetError DeprecationWarning EOFError Ellipsis
+EncodingWarning EnvironmentError Exception ExceptionGroup FileExistsError FileNotFoundError FloatingPointError FutureWarning
+GeneratorExit IOError ImportError ImportWarning IndentationError IndexError InterruptedError IsADirectoryError KeyError
+KeyboardInterrupt LookupError MemoryError ModuleNotFoundError NameError NotADirectoryError NotImplemented NotImplementedError
+OSError OverflowError PendingDeprecationWarning PermissionError ProcessLookupError RecursionError ReferenceError ResourceWarning
+RuntimeError RuntimeWarning StopAsyncIteration StopIteration SyntaxError SyntaxWarning SystemError SystemExit TabError TimeoutError
+TypeError UnboundLocalError UnicodeDecodeError UnicodeEncodeError UnicodeError UnicodeTranslateError UnicodeWarning UserWarning
+ValueError Warning ZeroDivisionError exit quit`

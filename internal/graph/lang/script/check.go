@@ -166,8 +166,13 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		s.Involves = []string{c.ModulePath(e.file.path, name)}
 	case Global:
 		s.Fault = name + " is not defined"
-		if e.N != 0 || c.common[name] || slices.Contains(strings.Fields(c.Builtins), name) {
+		if e.N != 0 || c.HasGlobals && c.common[name] || slices.Contains(strings.Fields(c.Builtins), name) {
 			return lang.Site{}, false
+		}
+		// A star import or a framework may supply it, and so may a platform that has globals.
+		s.Unbound = e.first() == nil && (c.Ambient == nil || c.Ambient(e.file.path) == nil)
+		if s.Unbound && !c.HasGlobals {
+			s.Confidence = lang.Confirmed
 		}
 	case Member:
 		return c.absentMember(e, name, depth)
