@@ -199,3 +199,13 @@ func TestAFileThatCannotBeReadIsAnError(t *testing.T) {
 		t.Errorf("err = %v", err)
 	}
 }
+
+func TestAnotherLiteralAltersNoDeclaration(t *testing.T) {
+	const text = "package a\nconst N, S = 1, \"a\"\n"
+	for values, alters := range map[string]bool{`2, "b"`: false, `"1", "a"`: true, `M, "a"`: true} {
+		changed := diff(files{"a.go": text}, files{"a.go": strings.Replace(text, `1, "a"`, values, 1)})
+		if breaks.AltersDeclarations(changed) != alters {
+			t.Errorf("with %s, want %v", values, alters)
+		}
+	}
+}

@@ -54,11 +54,9 @@ func touchesOf(e graph.Edit) []touch {
 func touchesIn(f *change.File) (touches []touch) {
 	all, _ := f.Touched() // a file that cannot be outlined explains nothing
 	for _, t := range all {
-		if slight := f.Slight(t); slight == change.NewText || slight == change.NewVersion {
-			continue
-		}
 		// What a value or an alias stands for is its body, and decides its type.
-		if t.How != change.Body || t.Kind != lang.Function && t.Kind != lang.Method && t.Kind != lang.Class {
+		isValue := t.Kind != lang.Function && t.Kind != lang.Method && t.Kind != lang.Class
+		if t.How != change.Body || isValue && !f.SwapsLiterals(t) {
 			touches = append(touches, touch{Symbol: lang.Symbol{Path: f.Path, Name: t.Name}, how: t.How})
 		}
 	}

@@ -27,6 +27,9 @@ type part interface {
 	report(out io.Writer)
 }
 
+// A choosyPart has no use for most commits, which then need not be checked out.
+type choosyPart interface{ wants(c commit) bool }
+
 // parts lists the measurements, in the order in which they are reported.
 var parts = []struct {
 	name string
@@ -108,6 +111,9 @@ func replay(out io.Writer, o options) (err error) {
 	}
 	for _, c := range commits {
 		for _, p := range chosen {
+			if choosy, ok := p.(choosyPart); ok && !choosy.wants(c) {
+				continue
+			}
 			if err := s.startAt(c.parent); err != nil {
 				return err
 			}

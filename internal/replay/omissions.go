@@ -20,11 +20,9 @@ func newOmissionsPart(o options) part { return &omissionsPart{newTally(o)} }
 
 func (p *omissionsPart) report(out io.Writer) { p.print(out, "real") }
 
+func (p *omissionsPart) wants(c commit) bool { return omissions(c, p.language) != nil }
+
 func (p *omissionsPart) play(s *scratch, c commit) error {
-	trials := omissions(c, p.language)
-	if trials == nil {
-		return nil
-	}
 	before, err := p.faults(s, c, nil)
 	if err != nil {
 		return err
@@ -38,7 +36,7 @@ func (p *omissionsPart) play(s *scratch, c commit) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range trials {
+	for _, t := range omissions(c, p.language) {
 		if err := p.try(s, c, t, slices.Concat(before, after)); err != nil {
 			return err
 		}
@@ -98,7 +96,7 @@ func omissions(c commit, language string) (trials []trial) {
 // randomFor makes the same choices whenever a commit is played.
 func randomFor(c commit) *rand.Rand { return rand.New(rand.NewChaCha8([32]byte([]byte(c.id)))) }
 
-// alteredNames returns the declarations that an edit removes, or changes other than in the body.
+// alteredNames returns the declarations that an edit removes, or changes other than in the body of a function.
 func alteredNames(e edit) (names []string) {
 	state := func(content []byte) change.State {
 		if content == nil {
@@ -108,8 +106,10 @@ func alteredNames(e edit) (names []string) {
 	}
 	touched, _ := (&change.File{Path: e.path, Before: state(e.before), After: state(e.after)}).Touched() // then it alters none
 	for _, t := range touched {
-		if t.How != change.Addition && t.How != change.Body {
-			names = append(names, lastName(t.Name))
+		name := strings.TrimSuffix(strings.TrimSuffix(t.Name, ".__init__"), ".constructor")
+		isType := t.Kind == lang.Type || t.Kind == lang.Interface // which changes with its members
+		if t.How != change.Addition && (t.How != change.Body || isType) {
+			names = append(names, lastName(name))
 		}
 	}
 	return names
