@@ -20,7 +20,7 @@ import (
 func (a *app) explainCommand() *cli.Command {
 	return &cli.Command{
 		Name: "explain", Category: exploring, Usage: "say what governs a path, or what each guard does",
-		ArgsUsage: "[PATH]", Description: "byleave explain infra/db.tf\nbyleave explain",
+		ArgsUsage: "[PATH]", Description: "byleave explain infra/db.tf\nbyleave explain package.json::scripts\nbyleave explain",
 		Before: arguments(0, 1), Action: a.inCheckout(a.explain),
 	}
 }
@@ -53,6 +53,7 @@ func (a *app) explain(cmd *cli.Context, c *checkout.Checkout) error {
 	if err != nil {
 		return err
 	}
+	x.Narrow(items[0])
 	return a.report(cmd, x, func(w io.Writer) { showExplanation(w, x, c.Now()) })
 }
 

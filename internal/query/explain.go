@@ -135,3 +135,11 @@ func Explain(c *checkout.Checkout, path string) (Explanation, error) {
 	x.Grants = task.GrantViews(slices.DeleteFunc(slices.Clone(scopes), func(c permit.Candidate) bool { return !c.Mentions(path) }))
 	return x, err
 }
+
+// Narrow drops the protected symbols that have nothing in common with one of the file's own.
+func (x *Explanation) Narrow(to scope.Item) {
+	x.Protection = slices.DeleteFunc(x.Protection, func(p Protection) bool {
+		protected, err := scope.Parse(p.Symbol)
+		return err == nil && !protected.Nests(to)
+	})
+}

@@ -150,8 +150,8 @@ func protect(config string, paths []string) (edited string, ok bool) {
 	default:
 		d.prepend("protect", "  - reason: "+guardsReason+"\n    paths:\n"+blockList(6, patterns))
 	}
-	after := parseConfig(d.String())
-	return d.String(), after.Err() == nil && !slices.ContainsFunc(paths, func(path string) bool { return !protects(after, path) })
+	after := parseConfig(d.String()) // without the files of its bots and keys
+	return d.String(), after.ID != "" && !slices.ContainsFunc(paths, func(path string) bool { return !protects(after, path) })
 }
 
 // ownPaths returns the paths of init's own entry, if they are still one a line.

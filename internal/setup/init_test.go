@@ -122,6 +122,11 @@ func TestInitExtendsAnyConfig(t *testing.T) {
 		r.ok("init", "--remove")
 	}
 
+	r.write(".byleave/bots/bot.pub", string(r.SSHKey("bot").Public))
+	r.write(config, head+"protect:\n  - {paths: [a/], bots: [bot]}\n")
+	lacks(t, r.ok("init", "--agent=codex"), "could not extend")
+	r.ok("init", "--remove")
+
 	const flow = `{"version": 1, "id": "x"}`
 	r.write(config, flow)
 	has(t, r.ok("init", "--agent=codex"), "Add .codex/hooks.json to protect")
