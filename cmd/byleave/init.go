@@ -23,7 +23,8 @@ func (a *app) initCommand() *cli.Command {
 		Name: "init", Category: setting, Usage: "write the policy, add your key and set up the agents",
 		Description: "It keeps your settings and comments, and changes nothing when repeated.\n\n" +
 			"byleave init\nbyleave init --agent codex --agent gemini\nbyleave init --ci github --git-hooks --dry-run\n" +
-			"byleave init --codeowners\nbyleave init --recipe all\nbyleave init --recipe dependencies,tests\nbyleave init --server\nbyleave init --remove",
+			"byleave init --codeowners\nbyleave init --recipe all\nbyleave init --recipe dependencies,tests\n" +
+			"byleave init --server\nbyleave init --remove",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{
 				Name:        "agent",
@@ -61,7 +62,8 @@ func (a *app) init(cmd *cli.Context, c *checkout.Checkout) error {
 	if isTerminal(a.stdin) && isTerminal(a.stderr) {
 		o.Confirm = a.agrees
 	}
-	forClone := slices.ContainsFunc([]string{"agent", "ci", "source", "commit", "archive", "sha256", "git-hooks", "codeowners", "recipe"}, cmd.IsSet)
+	cloneFlags := []string{"agent", "ci", "source", "commit", "archive", "sha256", "git-hooks", "codeowners", "recipe"}
+	forClone := slices.ContainsFunc(cloneFlags, cmd.IsSet)
 	var r *setup.Result
 	var err error
 	switch {

@@ -149,7 +149,8 @@ func withOwners(config, entries string) (string, error) {
 	for _, e := range parseConfig(config).Protect {
 		edited := e.Pin || len(e.Symbols)+len(e.Changes)+len(e.Bots) > 0 || !strings.HasPrefix(e.Reason, ownedBy)
 		if e.Line > start && e.Line <= end && edited {
-			return "", fmt.Errorf("%s:%d: this entry says more than CODEOWNERS can, which would be lost; nothing was changed, so move it below line %d",
+			return "", fmt.Errorf("%s:%d: this entry says more than CODEOWNERS can, which would be lost; "+
+				"nothing was changed, so move it below line %d",
 				policy.ConfigPath, e.Line, end+1)
 		}
 	}

@@ -76,7 +76,8 @@ func (p *plan) adviseOnEntries(existing *policy.Policy, config string, o Options
 		return
 	}
 	if existing != nil && !usesNewKeys(existing) && usesNewKeys(parseConfig(config)) {
-		p.warnf("The config now has keys or symbols that the first release of byleave cannot read, which turns its hook off and fails its check. " +
+		p.warnf("The config now has keys or symbols that the first release of byleave cannot read, " +
+			"which turns its hook off and fails its check. " +
 			"Before this lands, upgrade the CI job, and then have everyone upgrade.")
 	}
 	p.stepf("See how many recent commits these entries would have stopped: byleave log --what-if")

@@ -58,7 +58,8 @@ func namesWith(p *policy.Policy, keys []*signing.Key) (names []string) {
 	return names
 }
 
-const leftoverFix = "list each branch that takes changes under targets, with the same id, or remove the key there too; a branch that is no target does no harm"
+const leftoverFix = "list each branch that takes changes under targets, with the same id, or remove the key there too; " +
+	"a branch that is no target does no harm"
 
 func someBranches(names []string) string {
 	if len(names) > Shown {
@@ -91,11 +92,13 @@ func (p *plan) warnOfLeftovers(leaver policy.Approver, after *policy.Policy) err
 		}
 	}
 	if len(branches) > 0 {
-		p.warnf("The key still counts for changes into %s, whose keys are not %s's. To end that, %s.", someBranches(branches), main.Name, leftoverFix)
+		p.warnf("The key still counts for changes into %s, whose keys are not %s's. To end that, %s.",
+			someBranches(branches), main.Name, leftoverFix)
 	}
 	target, err := p.c.Target()
 	if target.Name != main.Name {
-		p.warnf("This branch is for %s. On %s, and on each branch under its targets, the key counts until it is removed from %[2]s.", target.Name, main.Name)
+		p.warnf("This branch is for %s. On %s, and on each branch under its targets, the key counts until it is removed from %[2]s.",
+			target.Name, main.Name)
 	}
 	return err
 }
@@ -125,7 +128,8 @@ func (d *doctor) leftovers() error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(branches)) {
-		d.note(Warning, leftoverFix, "a key of %s's was removed from %s, and still counts for changes into %s", name, main.Name, someBranches(branches[name]))
+		d.note(Warning, leftoverFix, "a key of %s's was removed from %s, and still counts for changes into %s",
+			name, main.Name, someBranches(branches[name]))
 	}
 	return nil
 }

@@ -86,7 +86,8 @@ func (r *roster) threshold(a codeowners.Area, approvers []string) int {
 	threshold := max(1, min(a.Approvals, len(people)))
 	if threshold < a.Approvals {
 		r.notes = append(r.notes, codeowners.Note{Line: a.Line, Message: fmt.Sprintf(
-			"[%s] takes %d approvals, and the entry takes %s until more of its owners have keys", a.Section, a.Approvals, text.Count(threshold, "grant"))})
+			"[%s] takes %d approvals, and the entry takes %s until more of its owners have keys",
+			a.Section, a.Approvals, text.Count(threshold, "grant"))})
 	}
 	return threshold
 }

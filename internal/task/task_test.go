@@ -25,10 +25,10 @@ func begin(t *testing.T) (*team.Team, *team.Clone) {
 	return tm, tm.Clone("dev")
 }
 
-func declare(t *testing.T, dev *team.Clone, path string) (o task.Outcome, err error) {
+func declare(t *testing.T, dev *team.Clone) (o task.Outcome, err error) {
 	t.Helper()
 	dev.Do(func(c *checkout.Checkout) error {
-		o, err = task.Declare(c, task.Declaration{Items: []scope.Item{{Path: path}}, Reason: "raise it"})
+		o, err = task.Declare(c, task.Declaration{Items: []scope.Item{{Path: "infra/a.tf"}}, Reason: "raise it"})
 		return nil
 	})
 	return o, err
@@ -158,11 +158,11 @@ func TestRequestFromAForkSaysHowToReachTheTeam(t *testing.T) {
 	fork := filepath.Join(tm.Dir, "fork.git")
 	tm.Git("", "clone", "-q", "--bare", tm.Remote, fork)
 	dev.Git("remote", "set-url", "origin", fork)
-	if o, err := declare(t, dev, "infra/a.tf"); err != nil || !strings.Contains(o.Message, "git config byleave.remote upstream") {
+	if o, err := declare(t, dev); err != nil || !strings.Contains(o.Message, "git config byleave.remote upstream") {
 		t.Fatal(o, err)
 	}
 	dev.Git("config", "byleave.remote", "upstream")
-	o, err := declare(t, dev, "infra/a.tf")
+	o, err := declare(t, dev)
 	if ids := open(tm.Approver("ana")); err != nil || strings.Contains(o.Message, "fork") || !slices.Equal(ids, []string{o.Task}) {
 		t.Error(o, err, ids)
 	}
@@ -174,12 +174,12 @@ func TestAccountThatMayPushOnlyItsBranch(t *testing.T) {
 	tm.Run(tm.Remote, "chmod", "+x", "hooks/update")
 	dev.Extra = []string{"HOSTED=1"}
 	dev.Git("switch", "-qc", "work")
-	o, err := declare(t, dev, "infra/a.tf")
+	o, err := declare(t, dev)
 	if !errors.Is(err, refs.ErrRefused) || !strings.Contains(o.Message, "byleave grant --scope :/infra/a.tf --branch work --target main") {
 		t.Fatal(o, err)
 	}
 	tm.Approver("ana").Grant(team.Grant{Scope: []string{":/infra/a.tf"}, Branch: "work"})
-	if o, err = declare(t, dev, "infra/a.tf"); err != nil || o.State != task.Granted {
+	if o, err = declare(t, dev); err != nil || o.State != task.Granted {
 		t.Fatal(o, err)
 	}
 	dev.Do(func(c *checkout.Checkout) error {
@@ -198,13 +198,13 @@ func TestDeclareFindsTheRealTarget(t *testing.T) {
 	dev.Git("remote", "set-head", "origin", "feature")
 	dev.Git("switch", "-qc", "work", "main")
 	tm.Git(tm.Remote, "branch", "-m", "main", "trunk")
-	if o, err := declare(t, dev, "infra/a.tf"); err != nil || o.State != task.Pending || o.Target != "trunk" {
+	if o, err := declare(t, dev); err != nil || o.State != task.Pending || o.Target != "trunk" {
 		t.Fatal(o, err)
 	}
 
 	tm.Git(tm.Remote, "symbolic-ref", "HEAD", "refs/heads/feature")
 	dev.Git("switch", "-qc", "other", "main")
-	o, err := declare(t, dev, "infra/a.tf")
+	o, err := declare(t, dev)
 	if err != nil || strings.Contains(o.Message, "No grant is needed") || !strings.Contains(o.Message, "git config byleave.target") {
 		t.Fatal(o, err)
 	}
