@@ -36,7 +36,7 @@ func main() {
 		return
 	}
 	b := new(bench)
-	only := flag.String("only", "", "run only these `parts`: hook, rules, keys, board, inbox, check, receive, index, scale, growth, breaks, collisions")
+	only := flag.String("only", "", "run only these `parts`: hook, shell, rules, keys, board, inbox, check, receive, index, scale, growth, breaks, collisions")
 	repos := flag.String("repos", "", "git `repositories` to index, separated by spaces")
 	flag.StringVar(&b.codegraph, "codegraph", "", "the codegraph `program` to compare the index with")
 	flag.StringVar(&b.large, "large", "", "a `folder` of a million lines of Go or more")
@@ -57,6 +57,7 @@ func main() {
 		run  func()
 	}{
 		{"hook", b.hook},
+		{"shell", b.shell},
 		{"rules", b.rules},
 		{"keys", b.keys},
 		{"board", b.board},

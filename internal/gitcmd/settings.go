@@ -35,6 +35,10 @@ type Settings struct {
 	AutoCRLF       bool   // core.autocrlf is true or input
 	AttributesFile string // the user's own
 	AttributesTree bool   // attr.tree takes the place of the work tree's attributes
+
+	ExcludesFile string // the user's own
+	FSMonitor    bool   // core.fsmonitor is on, or names a program
+	Digest       string // of the whole configuration
 }
 
 // remembered is what the cache holds.
@@ -104,6 +108,9 @@ func (r *Runner) askSettings() (Settings, []string, error) {
 		AutoCRLF:       c.bool("core.autocrlf", false),
 		AttributesFile: Abs(r.Root, cmp.Or(r.expandHome(c.Get("core.attributesfile")), r.userFile("attributes"))),
 		AttributesTree: c.Get("attr.tree") != "",
+		ExcludesFile:   Abs(r.Root, cmp.Or(r.expandHome(c.Get("core.excludesfile")), r.userFile("ignore"))),
+		FSMonitor:      c.bool("core.fsmonitor", false),
+		Digest:         cache.Name(fmt.Sprint(c.values)),
 	}
 	for _, remote := range s.Remotes {
 		s.Partial = s.Partial || c.bool("remote."+remote+".promisor", false)

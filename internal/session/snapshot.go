@@ -12,6 +12,7 @@ import (
 
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/dirty"
 	"github.com/byleave/byleave/refs"
 )
 
@@ -33,7 +34,7 @@ func (j Journal) look() (s snapshot, err error) {
 	if s.Head, err = j.c.Repo.Ref("HEAD"); err != nil {
 		return s, err
 	}
-	paths, err := j.c.Repo.Dirty()
+	paths, err := dirty.Paths(j.c.Context(), j.c.Repo)
 	for _, path := range paths {
 		s.Dirty[path] = "absent"
 		if info, err := os.Lstat(j.abs(path)); err == nil {

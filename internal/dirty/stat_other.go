@@ -1,0 +1,18 @@
+//go:build !linux && !darwin
+
+package dirty
+
+import "errors"
+
+// On Windows git gets a folder's metadata in one call, and a stat of each file would be slower.
+const canSurvey = false
+
+type handle int
+
+const workingFolder handle = 0
+
+func openFolder(string) (handle, error) { return 0, errors.ErrUnsupported }
+
+func (handle) close() {}
+
+func (handle) stamp(string, int64) (stamp int, isFolder bool) { return unsettled, false }

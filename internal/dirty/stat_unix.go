@@ -1,0 +1,38 @@
+//go:build linux || darwin
+
+package dirty
+
+import "golang.org/x/sys/unix"
+
+const canSurvey = true
+
+// A handle is an open folder. A file is found faster from there than by its whole path.
+type handle int
+
+const workingFolder handle = unix.AT_FDCWD
+
+func openFolder(path string) (handle, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	return handle(fd), err
+}
+
+func (h handle) close() { _ = unix.Close(int(h)) } // it was only read
+
+// stamp sums up an entry's metadata. No program can set the time of the last change
+// back, so even a write that keeps the size and the time of modification shows.
+func (h handle) stamp(name string, settled int64) (stamp int, isFolder bool) {
+	var s unix.Stat_t
+	if unix.Fstatat(int(h), name, &s, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		return unsettled, false
+	}
+	isFolder = s.Mode&unix.S_IFMT == unix.S_IFDIR
+	if s.Ctim.Nano() > settled {
+		return unsettled, isFolder
+	}
+	var sum uint64
+	for _, part := range [...]uint64{uint64(s.Ctim.Nano()), uint64(s.Mtim.Nano()), uint64(s.Size), s.Ino, uint64(s.Mode)} {
+		sum = (sum ^ part) * 0x9e3779b97f4a7c15
+		sum ^= sum >> 32
+	}
+	return int(sum | 1), isFolder
+}
