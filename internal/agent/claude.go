@@ -176,8 +176,8 @@ func (claude) keys(m Machine) []key {
 		whenTrue(all, "disableAllHooks"),
 		whenTrue(managed, "allowManagedHooksOnly"),
 		{path: []string{"strictPluginOnlyCustomization"}, off: []string{"true", `"hooks"`}, files: managed},
-		variableKey("CLAUDE_CODE_SIMPLE", all...),
-		variableKey("CLAUDE_CODE_SAFE_MODE", all...),
+		{variable: "CLAUDE_CODE_SIMPLE"},
+		{variable: "CLAUDE_CODE_SAFE_MODE"},
 	}
 }
 

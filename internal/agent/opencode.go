@@ -100,7 +100,7 @@ func (o opencode) setup(*plan) setup {
 }
 
 func (opencode) keys(Machine) []key {
-	return []key{variableKey("OPENCODE_PURE"), variableKey("OPENCODE_DISABLE_PROJECT_CONFIG")}
+	return []key{{variable: "OPENCODE_PURE"}, {variable: "OPENCODE_DISABLE_PROJECT_CONFIG"}}
 }
 
 func (opencode) sample(session, dir, path, text string) string {

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -48,8 +46,8 @@ type key struct {
 	// unless anywhere is set.
 	files    []string
 	anywhere bool
-	// variable is set if the last element of path also works as a variable of the environment.
-	variable bool
+	// variable names a switch in the environment, for a key that has nothing else.
+	variable string
 }
 
 func whenTrue(files []string, path ...string) key {
@@ -58,11 +56,6 @@ func whenTrue(files []string, path ...string) key {
 
 func whenFalse(files []string, path ...string) key {
 	return key{path: path, off: []string{"false"}, files: files}
-}
-
-// variableKey is a variable that the files may set too, under "env".
-func variableKey(name string, files ...string) key {
-	return key{path: []string{"env", name}, off: []string{`"1"`, `"true"`, "1", "true"}, files: files, variable: true}
 }
 
 func (k key) setting(value string) string { return strings.Join(k.path, ".") + ": " + value }
@@ -97,8 +90,8 @@ func (m Machine) Switches() (found []Switch) {
 }
 
 func (m Machine) switchesAt(a agent, k key, parsed map[string]*jsonedit.Doc) (found []Switch) {
-	if name := k.path[len(k.path)-1]; k.variable && slices.Contains(k.off, strconv.Quote(strings.ToLower(m.Getenv(name)))) {
-		found = append(found, Switch{Agent: a.name(), Setting: name + "=" + m.Getenv(name)})
+	if k.variable != "" && slices.Contains([]string{"1", "true"}, strings.ToLower(m.Getenv(k.variable))) {
+		return []Switch{{Agent: a.name(), Setting: k.variable + "=" + m.Getenv(k.variable)}}
 	}
 	for _, file := range slices.Backward(k.files) {
 		raw := bytes.TrimSpace(parsed[file].Get(k.path...))
@@ -127,7 +120,7 @@ func (m Machine) parse(file string) *jsonedit.Doc {
 func tomlAsJSON(data []byte) ([]byte, error) {
 	var table map[string]any
 	if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte(bom)), &table); err != nil {
-		return nil, fmt.Errorf("not TOML: %w", err)
+		return nil, err
 	}
 	return json.Marshal(table)
 }

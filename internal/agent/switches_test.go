@@ -36,7 +36,6 @@ func TestSwitches(t *testing.T) {
 		{want: "claude", files: files{managed: `{"strictPluginOnlyCustomization": ["mcp", "hooks"]}`}},
 		{want: "", files: files{managed: `{"strictPluginOnlyCustomization": ["mcp"]}`}},
 		{want: "", files: files{"/repo/.claude/settings.json": `{"allowManagedHooksOnly": true}`}},
-		{want: "claude", files: files{"/repo/.claude/settings.local.json": `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`}},
 		{want: "claude", env: "CLAUDE_CODE_SAFE_MODE=True"},
 		{want: "", env: "CLAUDE_CODE_SAFE_MODE=0"},
 		{want: "codex", files: files{codex: "[features]\r\nhooks = false # slow\r\n"}},

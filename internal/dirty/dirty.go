@@ -1,11 +1,11 @@
-// Package dirty lists the files that differ from HEAD, in a large work tree at
-// about half the cost of git status.
+// Package dirty lists the files that differ from HEAD, in a large work tree for
+// less than git status costs.
 //
 // Git reads its index, lists every folder and stats every file by its whole path.
 // A survey remembers what the last look found: git's answer, and a stamp of each
 // file and folder that git does not ignore. The next look stats those, each from
 // its own folder, lists only the folders that have changed, and asks git about just
-// the paths that have. So every verdict on a file is still git's.
+// the paths that have. What is ignored, and what counts as a change, stay git's to say.
 package dirty
 
 import (
@@ -56,21 +56,24 @@ func look(ctx context.Context, repo *git.Repo, inputs git.StatusInputs, settled 
 		return nil, err
 	}
 	// The stamps are taken before git looks, so what changes meanwhile is found next time.
-	d := &disk{root: repo.Root(), settled: settled.UnixNano()}
-	changed := d.sweep(&s.root)
-	if stamp != s.inputs || len(changed) > maxAsked || slices.ContainsFunc(changed, bearsOnOthers) {
-		changed = []string{"."}
+	d := disk{root: repo.Root(), settled: settled}
+	found := d.sweep(&s.root)
+	s.update(nil, found.resized)
+	asked := found.doubtful
+	if stamp != s.inputs || len(asked) > maxAsked || slices.ContainsFunc(asked, bearsOnOthers) {
+		asked = []string{"."}
 	}
-	if len(changed) > 0 {
-		status, err := repo.Status(changed)
+	if len(asked) > 0 {
+		answer, err := repo.Status(asked)
 		if err != nil {
 			return nil, err
 		}
 		s.inputs = stamp
-		s.update(changed, status.Dirty)
-		d.extend(ctx, &s.root, changed, status.Ignored)
+		s.update(asked, answer.Dirty)
+		d.extend(ctx, &s.root, asked, answer)
 	}
-	if len(changed) > 0 || d.restamped.Load() {
+	// The next sweep would find a resized file again for nothing.
+	if len(asked) > 0 || found.relisted {
 		_ = cache.Store(file, repo.Root(), s.encode()) // the next look does more work
 	}
 	return s.dirty, nil
@@ -91,7 +94,7 @@ func bearsOnOthers(path string) bool {
 	return name == ".gitignore" || name == ".gitattributes" || name == ".gitmodules"
 }
 
-// update takes in git's answer about some paths.
+// update replaces what is known of the paths asked about, and adds the dirty ones.
 func (s *survey) update(asked, dirty []string) {
 	s.dirty = slices.DeleteFunc(s.dirty, func(path string) bool {
 		return slices.ContainsFunc(asked, func(top string) bool { return holds(top, path) })
@@ -125,15 +128,4 @@ func (s *survey) encode() string {
 	e.Texts(s.dirty)
 	encodeNode(&e, s.root)
 	return e.String()
-}
-
-func encodeNode(e *cache.Encoder, n node) {
-	e.Text(n.name)
-	e.Int(int(n.kind))
-	e.Int(n.stamp)
-	cache.PutList(e, n.children, encodeNode)
-}
-
-func decodeNode(d *cache.Decoder) node {
-	return node{name: d.Text(), kind: kind(d.Int()), stamp: d.Int(), children: cache.GetList(d, decodeNode)}
 }

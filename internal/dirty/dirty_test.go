@@ -66,7 +66,9 @@ func TestSurveyAgreesWithGit(t *testing.T) {
 	t.Parallel()
 	w := plant(t)
 	for _, script := range []string{
-		"true", "echo 2 > a/x", "echo 1 > a/x", "echo 2 > 'b/[x]*'", "chmod +x c/x", "rm a/b/x",
+		"true", "echo 2 > a/x", "echo 1 > a/x", "echo 22 > a/x", "git commit -qam longer", "touch a/x", "echo 1 > a/x", "git checkout a/x",
+		"echo 1 >> .gitignore && touch 1", "echo 333 > top", "git add top", "git commit -qm top", "echo 1 > top", "echo 333 > top",
+		"echo 2 > 'b/[x]*'", "chmod +x c/x", "rm a/b/x",
 		"mkdir -p empty/inner", "touch empty/inner/new", "mv a/b a/d", "mv a/d a/b", "mv b d && mv c b",
 		"mkdir out out/build && touch out/x.o out/build/x", "touch out/x", "rm -r out/build && touch out/build",
 		"echo 2 > build/kept && touch build/new", "git add -f build/new", "echo 2 > build/new",
@@ -126,7 +128,7 @@ func TestSurveyAsksGitOnlyAboutWhatChanged(t *testing.T) {
 	s := load(repo.CachePath(repo.Name(), "survey"), repo.Root())
 	sweep := func(settled time.Time, want ...string) {
 		t.Helper()
-		got := (&disk{root: repo.Root(), settled: settled.UnixNano()}).sweep(&s.root)
+		got := disk{root: repo.Root(), settled: settled}.sweep(&s.root).doubtful
 		if slices.Sort(got); !slices.Equal(got, want) {
 			t.Errorf("git is asked about %q, want %q", got, want)
 		}
@@ -136,6 +138,7 @@ func TestSurveyAsksGitOnlyAboutWhatChanged(t *testing.T) {
 
 	time.Sleep(25 * time.Millisecond)
 	info, err := os.Stat(filepath.Join(w.root, "a/b/x"))
+	w.Write(w.root, "top", "of another size\n")
 	for _, path := range []string{"a/b/x", "a/x.o", "c/build/y"} {
 		w.Write(w.root, path, "2\n")
 	}

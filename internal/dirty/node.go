@@ -1,26 +1,24 @@
 package dirty
 
 import (
-	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/byleave/byleave/internal/cache"
 )
 
 // A node is an entry of a folder.
 type node struct {
-	name     string
-	kind     kind
-	stamp    int    // of its metadata, or unsettled
-	children []node // of a folder, by name
+	name string
+	kind kind
+	meta
+	// cleanSize is a file's size when git last found it unchanged, or 0. As git
+	// does, the survey takes any other size for a change.
+	cleanSize int
+	children  []node // of a folder, by name
 }
 
 type kind int
@@ -35,126 +33,16 @@ const (
 	ignoredFolder
 )
 
-// unsettled is a stamp that matches nothing.
+// A meta is what is kept of an entry's metadata.
+type meta struct {
+	stamp int // sums it all up, unless it is unsettled
+	size  int
+}
+
+// unsettled is the stamp of an entry that is missing, or too young to be trusted.
 const unsettled = 0
 
-// A disk compares nodes with a work tree, a folder to a goroutine.
-type disk struct {
-	root    string
-	settled int64 // in Unix nanoseconds
-
-	group     errgroup.Group
-	restamped atomic.Bool // a folder has a new stamp
-	mu        sync.Mutex
-	changed   []string
-}
-
-func (d *disk) abs(path string) string { return filepath.Join(d.root, path) }
-
-func join(dir, name string) string {
-	if dir == "." {
-		return name
-	}
-	return dir + "/" + name
-}
-
-// start does some work beside the caller's, if a processor is free.
-func (d *disk) start(work func()) {
-	if !d.group.TryGo(func() error { work(); return nil }) {
-		work()
-	}
-}
-
-func (d *disk) wait() { _ = d.group.Wait() } // no work fails
-
-func (d *disk) report(path string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.changed = append(d.changed, path)
-}
-
-// sweep renews the stamps under root, and returns the paths that may have changed.
-func (d *disk) sweep(root *node) []string {
-	if root.kind != folder {
-		return []string{"."}
-	}
-	d.group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	d.sweepFolder(root, ".")
-	d.wait()
-	return d.changed
-}
-
-func (d *disk) sweepFolder(n *node, path string) {
-	if !d.sweepEntries(n, path) {
-		*n = node{name: n.name, kind: unread}
-		d.report(path)
-	}
-	for i := range n.children {
-		if child := &n.children[i]; child.kind == folder {
-			d.start(func() { d.sweepFolder(child, join(path, child.name)) })
-		}
-	}
-}
-
-// sweepEntries looks at a folder's own entries, and reports whether it is a plain folder still.
-func (d *disk) sweepEntries(n *node, path string) bool {
-	dir, err := openFolder(d.abs(path))
-	if err != nil {
-		return false
-	}
-	defer dir.close()
-	if stamp, _ := dir.stamp(".", d.settled); stamp != n.stamp || stamp == unsettled {
-		n.stamp = stamp
-		d.restamped.Store(true)
-		if !d.relist(n, path) {
-			return false
-		}
-	}
-	for i := range n.children {
-		switch child := &n.children[i]; child.kind {
-		case unread:
-			d.report(join(path, child.name))
-		case file:
-			stamp, isFolder := dir.stamp(child.name, d.settled)
-			if stamp != child.stamp || stamp == unsettled {
-				d.report(join(path, child.name))
-			}
-			child.stamp = stamp
-			if isFolder {
-				child.kind = unread
-			}
-		}
-	}
-	return true
-}
-
-// relist takes in the entries that a folder has gained and lost.
-func (d *disk) relist(n *node, path string) bool {
-	entries, ok := d.list(path)
-	children := make([]node, len(entries))
-	for i, e := range entries {
-		children[i] = node{name: e.Name(), kind: unread}
-		if old := n.child(e.Name()); old != nil && e.IsDir() == (old.kind == folder || old.kind == ignoredFolder) {
-			children[i] = *old
-		}
-	}
-	old := n.children
-	n.children = children
-	for _, child := range old {
-		if n.child(child.name) == nil && child.kind != ignoredFile && child.kind != ignoredFolder {
-			d.report(join(path, child.name))
-		}
-	}
-	return ok
-}
-
-// list returns a folder's entries by name. It fails on a repository within the work tree.
-func (d *disk) list(path string) (entries []fs.DirEntry, ok bool) {
-	entries, err := os.ReadDir(d.abs(path))
-	all := len(entries)
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" })
-	return entries, err == nil && (path == "." || len(entries) == all)
-}
+func (m meta) same(other meta) bool { return m == other && m.stamp != unsettled }
 
 func (n *node) child(name string) *node {
 	i, found := slices.BinarySearchFunc(n.children, name, func(c node, name string) int { return strings.Compare(c.name, name) })
@@ -162,38 +50,6 @@ func (n *node) child(name string) *node {
 		return nil
 	}
 	return &n.children[i]
-}
-
-// An extension fits nodes to what git has said that it ignores.
-type extension struct {
-	*disk
-	ctx     context.Context
-	ignored map[string]kind
-}
-
-// extend reads what is new under the paths that git was asked about, and drops what
-// it ignores. After a third of the time left, it leaves the rest for the next look.
-func (d *disk) extend(ctx context.Context, root *node, asked, ignored []string) {
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/3)
-		defer cancel()
-	}
-	x := extension{disk: d, ctx: ctx, ignored: map[string]kind{}}
-	for _, path := range ignored {
-		if dir, ok := strings.CutSuffix(path, "/"); ok {
-			x.ignored[dir] = ignoredFolder
-		} else if !bearsOnOthers(path) { // git obeys one that it ignores
-			x.ignored[path] = ignoredFile
-		}
-	}
-	d.group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for _, path := range asked {
-		if n := root.find(path); n != nil {
-			x.fit(n, path)
-			d.wait()
-		}
-	}
 }
 
 func (n *node) find(path string) *node {
@@ -205,49 +61,60 @@ func (n *node) find(path string) *node {
 	return n
 }
 
-func (x extension) fit(n *node, path string) {
-	if as, ok := x.ignored[path]; ok {
-		*n = node{name: n.name, kind: as}
-		return
-	}
-	switch {
-	case n.kind == file || n.kind == folder:
-	case x.ctx.Err() != nil:
-		n.kind = unread
-	default:
-		*n = x.read(n.name, path)
-	}
-	for i := range n.children {
-		if child := &n.children[i]; child.kind == file {
-			x.fit(child, join(path, child.name))
-		} else {
-			x.start(func() { x.fit(child, join(path, child.name)) })
-		}
+func encodeNode(e *cache.Encoder, n node) {
+	e.Text(n.name)
+	e.Int(int(n.kind))
+	e.Int(n.stamp)
+	e.Int(n.size)
+	e.Int(n.cleanSize)
+	cache.PutList(e, n.children, encodeNode)
+}
+
+func decodeNode(d *cache.Decoder) node {
+	return node{
+		name:      d.Text(),
+		kind:      kind(d.Int()),
+		meta:      meta{stamp: d.Int(), size: d.Int()},
+		cleanSize: d.Int(),
+		children:  cache.GetList(d, decodeNode),
 	}
 }
 
-// read returns the node of an entry. The folders in it are left unread.
-func (d *disk) read(name, path string) node {
-	stamp, isFolder := workingFolder.stamp(d.abs(path), d.settled)
-	if !isFolder {
-		return node{name: name, kind: file, stamp: stamp}
+// A place is a node with its path.
+type place struct {
+	*node
+	path string // from the root, which is "."
+}
+
+func (p place) pathOf(name string) string {
+	if p.path == "." {
+		return name
 	}
-	dir, err := openFolder(d.abs(path))
-	if err != nil {
-		return node{name: name, kind: unread}
-	}
-	defer dir.close()
-	entries, ok := d.list(path)
-	if !ok {
-		return node{name: name, kind: unread}
-	}
-	n := node{name: name, kind: folder, stamp: stamp, children: make([]node, len(entries))}
-	for i, e := range entries {
-		n.children[i] = node{name: e.Name(), kind: unread}
-		if !e.IsDir() {
-			n.children[i].kind = file
-			n.children[i].stamp, _ = dir.stamp(e.Name(), d.settled)
+	return p.path + "/" + name
+}
+
+// descend visits places, then the children that visit leaves them with and that
+// enter accepts, and so on down. Each level is shared out among the processors.
+func descend(level []place, enter func(*node) bool, visit func(place)) {
+	for len(level) > 0 {
+		var taken atomic.Int64
+		var workers sync.WaitGroup
+		for range min(runtime.GOMAXPROCS(0), len(level)) {
+			workers.Go(func() {
+				for i := taken.Add(1) - 1; i < int64(len(level)); i = taken.Add(1) - 1 {
+					visit(level[i])
+				}
+			})
 		}
+		workers.Wait()
+		var next []place
+		for _, p := range level {
+			for i := range p.children {
+				if child := &p.children[i]; enter(child) {
+					next = append(next, place{node: child, path: p.pathOf(child.name)})
+				}
+			}
+		}
+		level = next
 	}
-	return n
 }

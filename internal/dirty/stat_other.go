@@ -2,7 +2,10 @@
 
 package dirty
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // On Windows git gets a folder's metadata in one call, and a stat of each file would be slower.
 const canSurvey = false
@@ -15,4 +18,4 @@ func openFolder(string) (handle, error) { return 0, errors.ErrUnsupported }
 
 func (handle) close() {}
 
-func (handle) stamp(string, int64) (stamp int, isFolder bool) { return unsettled, false }
+func (handle) stat(string, time.Time) (m meta, isFolder bool) { return meta{stamp: unsettled}, false }

@@ -2,7 +2,11 @@
 
 package dirty
 
-import "golang.org/x/sys/unix"
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 const canSurvey = true
 
@@ -18,21 +22,21 @@ func openFolder(path string) (handle, error) {
 
 func (h handle) close() { _ = unix.Close(int(h)) } // it was only read
 
-// stamp sums up an entry's metadata. No program can set the time of the last change
+// stat sums up an entry's metadata. No program can set the time of the last change
 // back, so even a write that keeps the size and the time of modification shows.
-func (h handle) stamp(name string, settled int64) (stamp int, isFolder bool) {
+func (h handle) stat(name string, settled time.Time) (m meta, isFolder bool) {
 	var s unix.Stat_t
 	if unix.Fstatat(int(h), name, &s, unix.AT_SYMLINK_NOFOLLOW) != nil {
-		return unsettled, false
+		return meta{stamp: unsettled}, false
 	}
 	isFolder = s.Mode&unix.S_IFMT == unix.S_IFDIR
-	if s.Ctim.Nano() > settled {
-		return unsettled, isFolder
+	if s.Ctim.Nano() > settled.UnixNano() {
+		return meta{stamp: unsettled, size: int(s.Size)}, isFolder
 	}
 	var sum uint64
 	for _, part := range [...]uint64{uint64(s.Ctim.Nano()), uint64(s.Mtim.Nano()), uint64(s.Size), s.Ino, uint64(s.Mode)} {
 		sum = (sum ^ part) * 0x9e3779b97f4a7c15
 		sum ^= sum >> 32
 	}
-	return int(sum | 1), isFolder
+	return meta{stamp: int(sum | 1), size: int(s.Size)}, isFolder
 }
