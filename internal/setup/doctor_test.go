@@ -128,7 +128,7 @@ func TestDoctorOnRemoteLogsAndIndex(t *testing.T) {
 	junk := r.git("commit-tree", "-m", "Junk", "-p", "refs/byleave/board", "HEAD:infra")
 	r.git("update-ref", "refs/byleave/board", junk)
 	r.write(".git/refs/byleave/grants/main", someCommit+"\n")
-	r.write(".git/byleave/main/index", "damaged")
+	r.write(".git/byleave/main/graph", "damaged")
 	r.git("remote", "set-url", "origin", filepath.Join(r.Dir, "gone"))
 	has(t, r.doctor(1), "1 malformed record", "failure logs: the log grants/main cannot be read", "failure index", "failure remote")
 }

@@ -103,6 +103,7 @@ func TestTaskTrailer(t *testing.T) {
 		return r.git("log", "-1", "--format=%B")
 	}
 	lacks(t, message("-m", "No task yet"), "Byleave-Task")
+	r.git("switch", "-qc", "tidy") // on the target, the first commit would land the task
 	trailer := "Byleave-Task: " + decode[task.View](r, r.ok("task", "new", "Tidy", "--json")).ID
 	const body = "Tidy\n\n---\nNot a patch."
 	for _, args := range [][]string{{"-m", body}, {"--amend", "--no-edit"}} {
