@@ -161,9 +161,9 @@ func TestAskingBeforehandCounts(t *testing.T) {
 
 func TestGateCanBeTurnedOffAlone(t *testing.T) {
 	s := beginShop(t, goShop, "gate: {enabled: false}\n")
-	s.write(goShop.path, goShop.head+goShop.tax).silent()
+	s.write(goShop.path, goShop.head+goShop.tax).passes()
 	s.tryWrite("infra/a.tf", "x").refuses(blocked)
-	s.stop().refuses("was deleted", "::Cart")
+	s.stop().refuses("shop/price.go::Price", "shop/Cart.go:3")
 }
 
 func TestGateThatBlocks(t *testing.T) {

@@ -95,6 +95,7 @@ func TestPreCommitFailsOpen(t *testing.T) {
 func TestTaskTrailer(t *testing.T) {
 	r := guarded(t)
 	r.ok("init", "--git-hooks")
+	r.git("switch", "-qc", "work") // on the target, a commit would land and close its task
 	message := func(args ...string) string {
 		t.Helper()
 		if exit, said := r.commit(args...); exit != 0 {
