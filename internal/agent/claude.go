@@ -153,7 +153,7 @@ func (c claude) setup(p *plan) setup {
 	// answer. The tool that writes, declare, is left to the user's permission.
 	const file, tool = ".claude/settings.json", "mcp__byleave__get_"
 	allowed := stringList{[]string{"permissions", "allow"},
-		[]string{tool + "blast_radius", tool + "why_context", tool + "context_for_task", tool + "pr_impact", tool + "board"}}
+		[]string{tool + "blast_radius", tool + "why_context", tool + "context_for_task", tool + "pr_impact", tool + "board", tool + "collisions"}}
 	return setup{
 		markers: []string{".claude", "CLAUDE.md"},
 		parts: append(skills(".claude/skills",

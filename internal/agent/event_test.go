@@ -170,6 +170,7 @@ func TestUnderAgent(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
+	f.Add([]byte(`{"hookName":"tool_call","taskId":"t","tool_call":{"name":"run_commands","input":["a",{"command":"b","args":["c"]}]}}`), "", "", []byte{})
 	payloads(f, func(_ string, data []byte, hint Hint) { f.Add(data, hint.Agent, "", []byte("a\r\nb")) })
 	f.Fuzz(func(t *testing.T, data []byte, name, event string, before []byte) {
 		e, _ := Read(bytes.NewReader(data), Hint{Agent: name, Event: event})

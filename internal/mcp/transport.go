@@ -9,13 +9,17 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// maxLine is the most bytes in one message.
-const maxLine = 1 << 20
+const (
+	maxLine   = 1 << 20          // bytes in one message
+	drainTime = 10 * time.Second // for the calls that are open when the input ends
+)
 
 // A transport carries a message a line. The SDK's own ends the session at the first
 // line that it cannot read. This one answers it with an error, and goes on.
@@ -33,7 +37,7 @@ func newTransport(in io.Reader, out io.Writer) *transport {
 
 func (t *transport) Connect(ctx context.Context) (sdk.Connection, error) {
 	inner, err := (&sdk.IOTransport{Reader: t, Writer: t}).Connect(ctx)
-	return connection{Connection: inner, transport: t}, err
+	return &connection{Connection: inner, transport: t, answered: make(chan struct{}, 1)}, err
 }
 
 // Read gives the SDK only the lines that are JSON. Its one error is io.EOF.
@@ -83,18 +87,51 @@ func (t *transport) refuse(code int64, message string) {
 	fmt.Fprintf(t, `{"jsonrpc":"2.0","id":null,"error":%s}`+"\n", detail)
 }
 
-// A connection passes over the JSON that is not JSON-RPC.
+// A connection passes over the JSON that is not JSON-RPC, and answers what it has
+// been asked before it ends.
 type connection struct {
 	sdk.Connection
 	transport *transport
+	open      atomic.Int64  // calls without an answer
+	answered  chan struct{} // has a value after each answer
 }
 
-func (c connection) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (c *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	for {
 		message, err := c.Connection.Read(ctx)
+		if request, ok := message.(*jsonrpc.Request); ok && err == nil && request.IsCall() {
+			c.open.Add(1)
+		}
+		if errors.Is(err, io.EOF) {
+			c.drain(ctx)
+		}
 		if err == nil || errors.Is(err, io.EOF) || ctx.Err() != nil {
 			return message, err
 		}
 		c.transport.refuse(jsonrpc.CodeInvalidRequest, "the line is not a JSON-RPC 2.0 message")
+	}
+}
+
+func (c *connection) Write(ctx context.Context, message jsonrpc.Message) error {
+	err := c.Connection.Write(ctx, message)
+	if _, ok := message.(*jsonrpc.Response); ok {
+		c.open.Add(-1)
+		select {
+		case c.answered <- struct{}{}:
+		default:
+		}
+	}
+	return err
+}
+
+// drain waits for the open calls, which the SDK cancels at the end of its input.
+func (c *connection) drain(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, drainTime)
+	defer cancel()
+	for c.open.Load() > 0 && ctx.Err() == nil {
+		select {
+		case <-c.answered:
+		case <-ctx.Done():
+		}
 	}
 }

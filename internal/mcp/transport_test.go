@@ -64,6 +64,18 @@ func TestAMalformedLineEndsNothing(t *testing.T) {
 	w.exchange("["+ping+"]", `"id":7,"result"`)
 }
 
+func TestCallsAreAnsweredAfterTheInputEnds(t *testing.T) {
+	b := sandbox.New(t)
+	in := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+junk
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"get_board"}}`
+	var out strings.Builder
+	err := Serve(t.Context(), checkout.Env{Dir: b.Init("app"), Environ: b.Env, Now: time.Now}, strings.NewReader(in), &out)
+	if err != nil || !strings.Contains(out.String(), `"id":2,"result"`) {
+		t.Errorf("got %v and\n%s", err, &out)
+	}
+}
+
 func FuzzTransport(f *testing.F) {
 	f.Add([]byte("{}\nx\n\n[1]\r\n{"))
 	f.Fuzz(func(t *testing.T, data []byte) {
