@@ -96,6 +96,7 @@ func TestSurroundingsInSvelte(t *testing.T) {
 		{"text", "{a.b(/}/) + limit++}", assigned},
 		{"text", "{() => { if (a) /}}/; limit++ }}", everything},
 		{"", "{#snippet limit()}{/snippet}", assigned},
+		{"", "{let a = 1}{const { limit }: T = b}", assigned},
 		{"<script>", "<script module>", everything},
 		{"", "<svelte:options accessors />", everything},
 		{"text", "{@html `<script>`}", everything},

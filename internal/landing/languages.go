@@ -6,6 +6,7 @@ import (
 
 	"github.com/byleave/byleave/internal/git"
 	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang/markup"
 	"github.com/byleave/byleave/internal/policy"
 	"github.com/byleave/byleave/internal/text"
 	"github.com/byleave/byleave/refs"
@@ -29,7 +30,7 @@ func CheckLanguages(p *policy.Policy, repo *git.Repo, tree refs.ID) error {
 			return err
 		}
 		for _, f := range files {
-			if graph.Wanted(f.Path) {
+			if graph.Wanted(f.Path) && markup.FrameworkOf(f.Path) == "" { // a component blocks nothing
 				paths = append(paths, f.Path)
 			}
 		}

@@ -22,7 +22,8 @@ type GateResult struct {
 	Symbols     []GatedSymbol    `json:"symbols"`
 	Unread      graph.Unread     `json:"unread"`
 
-	noPolicy bool
+	onlyNudged int // under a gate that blocks
+	noPolicy   bool
 }
 
 // A GatedSymbol is a high-impact symbol.
@@ -63,7 +64,11 @@ func Gate(c *checkout.Checkout, sensitivity string) (GateResult, error) {
 		if s.Name != "" && !s.Test {
 			v.Ranked++
 		}
-		if g.HighImpact(s, v.Sensitivity) {
+		blocks := g.Blocks(s, v.Sensitivity)
+		if g.HighImpact(s, v.Sensitivity) && !blocks {
+			v.onlyNudged++
+		}
+		if g.HighImpact(s, v.Sensitivity) || blocks && v.Level == policy.Block {
 			sum := g.Summarize(s, 0)
 			v.Symbols = append(v.Symbols, GatedSymbol{
 				Symbol:     s.String(),
@@ -89,6 +94,9 @@ func (v GateResult) Show(w io.Writer, s Style) {
 		fmt.Fprintf(w, "The gate is off; gate.enabled in %s turns it on.\n", policy.ConfigPath)
 	case v.Level == policy.Block:
 		fmt.Fprintln(w, "The gate blocks: changing a high-impact symbol takes a grant.")
+		if v.onlyNudged > 0 {
+			fmt.Fprintf(w, "It only nudges at %d of them, which rank so high through Vue, Svelte or Astro files.\n", v.onlyNudged)
+		}
 	default:
 		fmt.Fprintln(w, "The gate nudges: an agent's first edit to a high-impact symbol is refused, with its blast radius.")
 	}

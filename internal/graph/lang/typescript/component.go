@@ -189,10 +189,23 @@ func (c *component) survey(s *syntax.Survey, root syntax.Node) {
 	}
 	v := surveyor{Survey: s, stores: c.Framework == markup.Svelte}
 	v.file(root)
-	// A snippet at the top of a template is in scope in its script.
-	for n := range root.Last().First().First().Field("body").Children() {
+	if c.Framework == markup.Svelte {
+		bindOutermost(s, bare(root.Last().First()))
+	}
+}
+
+// bindOutermost reports the snippets and declarations at the top of a Svelte
+// template, which are in scope in its script.
+func bindOutermost(s *syntax.Survey, function syntax.Node) {
+	bind := func(ident syntax.Node) { s.Bind(syntax.Global, ident.Text(), ident) }
+	for p := range function.Field("parameters").Children() {
+		eachBound(p.Field("pattern"), bind)
+	}
+	for n := range function.Field("body").Children() {
 		if n.Kind() == "function_declaration" {
-			s.Bind(syntax.Global, n.Field("name").Text(), n, n.Field("name"))
+			bind(n.Field("name"))
+		} else if inner := bare(n.First()); inner.Kind() == "arrow_function" {
+			bindOutermost(s, inner)
 		}
 	}
 }

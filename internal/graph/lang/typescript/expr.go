@@ -140,6 +140,8 @@ func (t *translator) call(n, function syntax.Node) *expr {
 	switch {
 	case t.template != nil && t.templateCall(n, function):
 		return nil
+	case function.Kind() == "import" && isQueried(n):
+		return t.module(arguments.First())
 	case function.Kind() == "import":
 		return t.builtin("Promise", t.module(arguments.First()))
 	case function.Text() == "require" && arguments.First().Kind() == "string":
@@ -172,6 +174,14 @@ func (t *translator) call(n, function syntax.Node) *expr {
 		return t.Apply(script.Await, result)
 	}
 	return result
+}
+
+// isQueried reports whether n starts the type in typeof n.a["b"].
+func isQueried(n syntax.Node) bool {
+	for n.Role() == "object" {
+		n = n.Parent()
+	}
+	return n.Parent().Kind() == "type_query"
 }
 
 // takesContext reports whether the type that is expected of n can matter.

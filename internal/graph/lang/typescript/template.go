@@ -26,6 +26,10 @@ type template struct {
 func (t *translator) componentFile(root syntax.Node) {
 	t.props = t.New(script.Union)
 	t.hoist(root)
+	if t.component.Framework == markup.Astro {
+		t.props.Add(t.Apply(script.Instance, t.types.Own("Props")))
+		t.Assign(t.Declare(t.values, "Astro"), t.New(script.Object, t.Entry(script.Field, "props", t.props), t.New(script.Base, t.Foreign)))
+	}
 	var code syntax.Node
 	for n := range root.Children() {
 		if n.Start() < len(t.component.src) {
@@ -41,13 +45,9 @@ func (t *translator) componentFile(root syntax.Node) {
 	t.walk(code, nil)
 
 	class := t.New(script.Class)
-	switch t.component.Framework {
-	case markup.Svelte:
+	if t.component.Framework == markup.Svelte {
 		t.props.Add(t.Exports)
 		class.Add(t.New(script.Base, t.Exports))
-	case markup.Astro:
-		t.props.Add(t.Apply(script.Instance, t.types.Own("Props")))
-	case markup.Vue:
 	}
 	class.Add(t.New(script.Base, t.Foreign))
 	class.Add(t.Entry(script.Static, script.Init, t.New(script.Func, t.New(script.Param, t.Apply(script.Loose, t.props)))))
