@@ -56,7 +56,7 @@ func TestHistorySpendsAGrantWithoutAReceipt(t *testing.T) {
 	task := w.granted()
 	w.dev.Git("switch", "-qc", "stacked")
 	w.amend("infra/stacked.tf", "b\n")
-	w.Land(team.Squash, "fix", trailer(task))
+	w.Land(team.Squash, "fix", "Squashed: "+trailer(task)) // with the same message, it could be the branch's own commit
 	w.passes(w.dev, head)
 	w.dev.Git("fetch", "-q")
 	w.dev.Offer("next", trailer(task), "infra/next.tf", "b\n")

@@ -263,7 +263,7 @@ func (s *survey) landedItems() (items []Item) {
 			it := Item{Kind: LandedItem, Target: t.Name, Commit: l.Commit, Title: l.Subject, From: l.Author}
 			it.Paths, it.Missing = task.Lacking(l.Findings)
 			it.Signatures = task.Short(l.Findings)
-			if len(it.Paths) > 0 {
+			if len(it.Paths) > 0 && !l.AwaitsReceipt(s.c, t.Name) {
 				items = append(items, it)
 			}
 		}

@@ -238,6 +238,23 @@ func TestRatifyingTakesThePolicyBeforeTheCommit(t *testing.T) {
 	}
 }
 
+func TestASquashIsGivenTimeForItsReceipt(t *testing.T) {
+	o := openWith(t, "protect:\n  - paths: [infra/, vault/]\n")
+	o.Advance(time.Minute)
+	o.Approver("ana").Grant(team.Grant{Scope: []string{"infra/"}, Branch: "fix"})
+	o.dev.Offer("fix", "Edit", "infra/a.tf", "1\n")
+	o.Land(team.Squash, "fix", "Edit (#1)")
+	o.lists()
+	forced := o.Push(map[string]string{"infra/b.tf": "forced\n", "vault/k": "forced\n"})
+	if items := o.listing().Items; len(items) != 1 || string(items[0].Commit) != forced {
+		t.Errorf("with a file that has no grant, the inbox holds %+v", items)
+	}
+	o.Advance(15 * time.Minute)
+	if items := o.listing().Items; len(items) != 2 {
+		t.Errorf("with no receipt in time, the inbox holds %+v", items)
+	}
+}
+
 func TestNewFieldsAreSignedOnlyUnderTheirKeys(t *testing.T) {
 	for name, keys := range map[string]string{"released": "", "new": "grants: {once: true, follow: true}\n"} {
 		t.Run(name, func(t *testing.T) {
