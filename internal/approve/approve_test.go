@@ -299,3 +299,10 @@ func TestPinHidesNoDifference(t *testing.T) {
 			o.dev.Git("rev-parse", "HEAD:infra/binary")+", whose content is not shown", o.dev.Git("rev-parse", "HEAD:infra/huge")+", whose content is not shown")
 	})
 }
+
+func TestScreenHasNoConfidentZero(t *testing.T) {
+	o := open(t)
+	o.declare("auth", "tighten", "auth.go::Verify")
+	o.Approver("ana").Write("page.templ", "templ Page() { @Verify() }\n")
+	o.holds(o.inbox("ana")[0], "medium risk (a lower bound: 1 file may use it in templ", "page.templ (potential)", "not read: 1 templ file")
+}

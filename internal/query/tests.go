@@ -41,6 +41,9 @@ const (
 // minCompanionShare is the share of a file's commits that makes a test its companion.
 const minCompanionShare = 0.1
 
+// maxNeighbours is how many tests may use a file, for that alone to list them.
+const maxNeighbours = 10
+
 // A testCandidate is a test file, and the evidence for it.
 type testCandidate struct {
 	path      string
@@ -186,16 +189,19 @@ func (s *testSearch) addCompanions(p past) {
 }
 
 // addNeighbours adds the tests that use other code of a file. A framework or the
-// file's top-level code may lead from there, and new code has no path yet.
+// file's top-level code may lead from there, and new code has no path yet. Where
+// many tests use the file, that tells nothing.
 func (s *testSearch) addNeighbours() {
 	if !s.whole && len(s.found) > 0 {
 		return
 	}
 	for _, file := range s.files {
-		for _, user := range s.g.FileDependents(file) {
-			if graph.IsTest(user) && !graph.IsTest(file) {
-				s.add(user, nearNeighbour, "it uses other code of "+file)
-			}
+		users := slices.DeleteFunc(s.g.FileDependents(file), func(user string) bool { return !graph.IsTest(user) })
+		if graph.IsTest(file) || len(users) > maxNeighbours {
+			continue
+		}
+		for _, user := range users {
+			s.add(user, nearNeighbour, "it uses other code of "+file)
 		}
 	}
 }

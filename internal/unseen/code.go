@@ -12,13 +12,14 @@ import (
 var (
 	templateCode = lazyRegexp(`(?s)\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|[$*#]\{.*?\}|<script\b.*?</script>|` +
 		`\s(?:on\w+|[(\[*@:][^\s=<>]*|(?:v|x|ng)-[^\s=<>]*)="[^"]*"`)
-	xamlCode   = lazyRegexp(`="[^"\s]*"|"\{[^"]*"|<[\w.:]+`)
-	mdxCode    = lazyRegexp(`(?m)^(?:import|export)\b[^\n{]*(?:\{[^}]*\})?.*|<[A-Z][\w.]*|\{[^}]*\}`)
-	notebook   = lazyRegexp(`"cell_type":\s*"code"(?s:.*?)"source":\s*(\[(?:\s*"(?:[^"\\]|\\.)*",?)*|"(?:[^"\\]|\\.)*")`)
-	pageProse  = lazyRegexp("(?s)<!--.*?-->|\\{#.*?#\\}|@\\*.*?\\*@|<%--.*?--%>|\\{\\{/\\*.*?\\*/\\}\\}|<pre\\b.*?</pre>|<code\\b.*?</code>")
-	mdxProse   = lazyRegexp("(?s)```.*?```|`[^`\n]*`")
-	cellNoise  = lazyRegexp(`\\[nt]|#.*`)
-	markupText = lazyRegexp(`>[^<>@{};=$]*<`)
+	xamlCode      = lazyRegexp(`="[^"\s]*"|"\{[^"]*"|<[\w.:]+`)
+	mdxCode       = lazyRegexp(`(?m)^(?:import|export)\b[^\n{]*(?:\{[^}]*\})?.*|<[A-Z][\w.]*|\{[^}]*\}`)
+	notebook      = lazyRegexp(`"cell_type":\s*"code"(?s:.*?)"source":\s*(\[(?:\s*"(?:[^"\\]|\\.)*",?)*|"(?:[^"\\]|\\.)*")`)
+	pageProse     = lazyRegexp("(?s)<!--.*?-->|\\{#.*?#\\}|@\\*.*?\\*@|<%--.*?--%>|\\{\\{/\\*.*?\\*/\\}\\}|<pre\\b.*?</pre>|<code\\b.*?</code>")
+	mdxProse      = lazyRegexp("(?s)```.*?```|`[^`\n]*`")
+	cellNoise     = lazyRegexp(`\\[nt]|#(?:[^"\\\n]|\\[^n])*`)
+	interpolation = lazyRegexp(`\{[^{}]*\}|\$\w+`)
+	markupText    = lazyRegexp(`>[^<>@{};=$]*<`)
 )
 
 func lazyRegexp(pattern string) func() *regexp.Regexp {
@@ -84,8 +85,8 @@ func lineComment(language string) string {
 	return "//"
 }
 
-// withoutProse keeps a string that may have code in it. It also keeps one without
-// spaces that may be an import's, or name a function of another language.
+// withoutProse keeps a string without spaces, which may be an import's, or name a
+// function of another language.
 func withoutProse(language, source string) string {
 	code := []byte(source)
 	comment := lineComment(language)
@@ -106,17 +107,29 @@ func withoutProse(language, source string) string {
 		case comment == "//" && strings.HasPrefix(rest, "/*"):
 			n = through(rest, 2, "*/")
 			blank(code[i : i+n])
+		case rest[0] == '\\':
+			n = 2
 		case strings.HasPrefix(rest, `'"'`):
 			n = 3
 		case strings.IndexByte(quotes, rest[0]) >= 0:
 			n = stringLength(rest)
-			if !strings.ContainsAny(rest[:n], "${") && strings.ContainsAny(rest[:n], " \n") {
-				blank(code[i : i+n])
+			if strings.ContainsAny(rest[:n], " \n") {
+				copy(code[i:], withoutText(rest[:n]))
 			}
 		}
 		i += n
 	}
 	return string(code)
+}
+
+// withoutText keeps what may be code in a string.
+func withoutText(literal string) string {
+	if !strings.ContainsAny(literal, "${") {
+		spaces := []byte(literal)
+		blank(spaces)
+		return string(spaces)
+	}
+	return only(interpolation(), literal)
 }
 
 // through returns the length of s up to the end of the first closer after from.

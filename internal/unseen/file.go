@@ -3,6 +3,7 @@ package unseen
 import (
 	"bytes"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -111,6 +112,9 @@ func (f *file) uses(t *target, spellings []string) (places []int) {
 	for _, word := range spellings {
 		places = append(places, f.words[word]...)
 	}
+	if !t.exported && f.language != "XAML" {
+		places = slices.DeleteFunc(places, f.quoted)
+	}
 	slices.Sort(places)
 	if len(places) == 0 || !t.member || f.inScopeOf(t) {
 		return slices.Compact(places)
@@ -121,11 +125,46 @@ func (f *file) uses(t *target, spellings []string) (places []int) {
 	})
 }
 
-func (f *file) inScopeOf(t *target) bool {
-	stem := func(file string) string {
-		name, _, _ := strings.Cut(file[strings.LastIndexByte(file, '/')+1:], ".")
-		return name
+// quoted reports whether a word is part of a string such as "auth.register". The
+// value of an attribute in a page is code.
+func (f *file) quoted(at int) bool {
+	inPath := func(r rune) bool { return inWord(r) || strings.ContainsRune("./:@~#%-", r) }
+	before := strings.TrimRightFunc(f.code[:at], inPath)
+	after := strings.TrimLeftFunc(f.code[at:], inPath)
+	if after == "" || f.isPage() && strings.HasSuffix(before, `="`) || f.language == "notebook" {
+		return false
 	}
+	return strings.ContainsAny(after[:1], "\"'`") && strings.HasSuffix(before, after[:1])
+}
+
+func (f *file) isPage() bool {
+	return slices.Contains([]string{graph.Template, "Razor", "JSP", "Web Forms"}, f.language)
+}
+
+// inScript reports whether a place in a page is in a script, and not between a template's marks.
+func (f *file) inScript(at int) bool {
+	open := func(opener, closer string) bool {
+		return strings.LastIndex(f.code[:at], opener) > strings.LastIndex(f.code[:at], closer)
+	}
+	return open("<script", "</script") && !open("{{", "}}") && !open("{%", "%}")
+}
+
+// receiver returns the word before the dot that leads a place, or "".
+func (f *file) receiver(at int) string {
+	before, dotted := strings.CutSuffix(f.code[:at], ".")
+	if !dotted {
+		return ""
+	}
+	return before[len(strings.TrimRightFunc(before, inWord)):]
+}
+
+// stem returns a file's name less its extensions.
+func stem(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	return name
+}
+
+func (f *file) inScopeOf(t *target) bool {
 	if f.unread == "" && (t.language == "rust" || t.language == "java" && f.path != t.Path) {
 		return false
 	}

@@ -69,10 +69,14 @@ func (i importStatement) endsIn(t *target) bool {
 	return last == t.module || t.language == "python" && hasWord(i.names, t.module)
 }
 
-// leadsAbove reports whether the import could be that of a file which exports a target again.
-func (i importStatement) leadsAbove(t *target) bool {
-	last := i.from[strings.LastIndexAny(i.from, "./:")+1:]
-	return i.local() || slices.Contains(strings.Split(path.Dir(t.Path), "/"), last)
+// takes reports whether the import names a target, and could be that of a file
+// which exports it again.
+func (i importStatement) takes(t *target) bool {
+	if t.language == "rust" {
+		return hasWord(i.from+" "+i.names, t.top)
+	}
+	last := i.from[strings.LastIndexAny(i.from, "./")+1:]
+	return hasWord(i.names, t.top) && (i.local() || slices.Contains(strings.Split(path.Dir(t.Path), "/"), last))
 }
 
 // local reports whether the import is relative, or starts as aliases do.
@@ -96,7 +100,11 @@ func (s *search) behindImport(f *file, t *target) []int {
 	}
 	for _, i := range f.importStatements() {
 		asModule := !toModule && i.endsIn(t)
-		byName := t.language != "go" && hasWord(i.names+" "+i.from, t.top) && i.leadsAbove(t) && !s.resolves(f, i)
+		byName := t.language != "go" && i.takes(t) && !s.resolves(f, i)
+		if t.language == "rust" { // one statement names many modules, so it takes both
+			asModule = asModule && byName
+			byName = false
+		}
 		if !asModule && !byName || s.foreign(i, t) {
 			continue
 		}
@@ -217,7 +225,7 @@ func (s *search) inView(f *file, t *target) bool {
 		return f.has(t.top) && (f.unread == graph.Generated || f.has(path.Base(dir)))
 	}
 	return slices.ContainsFunc(f.importStatements(), func(i importStatement) bool {
-		named := i.endsIn(t) || hasWord(i.names+" "+i.from, t.top) && i.leadsAbove(t)
+		named := i.endsIn(t) || i.takes(t)
 		return named && !s.foreign(i, t) && (f.unread == graph.Generated || !i.staysIn(f, t))
 	})
 }

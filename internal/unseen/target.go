@@ -183,7 +183,7 @@ func leads(line string) bool {
 
 // moduleOf returns the name by which an import ends that leads to a file.
 func moduleOf(file string) string {
-	name, _, _ := strings.Cut(path.Base(file), ".")
+	name := stem(file)
 	dir := path.Dir(file)
 	switch {
 	case name == "lib" && path.Base(dir) == "src" && lang.Of(file) == "rust":

@@ -9,7 +9,9 @@ package unseen
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/byleave/byleave/internal/graph"
@@ -45,16 +47,17 @@ type search struct {
 	targets []*target
 	words   lang.Vocabulary // all the spellings of the targets
 
-	packages  *golang.Packages
-	manifests map[string]string          // see declaresDependency
-	users     map[string]map[string]bool // see buildsOn
+	packages     *golang.Packages
+	manifests    map[string]string          // see manifestText
+	vocabularies map[string]lang.Vocabulary // see vocabularyOf
+	users        map[string]map[string]bool // see buildsOn
 }
 
 // Search returns the first place in each file that may call each of the symbols.
 func Search(t Tree, symbols []graph.Symbol) []Caller {
 	s := &search{
 		Tree: t, disk: graph.SourcesOf(t.Root, nil, ""), words: lang.Vocabulary{},
-		manifests: map[string]string{}, users: map[string]map[string]bool{},
+		manifests: map[string]string{}, users: map[string]map[string]bool{}, vocabularies: map[string]lang.Vocabulary{},
 	}
 	s.addTargets(symbols)
 	if len(s.targets) == 0 {
@@ -144,23 +147,12 @@ func (s *search) callerIn(f *file, t *target) (Caller, bool) {
 		return Caller{}, false
 	}
 	line := f.line(places[0])
-	return Caller{From: s.symbolAt(f.path, line), Line: line, To: t.Symbol, Where: where}, true
-}
-
-func (s *search) acrossLanguages(f *file, t *target, places []int) ([]int, string) {
-	switch {
-	case f.unread == "":
-		return places, "from another language"
-	case f.language == graph.Template && !t.member && t.language != "typescript" && !t.templateHelper:
-		return nil, "" // a template is handed values, and sees no function by itself
-	case f.language == "MDX" && !f.has(t.top):
-		return nil, ""
-	case f.language == graph.Template:
-		return places, "in a template, which is not read"
-	case f.language == "notebook":
-		return places, "in a notebook, which is not read"
+	from := s.symbolAt(f.path, line)
+	if f.unread != "" {
+		// It is a test if it would be one in the symbol's language.
+		from.Test = graph.IsTest(strings.TrimSuffix(f.path, path.Ext(f.path)) + path.Ext(t.Path))
 	}
-	return places, "in " + f.language + ", which is not read"
+	return Caller{From: from, Line: line, To: t.Symbol, Where: where}, true
 }
 
 // passedOver asks more than the name of a file in the symbol's own language, since
@@ -200,7 +192,9 @@ func (s *search) explained(f *file, t *target, at int) bool {
 
 // buildsOn reports whether a file depends on another through any chain of files,
 // as it must to hold a value of a type declared there.
-func (s *search) buildsOn(user, path string) bool {
+func (s *search) buildsOn(user, path string) bool { return s.usersOf(path)[user] }
+
+func (s *search) usersOf(path string) map[string]bool {
 	if s.users[path] == nil {
 		users := map[string]bool{}
 		for queue := []string{path}; len(queue) > 0; queue = queue[1:] {
@@ -211,7 +205,7 @@ func (s *search) buildsOn(user, path string) bool {
 		}
 		s.users[path] = users
 	}
-	return s.users[path][user]
+	return s.users[path]
 }
 
 func (s *search) symbolAt(path string, line int) graph.Symbol {
@@ -220,5 +214,5 @@ func (s *search) symbolAt(path string, line int) graph.Symbol {
 			return symbol
 		}
 	}
-	return graph.Symbol{Path: path, Test: graph.IsTest(path)}
+	return graph.Symbol{Path: path}
 }
