@@ -40,7 +40,7 @@ func (f *file) templateSees(t *target, at int) bool {
 
 // typedUses keeps the places that could mean a target in a language whose types have names.
 func (s *search) typedUses(f *file, t *target, places []int) []int {
-	if f.importsAnother(t) {
+	if t.language == "java" && f.meansAnother(t) {
 		return nil
 	}
 	owner := lastName(t.owner)
@@ -61,16 +61,16 @@ func (s *search) typedUses(f *file, t *target, places []int) []int {
 	return nil
 }
 
-// importsAnother reports whether a file imports the name of a target's class from
-// a package that is not its own.
-func (f *file) importsAnother(t *target) bool {
+// meansAnother reports whether the name of a Java target's class stands for another
+// in a file, which imports it from elsewhere or has nothing to do with its package.
+func (f *file) meansAnother(t *target) bool {
 	for line := range strings.Lines(f.code) {
 		imported, ok := strings.CutPrefix(strings.TrimRight(line, "; \n"), "import ")
-		if from, named := strings.CutSuffix(imported, "."+t.top); ok && named && t.language == "java" {
+		if from, named := strings.CutSuffix(imported, "."+t.top); ok && named {
 			return lastName(from) != path.Base(path.Dir(t.Path))
 		}
 	}
-	return false
+	return !t.member && f.has("package") && !f.has(path.Base(path.Dir(t.Path)))
 }
 
 // canHold reports whether the code of a language can come by a value that has a

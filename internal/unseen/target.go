@@ -93,7 +93,9 @@ func (s *search) newTarget(symbol graph.Symbol, lines []string) *target {
 	t.templateHelper = hasAny(own, "@register.", "template_filter", "template_global")
 	t.accessors = accessors(t, own, outer, lines)
 	t.names = t.spellings(own)
-	private := t.language == "go" && !startsUpper(name)
+	exportsByName := func(line string) bool { return hasAny(line, "export {", "exports", "export default", "export =", "export type {") }
+	private := t.language == "go" && !startsUpper(name) ||
+		t.language == "typescript" && name != "" && !t.member && !hasWord(own, "export") && !slices.ContainsFunc(lines, exportsByName)
 	t.ownKind = len(t.accessors) > 0 || t.language != "java" && t.language != "csharp" && !private
 	return t
 }
