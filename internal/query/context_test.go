@@ -66,7 +66,7 @@ func TestContextSaysWhatProtectsAndWhoDeclared(t *testing.T) {
 
 func TestContextLearnsFromHistory(t *testing.T) {
 	p := newProject(t)
-	for _, edit := range []string{"1", "2"} {
+	for _, edit := range []string{"1", "2", "3"} {
 		p.write("web/a.go", "package web\n\nfunc A() int { return "+edit+" }\n")
 		p.write("NEWS", edit)
 		p.commit("Support the xylophone")
@@ -75,7 +75,7 @@ func TestContextLearnsFromHistory(t *testing.T) {
 	p.commit("Tidy")
 	for range 2 { // the second time from the cache
 		r := must(Context(p.open(), "tune the xylophone", DefaultBudget))
-		contains(t, shown(r), "change:\n  web/b.go  (changed by \"Support the xylophone\")", "NEWS  (changed with b.go in 2 commits)")
+		contains(t, shown(r), "change:\n  web/b.go  (changed by \"Support the xylophone\")", "NEWS  (changed with b.go in 3 commits)")
 	}
 	p.editToken("checks", "tests")
 	p.commit("Support the marimba")

@@ -34,7 +34,9 @@ const (
 	maxLeads      = 20    // how many of the likeliest files raise their neighbours
 	minChance     = 0.015 // of a file that is worth listing, beside that of the likeliest
 	maxCompanions = 3
-	usualShare    = 0.4 // of a file's commits, for another to be listed as changing with it
+	// A file usually changes with another if it was in this share of its commits, and this many.
+	usualShare   = 0.4
+	usualCommits = 3
 )
 
 // A LikelyFile is one that a task will probably change.
@@ -253,7 +255,7 @@ func (s *search) likelyFiles(p past, paths []string) (files []LikelyFile) {
 	companions := p.companions([]string{files[0].Path})
 	maps.DeleteFunc(companions, func(file string, c companion) bool {
 		_, exists := slices.BinarySearch(paths, file)
-		return !exists || c.share < usualShare || slices.ContainsFunc(files, func(f LikelyFile) bool { return f.Path == file })
+		return !exists || c.share < usualShare || c.commits < usualCommits || slices.ContainsFunc(files, func(f LikelyFile) bool { return f.Path == file })
 	})
 	usual := slices.SortedFunc(maps.Keys(companions), func(a, b string) int {
 		return cmp.Or(cmp.Compare(companions[b].share, companions[a].share), cmp.Compare(a, b))

@@ -164,13 +164,13 @@ func storeFootprints(cachePath string, head refs.ID, footprints []footprint) {
 }
 
 func loadFootprints(cachePath string) (head refs.ID, footprints []footprint) {
-	data, _ := cache.Load(cachePath, "") // without it, decoding fails
+	data, ok := cache.Load(cachePath, "")
 	d := cache.NewDecoder(data)
 	head = refs.ID(d.Text())
 	footprints = cache.GetList(d, func(d *cache.Decoder) footprint {
 		return footprint{commit: refs.ID(d.Text()), message: d.Text(), paths: d.Texts(), movedFrom: d.Texts(), movedTo: d.Texts()}
 	})
-	if d.Err() != nil {
+	if !ok || d.Err() != nil {
 		return "", nil
 	}
 	return head, footprints

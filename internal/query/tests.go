@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -70,7 +71,9 @@ func (r *Reach) chooseTests(c *checkout.Checkout, g *graph.Graph, target testTar
 	s.addNamesakes()
 	s.addCompanions(readPast(c))
 	s.addNeighbours()
-	s.dropUnlinked(graph.NewBinaries(c.Repo.Root(), s.paths))
+	binaries := graph.NewBinaries(c.Repo.Root(), s.paths)
+	// The index is written again whenever a source file or a manifest changes.
+	binaries.Cached(c.Repo.CachePath(c.Repo.Name(), "imports"), cache.FileStamp(c.IndexPath()), func() { s.dropUnlinked(binaries) })
 	s.addProgramTests(c.Repo.Root(), r.Dependents)
 	r.Tests = []string{}
 	r.PossibleTests = []PossibleTest{}

@@ -1,9 +1,11 @@
 package query
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/byleave/byleave/internal/graph"
 )
@@ -27,6 +29,16 @@ func TestTestsLeaveOutBinariesWithoutTheCode(t *testing.T) {
 	p.write("helper/helper.go", "package helper\n")
 	p.write("helper/helper_test.go", "package helper\n\nimport _ \"example.com/app/disk\"\n")
 	wantTests(t, must(Blast(p.open(), "Disk.Put")).Reach, "disk/put_test.go", "all/all_test.go")
+
+	c := p.open()
+	if err := os.Chtimes(c.IndexPath(), time.Time{}, time.Now().Add(-time.Hour)); err != nil { // old enough to stamp a cache
+		t.Fatal(err)
+	}
+	for range 2 {
+		wantTests(t, must(Blast(c, "Disk.Put")).Reach, "disk/put_test.go", "all/all_test.go")
+	}
+	p.write("drivers/drivers.go", "package drivers\n")
+	wantTests(t, must(Blast(p.open(), "Disk.Put")).Reach, "disk/put_test.go")
 }
 
 func TestTestsLeaveOutCratesWithoutTheCode(t *testing.T) {

@@ -84,10 +84,31 @@ func (i importStatement) local() bool {
 	return strings.ContainsAny(i.from[:1], ".~#$/") || strings.HasPrefix(i.from, "@/") || strings.HasPrefix(i.from, "crate::")
 }
 
+// resolvesTo reports, without reading an indexed file, that none of its imports
+// of an audience's home is lost. Within a Go module, all imports resolve.
+func (s *search) resolvesTo(f *file, home string) bool {
+	if f.language == "go" {
+		return home != "" && s.goModule(f.path) == home
+	}
+	_, imports := slices.BinarySearch(s.importers[home], f.path)
+	return imports
+}
+
+// goModule returns the go.mod that is nearest above a file, or "".
+func (s *search) goModule(file string) string {
+	for dir := file; dir != "."; {
+		dir = path.Dir(dir)
+		if i, found := slices.BinarySearch(s.Paths, path.Join(dir, "go.mod")); found {
+			return s.Paths[i]
+		}
+	}
+	return ""
+}
+
 // behindImport returns the places where an indexed file uses a target that it may
 // import, although the graph has led that import nowhere.
 func (s *search) behindImport(f *file, t *target) []int {
-	if !t.ownKind || f.path == t.Path || t.language == "java" || t.language == "csharp" {
+	if !t.byImport || f.path == t.Path {
 		return nil
 	}
 	var toModule, toName bool

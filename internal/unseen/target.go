@@ -30,15 +30,18 @@ type target struct {
 type audience struct {
 	language string
 	exported bool // to any language, through a foreign function interface
-	ownKind  bool // the indexed files of its language may hide a caller too
+	// Which of the indexed files of its language may hide a caller.
+	byAccessor, byImport bool
+	home                 string // a file whose dependents are known to import it well, or in Go, its module
 }
 
-func (a audience) takesIn(f *file) bool {
+// reaches reports whether a file is in an audience.
+func (s *search) reaches(a audience, f *file) bool {
 	switch {
 	case f.language == "":
 		return false
 	case f.language == a.language:
-		return a.ownKind || f.unread != ""
+		return f.unread != "" || a.byAccessor || a.byImport && !s.resolvesTo(f, a.home)
 	case f.unread == graph.Vendored || f.unread == graph.Minified:
 		return false
 	}
@@ -93,10 +96,19 @@ func (s *search) newTarget(symbol graph.Symbol, lines []string) *target {
 	t.templateHelper = hasAny(own, "@register.", "template_filter", "template_global")
 	t.accessors = accessors(t, own, outer, lines)
 	t.names = t.spellings(own)
-	exportsByName := func(line string) bool { return hasAny(line, "export {", "exports", "export default", "export =", "export type {") }
+	exportsByName := func(line string) bool {
+		return hasAny(line, "export {", "exports", "export default", "export =", "export type {")
+	}
 	private := t.language == "go" && !startsUpper(name) ||
 		t.language == "typescript" && name != "" && !t.member && !hasWord(own, "export") && !slices.ContainsFunc(lines, exportsByName)
-	t.ownKind = len(t.accessors) > 0 || t.language != "java" && t.language != "csharp" && !private
+	t.byAccessor = len(t.accessors) > 0
+	t.byImport = t.language != "java" && t.language != "csharp" && !private
+	t.home = t.Path
+	if t.language == "go" {
+		t.home = s.goModule(t.Path)
+	} else if s.importers[t.Path] == nil {
+		s.importers[t.Path] = s.Graph.FileDependents(t.Path)
+	}
 	return t
 }
 

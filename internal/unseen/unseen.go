@@ -23,7 +23,7 @@ import (
 // A Tree is a work tree and what was indexed of it.
 type Tree struct {
 	Root      string
-	Paths     []string // all of its files
+	Paths     []string // all of its files, sorted
 	Generated []string // sorted
 	Graph     *graph.Graph
 	// Source returns the file of a symbol as the graph has it. If nil, that is on disk.
@@ -47,6 +47,7 @@ type search struct {
 	targets []*target
 	words   lang.Vocabulary // all the spellings of the targets
 
+	importers    map[string][]string // the dependents of the targets' files
 	packages     *golang.Packages
 	manifests    map[string]string          // see manifestText
 	vocabularies map[string]lang.Vocabulary // see vocabularyOf
@@ -57,6 +58,7 @@ type search struct {
 func Search(t Tree, symbols []graph.Symbol) []Caller {
 	s := &search{
 		Tree: t, disk: graph.SourcesOf(t.Root, nil, ""), words: lang.Vocabulary{},
+		importers: map[string][]string{},
 		manifests: map[string]string{}, users: map[string]map[string]bool{}, vocabularies: map[string]lang.Vocabulary{},
 	}
 	s.addTargets(symbols)
@@ -93,16 +95,16 @@ func Summary(callers []Caller) (clauses []string) {
 
 // mentioning returns, by path, the files that could call a target and hold one of the words.
 func (s *search) mentioning() (files []*file) {
-	var kinds []*target
+	var audiences []audience
 	for _, t := range s.targets {
-		if !slices.ContainsFunc(kinds, func(other *target) bool { return other.audience == t.audience }) {
-			kinds = append(kinds, t)
+		if !slices.Contains(audiences, t.audience) {
+			audiences = append(audiences, t.audience)
 		}
 	}
 	var mu sync.Mutex
 	lang.Each(len(s.Paths), func(i int) {
 		f := s.describe(s.Paths[i])
-		if !slices.ContainsFunc(kinds, func(t *target) bool { return t.audience.takesIn(f) }) || graph.Installed(f.path) {
+		if !slices.ContainsFunc(audiences, func(a audience) bool { return s.reaches(a, f) }) || graph.Installed(f.path) {
 			return
 		}
 		src, _ := s.disk.Read(f.path) // what cannot be read is counted as not read, or is a gap
@@ -127,7 +129,7 @@ func (s *search) describe(path string) *file {
 }
 
 func (s *search) callerIn(f *file, t *target) (Caller, bool) {
-	if !t.audience.takesIn(f) {
+	if !s.reaches(t.audience, f) {
 		return Caller{}, false
 	}
 	places := f.uses(t, slices.Concat(t.names, t.accessors))
