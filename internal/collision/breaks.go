@@ -54,8 +54,6 @@ func (m meeting) brokenHere(ctx context.Context, open func() (graph.Tree, error)
 type mergedFile struct {
 	*change.File
 	own *edit // what we have done to it, if anything
-	// rival is their edit, if it conflicts with ours. A symbol that both change is then a mix that nobody wrote.
-	rival *edit
 }
 
 // merged returns every file that either side changes, by its path in the result.
@@ -84,11 +82,7 @@ func (m meeting) merged() (map[string]mergedFile, error) {
 			files[p.origin] = mergedFile{File: &change.File{Path: p.origin, Before: p.mine.After}}
 			f = &change.File{Path: p.theirs.Path, After: f.After}
 		}
-		merged := mergedFile{File: f, own: p.mine}
-		if len(result.Conflicts) > 0 {
-			merged.rival = p.theirs
-		}
-		files[f.Path] = merged
+		files[f.Path] = mergedFile{File: f, own: p.mine}
 	}
 	return files, nil
 }
@@ -112,10 +106,5 @@ func (f mergedFile) ownLine(merged int) (line int, ours bool) {
 	result, _ := textOf(f.After)
 	line, inOurs := change.Align(after, result).Origin(merged)
 	_, old := change.Align(before, after).Origin(line)
-	if f.rival != nil {
-		if _, mixed := touchOf(f.rival, f.own.SymbolAt(line)); mixed {
-			return line, false
-		}
-	}
 	return line, inOurs && !old
 }

@@ -125,12 +125,14 @@ func TestBreakInAFileThatBothChange(t *testing.T) {
 	b.expect("break a shop/price.go:20 Price", "conflict a shop/price.go:20 Twice")
 }
 
-func TestHalfMergedSymbolIsAConflictAndNoBreak(t *testing.T) {
+func TestBreakWithinASymbolThatConflicts(t *testing.T) {
 	a, b := begin(t, nil)
 	a.replace("shop/price.go", "Price(n int)", "Price(n, tax int)")
-	a.replace("shop/price.go", "n * base", "n*base + tax")
-	b.replace("shop/price.go", "n * base", "base + Price(n-1)")
-	b.expect("conflict a shop/price.go:8 Price", "same-symbol a shop/price.go:3 Price")
+	b.replace("shop/price.go", "Price(n int)", "Price()")
+	b.replace("shop/price.go", "n * base", "base")
+	b.replace("shop/price.go", "println(2)", "println(Price(), Tax())")
+	a.replace("shop/price.go", "Tax() int", "Tax(n int) int")
+	b.expect("break a shop/price.go:6 Tax", "conflict a shop/price.go:3 Price", "same-symbol a shop/price.go:3 Price")
 }
 
 func TestConflictOverASymbolHidesNoBreakElsewhere(t *testing.T) {
@@ -275,6 +277,18 @@ func TestWhatTheTargetGainedIsNobodysWork(t *testing.T) {
 	a.Git("fetch", "-q")
 	later := a.sibling("later", "origin/main")
 	later.replace("shop/price.go", "return 20", "return 21")
+	a.expect()
+	later.expect()
+}
+
+func TestBuildingOnWhatHasLandedIsNoCollision(t *testing.T) {
+	a, _ := begin(t, nil)
+	raised := strings.Replace(price, "250", "275", 1)
+	a.Write("shop/price.go", raised+"\nfunc Half() {}\n")
+	a.team.Push(files{"shop/price.go": raised})
+	a.Git("fetch", "-q")
+	later := a.sibling("later", "origin/main")
+	later.replace("shop/price.go", "275", "300")
 	a.expect()
 	later.expect()
 }
