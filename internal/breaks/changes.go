@@ -129,8 +129,8 @@ func (c *changes) altered(names []string, near lang.Symbol) (lang.Symbol, bool) 
 	return lang.Symbol{}, false
 }
 
-// looksRenamed reports whether a symbol's file gains a sibling of it.
-func (c *changes) looksRenamed(s lang.Symbol) bool {
+// gainsSibling reports whether a symbol's file gains a sibling of it.
+func (c *changes) gainsSibling(s lang.Symbol) bool {
 	return slices.ContainsFunc(c.touches(), func(t touch) bool {
 		return t.how == change.Addition && t.Path == s.Path && ownerOf(t.Name) == ownerOf(s.Name)
 	})

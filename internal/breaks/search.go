@@ -199,7 +199,7 @@ func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol
 	_, edited := s.changes.edits[p.path]
 	lostImport := site.Unbound && edited // or a local name
 	switch {
-	case site.Confidence == lang.Potential && sameLine && gone && s.changes.looksRenamed(was.Target):
+	case site.Confidence == lang.Potential && sameLine && gone && s.looksRenamed(was.Target):
 		return was.Target, broken
 	case site.Confidence == lang.Potential:
 	case lostImport && sameLine && !gone:
@@ -217,6 +217,14 @@ func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol
 		return was.Target, doubtful
 	}
 	return lang.Symbol{}, unexplained
+}
+
+// looksRenamed reports whether a symbol's file gains a sibling of it, and does not
+// serve the old name from a string, as Python's __getattr__ can.
+func (s *search) looksRenamed(gone lang.Symbol) bool {
+	name := gone.Name[strings.LastIndexByte(gone.Name, '.')+1:]
+	source := string(s.Read(graph.Result, gone.Path))
+	return s.changes.gainsSibling(gone) && !strings.Contains(source, `"`+name+`"`) && !strings.Contains(source, "'"+name+"'")
 }
 
 // judgeMisfit takes a call, a type or a literal that does not fit, and returns the cause.

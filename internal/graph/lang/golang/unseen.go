@@ -47,6 +47,10 @@ func (in inspector) walk(root ast.Node, results *types.Tuple) {
 			for _, value := range n.Values {
 				in.checkValue(value, in.info.TypeOf(n.Type))
 			}
+		case *ast.CompositeLit:
+			for _, element := range n.Elts {
+				in.checkElement(element, in.info.TypeOf(n))
+			}
 		case *ast.KeyValueExpr:
 			if field, ok := in.info.Uses[typeName(n.Key)].(*types.Var); ok && field.IsField() {
 				in.checkValue(n.Value, field.Type())
@@ -75,6 +79,9 @@ func (in inspector) checkCall(call *ast.CallExpr) {
 		for i, arg := range call.Args[:fixed] {
 			in.checkValue(arg, signature.Params().At(i).Type())
 			in.checkArgument(arg, signature.Params().At(i).Type(), name.Name)
+		}
+		for _, arg := range call.Args[fixed:] {
+			in.checkElement(arg, signature.Params().At(fixed).Type())
 		}
 	}
 }
@@ -119,6 +126,7 @@ func (in inspector) checkValue(value ast.Expr, as types.Type) {
 	if given == nil || as == nil || in.info.Types[value].IsNil() {
 		return
 	}
+	in.checkFunction(value, given, as)
 	wanted, ok := as.Underlying().(*types.Interface)
 	if _, isParam := as.(*types.TypeParam); !ok || isParam {
 		return
@@ -135,6 +143,30 @@ func (in inspector) checkValue(value ast.Expr, as types.Type) {
 		if problem != "" && !in.hasFault(value.Pos()) {
 			in.addUnmet(value.Pos(), fmt.Sprintf("%s does not implement %s (%s %s)", in.show(given), in.show(as), problem, method.Name()))
 		}
+	}
+}
+
+// checkElement is checkValue for what goes into a slice, an array or a map.
+func (in inspector) checkElement(element ast.Expr, container types.Type) {
+	if pair, ok := element.(*ast.KeyValueExpr); ok {
+		element = pair.Value
+	}
+	if container == nil {
+		return
+	}
+	switch container := container.Underlying().(type) {
+	case *types.Slice, *types.Array, *types.Map:
+		in.checkValue(element, container.(interface{ Elem() types.Type }).Elem())
+	}
+}
+
+// checkFunction compares a function with the function type that it is used as, by number alone.
+func (in inspector) checkFunction(value ast.Expr, given, as types.Type) {
+	own, isFunc := given.Underlying().(*types.Signature)
+	wanted, wantsFunc := as.Underlying().(*types.Signature)
+	if isFunc && wantsFunc && (own.Params().Len() != wanted.Params().Len() || own.Results().Len() != wanted.Results().Len()) {
+		fault := types.ExprString(value) + " has other parameters or results than its use needs"
+		in.addOnce(value.Pos(), lang.Site{Demand: lang.Fits, Fault: fault, Nearby: identifier().FindAllString(in.show(as), -1)})
 	}
 }
 

@@ -50,7 +50,7 @@ func (l *layout) resolve(from, spec string) string {
 		return l.find([]string{path.Join(dir, strings.Repeat("../", up))}, relative)
 	}
 	switch name {
-	case "typing", "typing_extensions", "collections", "collections.abc", "contextlib", "contextvars", "copy", "dataclasses":
+	case "typing", "typing_extensions", "collections", "collections.abc", "contextlib", "contextvars", "copy", "dataclasses", "abc", "enum":
 		return script.PreludePath
 	}
 	top, _, _ := strings.Cut(name, ".")

@@ -25,6 +25,7 @@ class dict[K, V]:
 class Iterator[T]:
 	__item__: T
 	def __enter__(self) -> T: ... # as a generator is, under @contextmanager
+class Exception: ...
 class ContextVar[T]:
 	def get(self) -> T: ...
 def next[T](items: list[T]) -> T: ...
@@ -35,13 +36,14 @@ List = set = Set = frozenset = FrozenSet = tuple = deque = Deque = sorted = reve
 Sequence = MutableSequence = Iterable = AsyncIterable = Collection = AbstractSet = list
 Dict = Mapping = MutableMapping = defaultdict = DefaultDict = OrderedDict = dict
 AsyncIterator = Generator = AsyncGenerator = ContextManager = AsyncContextManager = AbstractContextManager = Iterator
+ABC = Enum = IntEnum = BaseException = KeyError = RuntimeError = TypeError = ValueError = Exception
 deepcopy = replace = copy
 min = max = next
 `
 
 // commonMembers are methods of the built-in types and the standard library.
 const commonMembers = `
-accept acquire add append cancel capitalize clear close commit compile connect copy count cursor date debug decode
+accept acquire add add_note append args cancel capitalize clear close commit compile connect copy count cursor date debug decode
 difference discard done dump dumps encode endswith error exception execute exists extend fileno filter find findall
 flush format get getvalue group groups index info insert intersection is_dir is_file isoformat items join json keys load
 loads log lower lstrip match mkdir name now open parse partition pop popitem put read readline readlines recv release

@@ -26,7 +26,8 @@ starts_with store swap to_string to_vec trim truncate try_recv wait wake wake_by
 
 const traits = `AsMut.as_mut AsRef.as_ref Borrow.borrow Clone.clone Debug.fmt Default.default Display.fmt Drop.drop
 From.from FromIterator.from_iter FromStr.from_str Hash.hash Index.index Into.into IntoIterator.into_iter Iterator.next
-Ord.cmp PartialEq.eq PartialOrd.partial_cmp TryFrom.try_from Copy. Eq. Error. Send. Sync.`
+Ord.cmp PartialEq.eq PartialOrd.partial_cmp TryFrom.try_from
+Add.add Sub.sub Mul.mul Div.div Neg.neg Not.not Extend.extend IndexMut.index_mut Copy. Eq. Error. Send. Sync.`
 
 // New returns the language.
 func New() lang.Language {

@@ -212,7 +212,7 @@ func (c *checker) absentMember(e *Expr, name string, depth int) (lang.Site, bool
 				s.Involves = append(s.Involves, c.symbol(holder.expr).Name+"."+name)
 			}
 			s.Fault = cmp.Or(c.symbol(t.expr).Name, "its type") + " has no member " + name
-			if !closed {
+			if !closed && c.mayInherit(line, name) {
 				s.Confidence = lang.Potential
 			}
 		default:
@@ -261,8 +261,19 @@ const dynamicMember = "__getattr__"
 // ancestry returns t and its ancestors, and whether all their members are in sight.
 func (c *checker) ancestry(t thing) (line []thing, closed bool) {
 	line = c.lineage(nil, t, 0)
-	return line, !slices.ContainsFunc(line, func(holder thing) bool {
-		unknown := func(p *Expr) bool { return p.is(Base) && len(c.eval(p.first(), holder.env)) == 0 }
-		return !isOurs(holder.expr) || slices.ContainsFunc(holder.expr.Args, unknown) || entriesNamed(holder.expr, dynamicMember) != nil
+	return line, !slices.ContainsFunc(line, func(holder thing) bool { return !isOurs(holder.expr) || c.isOpen(holder) })
+}
+
+// isOpen reports whether a class or an object makes up members, or has a base that is not known.
+func (c *checker) isOpen(holder thing) bool {
+	unknown := func(p *Expr) bool { return p.is(Base) && len(c.eval(p.first(), holder.env)) == 0 }
+	return slices.ContainsFunc(holder.expr.Args, unknown) || entriesNamed(holder.expr, dynamicMember) != nil
+}
+
+// mayInherit reports whether a member may come from an ancestor that is out of sight.
+// The built-in types have only the platform's names.
+func (c *checker) mayInherit(line []thing, name string) bool {
+	return c.common[name] || strings.HasPrefix(name, "__") || slices.ContainsFunc(line, func(holder thing) bool {
+		return holder.expr.file == nil || c.isOpen(holder)
 	})
 }

@@ -82,7 +82,7 @@ func (c *checker) override(s site) (lang.Site, bool) {
 	other, otherSigned := inherited[0].expr.signature()
 	result := lang.Site{Demand: lang.Meets, Target: c.symbol(inherited[0].expr), Confidence: lang.Likely}
 	if !signature.canReplace(other, c.SpareArguments) {
-		result.Fault = cmp.Or(c.symbol(own[0].expr).Name, s.at.Text) + " does not take the arguments that " + result.Target.Name + " does"
+		result.Fault = cmp.Or(c.symbol(own[0].expr).Name, s.at.Text) + " does not take the arguments that " + cmp.Or(result.Target.Name, "its type") + " does"
 		result.Involves = []string{result.Target.Name, c.symbol(own[0].expr).Name}
 	}
 	return result, signed && otherSigned
@@ -91,6 +91,9 @@ func (c *checker) override(s site) (lang.Site, bool) {
 // conformance checks that a value has what one of the types that it may be used as requires.
 func (c *checker) conformance(s site) (lang.Site, bool) {
 	values := c.eval(s.subject, nil)
+	if len(values) == 1 && values[0].expr.Op == Func && c.SpareArguments {
+		return c.override(s)
+	}
 	if len(values) != 1 || values[0].static || values[0].expr.Op != Class && values[0].expr.Op != Object {
 		return lang.Site{}, false
 	}
@@ -104,6 +107,9 @@ func (c *checker) conformance(s site) (lang.Site, bool) {
 	}
 	for _, wanted := range c.eval(s.wanted, nil) {
 		holder, name := c.firstMissing(line, wanted, s.kind == classSite, 0)
+		if holder == nil && s.at.Text != Literal { // the parts of a literal in place have sites of their own
+			holder, name = c.missingWithin(values[0], wanted, 0)
+		}
 		if holder == nil {
 			return lang.Site{Demand: lang.Meets, Target: c.symbol(wanted.expr)}, isOurs(wanted.expr)
 		}
@@ -148,6 +154,44 @@ func (c *checker) firstMissing(line []thing, wanted thing, concrete bool, depth 
 		}
 	}
 	return nil, ""
+}
+
+// missingWithin is firstMissing for the objects that an object or an array holds.
+func (c *checker) missingWithin(given, wanted thing, depth int) (holder *Expr, name string) {
+	const maxNesting = 8
+	if given.expr.Op != Object && isOurs(given.expr) || depth > maxNesting {
+		return nil, ""
+	}
+	for _, p := range given.expr.Args {
+		if !p.is(Field) || !isOurs(given.expr) && p.Name != Item {
+			continue
+		}
+		if inner := c.valueOf(c.member(given, p.Name)); len(inner) == 1 {
+			holder, name = c.missingForAll(inner[0], c.valueOf(c.member(wanted, p.Name)), depth+1)
+		}
+		if holder != nil {
+			break
+		}
+	}
+	return holder, name
+}
+
+// missingForAll returns what a value lacks, if it meets none of some types.
+func (c *checker) missingForAll(given thing, types value, depth int) (holder *Expr, name string) {
+	line, closed := c.ancestry(given)
+	for _, wanted := range types {
+		holder = nil
+		if closed && given.expr.Op == Object {
+			holder, name = c.firstMissing(line, wanted, false, 0)
+		}
+		if holder == nil {
+			holder, name = c.missingWithin(given, wanted, depth)
+		}
+		if holder == nil {
+			break
+		}
+	}
+	return holder, name
 }
 
 func supplies(line []thing, name string, concrete bool) bool {

@@ -12,6 +12,9 @@ type site struct {
 	args            []Argument
 }
 
+// Literal is the Text of the [Place] of an object literal.
+const Literal = "{}"
+
 type siteKind uint8
 
 const (

@@ -123,7 +123,7 @@ func (t *translator) demandLiteral(n syntax.Node, object, want *expr) {
 			}
 		case "pair", "object", "array", "parenthesized_expression", "ternary_expression", "binary_expression":
 		default:
-			t.Passes(object, want, script.Place{Line: t.place(n).Line, Text: "{}"})
+			t.Passes(object, want, script.Place{Line: t.place(n).Line, Text: script.Literal})
 			return
 		}
 	}

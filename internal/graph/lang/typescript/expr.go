@@ -296,6 +296,9 @@ func (t *translator) object(n syntax.Node, want *expr, hold func(*expr) *expr) *
 		} else {
 			value = t.walk(init, wanted)
 		}
+		if !t.javaScript {
+			t.Overrides(value, wanted, t.place(key))
+		}
 		if t.declared[key] != nil {
 			value = t.named(key, value)
 		} else {

@@ -27,6 +27,7 @@ class Map<K, V> {
 	forEach(f: (value: V, key: K) => void): void
 }
 class Set<T> { constructor(items: T[]); __item__: T; values(): T[]; forEach(f: Visit<T>): void }
+class Error {}
 class WeakRef<T> { constructor(target: T); deref(): T }
 interface Record<K, V> { [key: string]: V }
 declare const Array: { from<T>(items: T[]): T[] }
@@ -54,7 +55,7 @@ namespace __svelte {
 }
 export {
 	__vue, __svelte, defineProps, defineModel, withDefaults, $state, $derived,
-	Array, Array as ReadonlyArray, Array as Iterable, Array as IterableIterator, Array as Generator,
+	Error, Array, Array as ReadonlyArray, Array as Iterable, Array as IterableIterator, Array as Generator,
 	Array as AsyncIterable, Array as AsyncIterableIterator, Array as AsyncGenerator,
 	Promise, Promise as PromiseLike, Map, Map as ReadonlyMap, Map as WeakMap, Set, Set as ReadonlySet, WeakRef, Record, Object,
 }
