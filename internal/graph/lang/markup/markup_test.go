@@ -41,6 +41,7 @@ func TestGapsNameTheirCause(t *testing.T) {
 		{"a.vue", `<script lang="coffee"></script>`, `a script is in "coffee" at line 1`},
 		{"a.vue", `<template lang="pug">a</template>`, `the template is in "pug", which is not read`},
 		{"a.svelte", "{#if a}\n{/each}", "{/each} closes no block at line 2"},
+		{"a.svelte", "\xff\xfe<\x00a\x00>\x00", "text that is not UTF-8 starts at line 1"},
 		{"a.svelte", "<!-- a", "a comment is not closed at line 1"},
 		{"a.svelte", strings.Repeat("<a>", 1000), "markup is nested too deeply at line 1"},
 		{"a.astro", "---\nconst a", "the frontmatter is not closed at line 1"},

@@ -58,6 +58,9 @@ func newReader(framework Framework, src string) *reader {
 
 func (r *reader) readFile() {
 	r.write(";(function(){")
+	if strings.Contains(r.src[:min(len(r.src), 4)], "\x00") {
+		r.fail(0, "text that is not UTF-8 starts")
+	}
 	if r.Framework == Astro {
 		r.frontmatter()
 	}
