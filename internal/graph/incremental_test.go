@@ -331,6 +331,33 @@ func TestAnAdditionLinksOnlyWhatItConcerns(t *testing.T) {
 	}
 }
 
+// Nothing in the page names the files that these steps write.
+func TestWhatAFrameworkProvidesIsKeptUpToDate(t *testing.T) {
+	if slices.Contains(Off(), "typescript") {
+		t.Skip("this build reads no TypeScript")
+	}
+	w := newTree(t, files{
+		"nuxt.config.ts": "", "vite.config.ts": "export default { resolve: { alias: { '=': './old' } } }", "lib/a.ts": "export const a = 1",
+		"page.vue":      "<script setup>import { a } from '=/a'</script><template><BaseCard /><XButton /><Loose />{{ format() }}</template>",
+		"utils/text.ts": "", "Button.vue": "", "main.ts": "import Button from './Button.vue'",
+	})
+	last := w.update()
+	for _, step := range [][2]string{
+		{"components/base/Card.vue", ""},
+		{"elsewhere/Loose.vue", ""},
+		{"utils/text.ts", "export function format() {}"},
+		{"main.ts", "import Button from './Button.vue'\napp.component('XButton', Button)"},
+		{"vite.config.ts", "export default { resolve: { alias: { '=': './lib' } } }"},
+	} {
+		w.write(step[0], step[1])
+		r := w.update()
+		if r.Edges <= last.Edges {
+			t.Errorf("%s: the edges went from %d to %d", step[0], last.Edges, r.Edges)
+		}
+		last = r
+	}
+}
+
 func TestANewWorkTreeStartsFromASibling(t *testing.T) {
 	first := newTree(t, small())
 	first.update()
