@@ -13,14 +13,24 @@ import (
 	"github.com/byleave/byleave/internal/text"
 )
 
+const noCode = "no blast radius: it holds no code whose references byleave reads"
+
+func unknownRadius(err error) string { return "blast radius unknown: " + text.Line(err.Error()) }
+
 // radiusOfScope says what depends on the code in a scope, in her own work tree.
 func radiusOfScope(c *checkout.Checkout, items []scope.Item) string {
 	paths, err := c.Repo.WorkFiles()
+	if err != nil {
+		return unknownRadius(err)
+	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		language, _ := graph.LanguageOf(path)
 		return language == "" || !slices.ContainsFunc(items, func(it scope.Item) bool { return it.Reaches(path) })
 	})
-	return radius(c, err, len(paths) > 0, func(g *graph.Graph) (roots []graph.Symbol) {
+	if len(paths) == 0 {
+		return noCode
+	}
+	return radius(c, func(g *graph.Graph) (roots []graph.Symbol) {
 		for _, path := range paths {
 			roots = append(roots, slices.DeleteFunc(g.File(path), func(s graph.Symbol) bool {
 				return !slices.ContainsFunc(items, func(it scope.Item) bool {
@@ -35,16 +45,21 @@ func radiusOfScope(c *checkout.Checkout, items []scope.Item) string {
 // radiusOfChange says what depends on the symbols that some files' changes touch.
 func radiusOfChange(c *checkout.Checkout, files []*change.File) string {
 	var touched []scope.Item
+	nothing := noCode
 	for _, f := range files {
 		if language, _ := graph.LanguageOf(f.Path); language == "" {
 			continue
 		}
+		nothing = "no blast radius: it changes no declaration"
 		touches, _ := f.Touched() // the diff shows what cannot be parsed
 		for _, t := range touches {
 			touched = append(touched, scope.Item{Path: f.Path, Symbol: t.Name})
 		}
 	}
-	return radius(c, nil, len(touched) > 0, func(g *graph.Graph) (roots []graph.Symbol) {
+	if len(touched) == 0 {
+		return nothing
+	}
+	return radius(c, func(g *graph.Graph) (roots []graph.Symbol) {
 		for _, it := range touched {
 			roots = append(roots, g.Lookup(it.Path, it.Symbol)...)
 		}
@@ -52,20 +67,14 @@ func radiusOfChange(c *checkout.Checkout, files []*change.File) string {
 	})
 }
 
-func radius(c *checkout.Checkout, err error, anyCode bool, roots func(*graph.Graph) []graph.Symbol) string {
-	if err == nil && !anyCode {
-		return "no blast radius: it holds no code that byleave reads"
-	}
-	var g *graph.Graph
-	if err == nil {
-		g, _, err = c.WorkGraph()
-	}
-	var reach query.Reach
-	if err == nil {
-		reach, err = query.ReachOf(c, roots(g))
-	}
+func radius(c *checkout.Checkout, roots func(*graph.Graph) []graph.Symbol) string {
+	g, _, err := c.WorkGraph()
 	if err != nil {
-		return "blast radius unknown: " + text.Line(err.Error())
+		return unknownRadius(err)
+	}
+	reach, err := query.ReachOf(c, roots(g))
+	if err != nil {
+		return unknownRadius(err)
 	}
 	lines := []string{fmt.Sprintf("blast radius of %s, %s risk", text.Count(reach.Total, "dependent"), reach.Risk)}
 	if reach.LowerBound != "" {

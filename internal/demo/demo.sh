@@ -42,6 +42,9 @@ edit() {
 	case $answer in *'"deny"'*) ;; *) sed "s|$3|$4|" "$DEMO/agent/$2" >"$DEMO/out" && cat "$DEMO/out" >"$DEMO/agent/$2" ;; esac
 }
 
+# pool SIZE writes the protected file.
+pool() { printf 'resource "aws_db_proxy" "main" {\n  pool_size = %s\n}\n' "$1" >infra/db.tf; }
+
 # clone WHO [FLAG...]
 clone() {
 	who=$1
@@ -63,7 +66,8 @@ clone ana
 cd "$DEMO/ana"
 git config user.signingkey ana@example.com
 mkdir infra shop src
-echo 'pool_size = 10' >infra/db.tf
+pool 10
+printf 'resource "aws_ecs_service" "api" {\n  database = aws_db_proxy.main.endpoint\n}\n' >infra/api.tf
 echo 'export const port = Number(process.env.PORT)' >src/config.ts
 echo 'Open on weekdays.' >NOTES.md
 printf 'module example.com/shop\n\ngo 1.22\n' >go.mod
@@ -101,7 +105,7 @@ cd "$DEMO/agent"
 git switch -qc raise-pool
 edit 'blocked on purpose' infra/db.tf 10 50
 expect 0 pending agent byleave declare infra/db.tf --reason 'raise pool size'
-expect 0 'Signed grant' ana byleave grant --yes
+expect 0 aws_ecs_service.api ana byleave grant --yes
 grant=$(sed -n 's/^Signed grant \([0-9a-f]*\).*/\1/p' "$DEMO/out")
 expect 0 granted agent byleave declare infra/db.tf --reason 'raise pool size' --wait 90s
 edit '' infra/db.tf 10 50
@@ -129,7 +133,7 @@ quietly ssh-keygen -t ed25519 -N '' -f "$DEMO/agent-key"
 git config gpg.format ssh
 git config user.signingkey "$DEMO/agent-key"
 quietly byleave key add agent
-echo 'pool_size = 9999' >infra/db.tf
+pool 9999
 git add -A && git commit -qm 'Help myself' && git push -q origin self-serve
 git update-ref refs/remotes/origin/main HEAD # its own clone now believes the key
 quietly byleave grant --scope infra/ --branch self-serve --yes --offline
@@ -188,7 +192,7 @@ printf %s "$answer" | grep -q 'that you wrote' || fail 'expected the hook to tel
 
 scene "An emergency goes past the check, and stays in the inbox until Ana ratifies it"
 cd "$DEMO/ci"
-echo 'pool_size = 80' >infra/db.tf
+pool 80
 git commit -qam 'Stop the outage' && git push -q origin main
 expect 0 'landed' ana byleave inbox
 expect 0 'ratifies' ana byleave grant --landed "$(git rev-parse HEAD)" --yes
