@@ -27,11 +27,18 @@ func (r *Repo) CommitSignature(id refs.ID) (signature, payload string, err error
 	headers, message, _ := strings.Cut(raw, "\n\n")
 	var signed, armor strings.Builder
 	var header string
+	inParents := true
 	for line := range strings.Lines(headers + "\n") {
 		name, value, _ := strings.Cut(line, " ")
 		if name != "" { // a line that starts with a space goes on with the last header
 			header = name
 		}
+		// Git stops reading parents at any other header, so a signature that is moved
+		// among them would make a signed merge look like one commit's own work.
+		if name == "parent" && !inParents {
+			return "", "", nil
+		}
+		inParents = inParents && (name == "tree" || name == "parent")
 		if header == own {
 			armor.WriteString(value)
 		} else if header != sha1Header && header != sha256Header {

@@ -33,3 +33,30 @@ func TestSSHKeygenAcceptsACommitsSignatureAndPayload(t *testing.T) {
 		}
 	}
 }
+
+func TestASignatureThatHidesAParentIsNone(t *testing.T) {
+	box := sandbox.New(t)
+	dir := filepath.Join(box.Home, "repo")
+	box.Git("", "init", "-q", "--object-format=sha1", dir)
+	box.Git(dir, "commit", "-q", "--allow-empty", "-m", "First")
+	repo, err := git.Open(t.Context(), dir, refs.Options{Env: box.Env})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+	tree := "tree " + box.Git(dir, "rev-parse", "HEAD^{tree}") + "\n"
+	parent := "parent " + box.Git(dir, "rev-parse", "HEAD") + "\n"
+	const people = "author a <a> 1 +0000\ncommitter a <a> 1 +0000\n"
+	const own, other = "gpgsig armor\n", "gpgsig-sha256 armor\n"
+	for headers, want := range map[string]string{
+		parent + parent + people + own:         "armor\n",
+		parent + own + parent + people:         "",
+		parent + other + parent + people + own: "",
+	} {
+		box.Write(dir, "commit", tree+headers+"\nMerge\n")
+		id := box.Git(dir, "hash-object", "-t", "commit", "-w", "--literally", "commit")
+		if got, _, err := repo.CommitSignature(refs.ID(id)); got != want || err != nil {
+			t.Errorf("got %q, %v for:\n%s", got, err, headers)
+		}
+	}
+}
