@@ -31,7 +31,9 @@ func TestTouchedKeys(t *testing.T) {
 		{"repeated parent", "a.json", `{"a": {"b": 1}«¦, "\u0061": {}»}`, "a signature, a.b context"},
 		{"other repeat", "a.json", `{"a": {«"b": 1¦»}, "a": {«¦"b": 1»}}`, "a body, a.b context"},
 		{"dotted is not nested", "a.json", `{«"a.b": 1¦"a": {"b": 1}»}`, `"a.b" deletion, a addition, a.b addition`},
-		{"behind a carriage return", "a.json", "{\"a\": 1 // c«¦\r, \"b\": 2»\n}", "b addition"},
+		{"behind a carriage return", "a.json", "{\"a\": 1 // c«¦\r, \"b\": 2»\n}", "a unparsed"},
+		{"carriage returns alone", "a.json", "{\"a\": 1 // c\r«¦, \"b\": 2\r»}", "b addition"},
+		{"a comment that ends in two places", "a.json", "{\"a\": 1«¦, //\r/*\n\"a\": 2 //*/»\n}", "a unparsed"},
 		{"behind a line separator", "a.json", "{\"a\": 1 // c«¦\u2028, \"a\": 2»\n}", "a unparsed"},
 		{"broken", "a.json", `{"a": 1«}¦»`, "a unparsed"},
 
@@ -53,7 +55,7 @@ func TestTouchedKeys(t *testing.T) {
 		{"second document", "a.yml", "a: 1\n---\na: «2¦3»\n", "a body"},
 		{"document in front", "a.yml", "«¦b: 1\n---\n»a: 1\n", "a context, b addition"},
 		{"version", "a.yml", "%YAML 1.«1¦2»\n---\na: no\n", "a context"},
-		{"rare line break", "a.yml", "# c«\n¦\u2028»a: 1\n", "a context"},
+		{"rare line break", "a.yml", "# c«\n¦\u2028»a: 1\n", "a unparsed"},
 		{"encoded key", "a.yml", "a: 1\n«¦!!binary YQ==: 2\n»", "a unparsed"},
 		{"cycle", "a.yml", "a: «1¦&a [*a]»\n", "a unparsed"},
 
@@ -92,6 +94,12 @@ func TestTouchedKeys(t *testing.T) {
 	}
 }
 
+func TestReadersDifferOnASecondByteOrderMark(t *testing.T) {
+	if !editOf("a.yml", "\uFEFF«¦\uFEFF»a: 1\n").Unreadable() {
+		t.Error("the file counts as read")
+	}
+}
+
 func TestConfinedToKeys(t *testing.T) {
 	for _, c := range []struct {
 		path, text string
@@ -105,6 +113,8 @@ func TestConfinedToKeys(t *testing.T) {
 		{"a.yml", "a:\n  b: «1¦2»\n«¦# c\n»z: 1\n", false},
 		{"a.yml", "a:\n  b: &b «1¦2»\nz: *b\n", false},
 		{"a.yml", "a:\n  b: «1¦2»\n---\n- c«¦ »d\n", false},
+		{"a.yml", "- run: rm -r /«¦ »tmp\n", false},
+		{"a.json", `[«1, 23¦12, 3»]`, false},
 		{"a.toml", "[a]\nx = 1\n«¦b = [\n 1,\n] # why\n»[z]\n", true},
 		{"a.toml", "[a]\nx = 1\n[z]\n«¦\n# why\n[a.b]\nc = { d = 1 }\n»", true},
 		{"a.toml", "[a]\nb = «1¦2»\nx = 1«¦ # c»\n", false},

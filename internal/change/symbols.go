@@ -79,7 +79,9 @@ func (s *side) parse(path string, state State) (err error) {
 	}()
 	if state.Mode.IsFile() {
 		s.Outline, err = graph.Outline(path, []byte(s.source))
-		s.Broken = s.Broken || slices.ContainsFunc(s.Unread, maybeWide)
+		// The file's own byte order mark is gone. To most readers a second is part of the first key.
+		secondMark := lang.HasKeys(path) && strings.HasPrefix(s.source, "\uFEFF")
+		s.Broken = s.Broken || secondMark || slices.ContainsFunc(s.Unread, maybeWide)
 	}
 	return err
 }
@@ -249,6 +251,10 @@ func (f *File) Confined(allowed func(Symbol) bool) (bool, error) {
 	if err != nil || o.after.Broken {
 		return false, err
 	}
+	// Layout is free only beside such a symbol. In a file that is one list, it may be all the meaning.
+	if !o.before.has(allowed) && !o.after.has(allowed) {
+		return false, nil
+	}
 	// A span may hold more than its own symbol, as in "var a, b = f()", or give
 	// another its value. What a function assigns to is its own business, though.
 	touches, err := f.Touched()
@@ -262,6 +268,10 @@ func (f *File) Confined(allowed func(Symbol) bool) (bool, error) {
 		rest = (*side).withoutKeys
 	}
 	return o.before.source != o.after.source && rest(&o.before, allowed) == rest(&o.after, allowed), err
+}
+
+func (s *side) has(accepted func(Symbol) bool) bool {
+	return slices.ContainsFunc(s.Shapes, func(shape lang.Shape) bool { return accepted(Symbol{Name: shape.Name, Kind: shape.Kind}) })
 }
 
 // without returns the source less some symbols and the blank lines around them.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,15 +20,30 @@ func (JSON) Outline(_ string, src []byte) lang.Outline {
 	if len(bytes.TrimSpace(src)) == 0 {
 		return lang.Outline{}
 	}
-	r := jsonReader{src: withLineFeeds(src)}
-	if lang.TooDeepJSON(r.src) {
+	text := withLineFeeds(src)
+	root, err := parseJSON(text)
+	if err != nil || !bytes.Equal(text, src) && readsOtherwise(src, root) {
 		return lang.Outline{Broken: true}
 	}
-	root, err := hujson.Parse(append(slices.Clip(r.src), '\n')) // which ends a last comment
+	return outline(lang.LinesOf(text), []*value{root}, "")
+}
+
+func parseJSON(src []byte) (*value, error) {
+	if lang.TooDeepJSON(src) {
+		return nil, errTooComplex
+	}
+	root, err := hujson.Parse(append(slices.Clip(src), '\n')) // which ends a last comment
 	if err != nil {
-		return lang.Outline{Broken: true}
+		return nil, err
 	}
-	return outline(lang.LinesOf(r.src), []*value{r.value(root)}, "")
+	return jsonReader{src: src}.value(root), nil
+}
+
+// readsOtherwise reports whether src has another value than root to the readers
+// whose comments go on past a lone carriage return.
+func readsOtherwise(src []byte, root *value) bool {
+	other, err := parseJSON(src)
+	return errors.Is(err, errTooComplex) || err == nil && other.whole() != root.whole()
 }
 
 type jsonReader struct{ src []byte }

@@ -1,10 +1,6 @@
 package config
 
-import (
-	"bytes"
-
-	"github.com/byleave/byleave/internal/graph/lang"
-)
+import "bytes"
 
 // withLineFeeds returns src with a line feed for each lone carriage return.
 func withLineFeeds(src []byte) []byte {
@@ -24,9 +20,4 @@ func withLineFeeds(src []byte) []byte {
 // comment, for some readers and not for others.
 func hasRareBreak(text []byte) bool {
 	return bytes.Contains(text, []byte("\u0085")) || bytes.Contains(text, []byte("\u2028")) || bytes.Contains(text, []byte("\u2029"))
-}
-
-// everyByte returns a context in which any change to the file touches every key.
-func everyByte(src []byte) string {
-	return lang.Digest(string(bytes.ReplaceAll(src, []byte("\r\n"), []byte("\n"))))
 }

@@ -20,7 +20,7 @@ type YAML struct{}
 // Outline implements [lang.Outliner].
 func (YAML) Outline(_ string, src []byte) lang.Outline {
 	src = withLineFeeds(src)
-	if !utf8.Valid(src) || hasLongTagPrefix(src) {
+	if !utf8.Valid(src) || hasRareBreak(src) || hasLongTagPrefix(src) {
 		return lang.Outline{Broken: true}
 	}
 	text, context := withoutVersions(src)
@@ -38,9 +38,6 @@ func (YAML) Outline(_ string, src []byte) lang.Outline {
 		if documents[i], err = r.value(root.Content[0], end, 0); err != nil {
 			return lang.Outline{Broken: true}
 		}
-	}
-	if hasRareBreak(src) {
-		context = everyByte(src)
 	}
 	return outline(r.lines, documents, context)
 }
