@@ -37,7 +37,9 @@ func (t *trial) stopsFile(e policy.Entry, f *change.File) (bool, error) {
 // grant under an entry.
 func (t *trial) stoppedTouches(e policy.Entry, f *change.File) ([]change.Touch, error) {
 	items := symbolsIn(e, f.Path)
-	touches, err := listedTouches(e, items, f)
+	// Where neither additions nor deletions are stopped, one of each could pass for no modification.
+	modifyOnly := slices.Equal(e.Changes, []policy.Change{policy.Modify})
+	touches, err := listedTouches(e, items, f, func(string) bool { return modifyOnly })
 	if len(touches) == 0 || len(e.Changes) == 0 {
 		return touches, err
 	}
@@ -45,18 +47,17 @@ func (t *trial) stoppedTouches(e policy.Entry, f *change.File) ([]change.Touch, 
 	if err != nil {
 		return nil, err
 	}
-	net := whole.byPath[f.Path]
-	netTouches, err := listedTouches(e, items, net)
+	moves, err := whole.moves(e, f.Path)
 	if err != nil {
 		return nil, err
 	}
-	moved, err := whole.moves(e, f.Path)
+	netTouches, err := listedTouches(e, items, whole.byPath[f.Path], func(name string) bool { return modifyOnly && moves.gone[name] })
 	if err != nil {
 		return nil, err
 	}
 	stopped := map[string]bool{}
 	for _, touch := range netTouches {
-		if !moved[symbolAt{path: f.Path, Symbol: touch.Symbol}] {
+		if !moves.moved[symbolAt{path: f.Path, Symbol: touch.Symbol}] {
 			stopped[touch.Name] = true
 		}
 	}
@@ -64,8 +65,8 @@ func (t *trial) stoppedTouches(e policy.Entry, f *change.File) ([]change.Touch, 
 }
 
 // listedTouches returns the touches to the symbols that items name which are of
-// a kind that the entry lists.
-func listedTouches(e policy.Entry, items []scope.Item, f *change.File) ([]change.Touch, error) {
+// a kind that the entry lists. So is an addition that replaces a symbol of its name.
+func listedTouches(e policy.Entry, items []scope.Item, f *change.File, replaces func(name string) bool) ([]change.Touch, error) {
 	touches, err := protectedTouches(items, f)
 	if len(touches) == 0 || len(e.Changes) == 0 || f.Unreadable() {
 		return touches, err
@@ -80,7 +81,7 @@ func listedTouches(e policy.Entry, items []scope.Item, f *change.File) ([]change
 		// Overloads are one symbol, so it is their number that tells.
 		gained := f.DeclarationsGained(touch.Symbol)
 		listed := touch.How == change.Unparsed || actsOnBlock(f.Path, touch) ||
-			gained > 0 && e.Stops(policy.Add) ||
+			gained > 0 && (e.Stops(policy.Add) || replaces(touch.Name)) ||
 			gained < 0 && e.Stops(policy.Delete) ||
 			slices.ContainsFunc(touch.Within, stays) && e.Stops(policy.Modify)
 		return !listed

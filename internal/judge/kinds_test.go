@@ -46,7 +46,15 @@ func TestKindsOfChange(t *testing.T) {
 		"a move": {files: files{goChange("a_test.go", "TestA TestB", "TestB"), changed("b_test.go", "", goFile("TestC TestA"))}, add: "b_test.go::TestC"},
 		"a move with an edit": {
 			files: files{goChange("a_test.go", "TestA", ""), goChange("b_test.go", "", "TestA:1")},
-			add:   "b_test.go::TestA", delete: "a_test.go::TestA",
+			add:   "b_test.go::TestA", modify: "b_test.go::TestA", delete: "a_test.go::TestA",
+		},
+		"a move to another spelling": {
+			files: files{changed("a_test.go", goFile("TestA"), ""), changed("a_Test.go", "", goFile("TestA"))},
+			add:   "a_Test.go::TestA", modify: "a_Test.go::TestA", delete: "a_test.go::TestA",
+		},
+		"a symbol of another kind": {
+			files: files{changed("one.go", "package p\n\nconst One = 1\n", "package p\n\nvar One = 2\n")},
+			add:   "one.go::One", modify: "one.go::One", delete: "one.go::One",
 		},
 		"a move to another folder": {
 			files: files{goChange("a_test.go", "TestA", ""), goChange("x/a_test.go", "", "TestA")},

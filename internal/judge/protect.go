@@ -73,7 +73,7 @@ func (t *trial) wholeFileEntries(f *change.File) (entries []policy.Entry, err er
 func (t *trial) standsIn(e policy.Entry, f *change.File) (bool, error) {
 	symbols := symbolsIn(e, f.Path)
 	if f.Before.IsLink() || f.After.IsLink() {
-		return holdsProtected(e, f.Path) || len(symbols) > 0 && f.After.IsLink(), nil
+		return holdsProtected(e, f.Path) || len(symbols) > 0, nil
 	}
 	// A name such as auth.go. is in no language, and is auth.go on Windows.
 	if lang.Of(f.Path) == "" && slices.ContainsFunc(symbols, func(it scope.Item) bool { return !it.Reaches(f.Path) }) {

@@ -72,6 +72,7 @@ func TestWhatCouldTakeAProtectedPlace(t *testing.T) {
 		"a symlink above a symbol":        {link("Pkg", refs.Symlink), true},
 		"a symlink that goes":             {&change.File{Path: "lib", Before: link("", refs.Symlink).After}, true},
 		"a symlink for a symbol's file":   {link("pkg/auth.go", refs.Symlink), true},
+		"a file for a symbol's symlink":   {&change.File{Path: "pkg/auth.go", Before: link("", refs.Symlink).After, After: change.Of(nil)}, true},
 		"a symlink, whatever the kind":    {link("migrations/2.rb", refs.Symlink), true},
 		"a submodule elsewhere":           {link("vendor/x", refs.Submodule), false},
 		"a file where a folder would be":  {changed("lib", "", "a"), false},

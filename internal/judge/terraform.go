@@ -15,7 +15,7 @@ import (
 // besideProtected reports whether the file at p shares a Terraform folder with a
 // protected symbol's.
 func besideProtected(it scope.Item, p string) bool {
-	if !lang.FolderWide(it.Path) || !lang.FolderWide(strings.TrimRight(p, ". ")) {
+	if !lang.FolderWide(it.Path) || !lang.FolderWide(scope.OnWindows(p)) {
 		return false
 	}
 	it.Path = path.Join(path.Dir(it.Path), "*")
@@ -24,7 +24,7 @@ func besideProtected(it scope.Item, p string) bool {
 
 // isOverride reports whether Terraform merges the file at p into its neighbours.
 func isOverride(p string) bool {
-	name := "_" + strings.ToLower(path.Base(p))
+	name := "_" + strings.ToLower(path.Base(scope.OnWindows(p)))
 	return strings.HasSuffix(name, "_override.tf") || strings.HasSuffix(name, "_override.tf.json")
 }
 

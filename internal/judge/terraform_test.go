@@ -24,6 +24,8 @@ func TestNoOtherTerraformFileActsOnAProtectedBlock(t *testing.T) {
 			{[]*change.File{changed("infra/override.tf", "", block)}, "infra/override.tf" + address},
 			{[]*change.File{changed("Infra/a_override.tf.json", "", `{"resource": {"aws_db_instance": {"main": {"count": 0}}}}`)}, "Infra/a_override.tf.json" + address},
 			{[]*change.File{changed("infra/override.tf.", "", block)}, "infra/override.tf."},
+			{[]*change.File{changed("infra/override.tf::$DATA", "", block)}, "infra/override.tf???DATA"},
+			{[]*change.File{changed(`infra\override.tf`, "", block)}, `infra\override.tf` + address},
 			{[]*change.File{changed("infra/net.tf", other, other+moved)}, "infra/net.tf" + address},
 			{[]*change.File{changed("infra/net.tf", "", other), changed("elsewhere/override.tf", "", block)}, ""},
 			{[]*change.File{changed("infra/db.tf", block, ""), changed("infra/main.tf", "", block)}, ""},

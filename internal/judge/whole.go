@@ -27,7 +27,8 @@ type symbolAt struct {
 type folderMoves struct {
 	entry  policy.Entry
 	folder string
-	moved  map[symbolAt]bool
+	moved  map[symbolAt]bool // both ends of each move of an unchanged symbol
+	gone   map[string]bool   // the names of the other symbols that leave
 }
 
 // whole returns the whole change, which it works out on first use.
@@ -83,35 +84,45 @@ func (t *trial) hasTwin(p string) (bool, error) {
 	return slices.ContainsFunc(twins, func(twin string) bool { return w.byPath[twin] == nil || w.byPath[twin].After.Exists() }), nil
 }
 
-// moves returns both ends of each move of an entry's symbol, unchanged, between
-// two files in the folder of the file at p.
-func (w *wholeChange) moves(e policy.Entry, p string) (map[symbolAt]bool, error) {
+// moves returns what becomes of an entry's symbols that leave their files, in the
+// folder of the file at p.
+func (w *wholeChange) moves(e policy.Entry, p string) (folderMoves, error) {
 	folder := path.Dir(p)
 	if i := slices.IndexFunc(w.searched, func(m folderMoves) bool { return m.folder == folder && m.entry.Equal(e) }); i >= 0 {
-		return w.searched[i].moved, nil
+		return w.searched[i], nil
 	}
 	var departures []symbolAt
 	arrivals := map[change.Symbol][]*change.File{}
 	for _, f := range w.byFolder[folder] {
-		touches, err := protectedTouches(symbolsIn(e, f.Path), f)
+		items := symbolsIn(e, f.Path)
+		touches, err := protectedTouches(items, f)
 		if err != nil {
-			return nil, err
+			return folderMoves{}, err
 		}
+		// Another spelling of a path only protects more: to Go, a_Test.go holds no tests.
+		asWritten := slices.DeleteFunc(items, func(it scope.Item) bool { return !it.Reaches(f.Path) && !besideProtected(it, f.Path) })
 		for _, touch := range touches {
 			switch {
 			case f.Unreadable(), actsOnBlock(f.Path, touch):
 			case touch.How == change.Deletion:
 				departures = append(departures, symbolAt{path: f.Path, Symbol: touch.Symbol})
-			case touch.How == change.Addition:
+			case touch.How == change.Addition && takesIn(asWritten, touch.Within...):
 				arrivals[touch.Symbol] = append(arrivals[touch.Symbol], f)
 			}
 		}
 	}
 	moved, err := w.pair(departures, arrivals)
-	if err == nil {
-		w.searched = append(w.searched, folderMoves{entry: e, folder: folder, moved: moved})
+	if err != nil {
+		return folderMoves{}, err
 	}
-	return moved, err
+	found := folderMoves{entry: e, folder: folder, moved: moved, gone: map[string]bool{}}
+	for _, departure := range departures {
+		if !moved[departure] {
+			found.gone[departure.Name] = true
+		}
+	}
+	w.searched = append(w.searched, found)
+	return found, nil
 }
 
 // pair matches each departure with at most one arrival of the same symbol, so

@@ -179,14 +179,14 @@ func (it Item) Protects(p string) bool {
 	if it.InOneFile() {
 		return SamePath(it.Path, p)
 	}
-	windows := onWindows(p)
+	windows := OnWindows(p)
 	return matcher(whole).orAlias(it.Path, p) || windows != p && matcher(whole).orAlias(it.Path, windows)
 }
 
 // LiesBeneath reports whether a protected symbol's file is inside the submodule
 // or symlink at p.
 func (it Item) LiesBeneath(p string) bool {
-	return leadsThrough(it.Path, p) || leadsThrough(it.Path, onWindows(p))
+	return leadsThrough(it.Path, p) || leadsThrough(it.Path, OnWindows(p))
 }
 
 // Names reports whether the item takes in the symbol with this path, name and kind.

@@ -52,7 +52,7 @@ func (ps Patterns) MatchLink(path string) bool { return ps.match(path, true) }
 
 func (ps Patterns) match(path string, link bool) bool {
 	// A name such as db.tf:x.md must not get by on an exception for *.md.
-	windows := onWindows(path)
+	windows := OnWindows(path)
 	return ps.decide(path, link) || windows != path && ps.decide(windows, link)
 }
 

@@ -13,8 +13,8 @@ import (
 // SamePath reports whether a and b can be one file on macOS or Windows. That
 // may only ever widen what is protected, never what is allowed.
 func SamePath(a, b string) bool {
-	a = caseless(onWindows(a))
-	b = caseless(onWindows(b))
+	a = caseless(OnWindows(a))
+	b = caseless(OnWindows(b))
 	if a == b || !strings.Contains(a, "~") && !strings.Contains(b, "~") {
 		return a == b
 	}
@@ -30,7 +30,7 @@ type PathSet map[string][]string
 func NewPathSet(paths []string) PathSet {
 	set := make(PathSet, len(paths))
 	for _, p := range paths {
-		key := caseless(onWindows(p))
+		key := caseless(OnWindows(p))
 		set[key] = append(set[key], p)
 	}
 	return set
@@ -39,7 +39,7 @@ func NewPathSet(paths []string) PathSet {
 // Same returns the paths of the set that p can open on macOS or Windows.
 func (set PathSet) Same(p string) (same []string) {
 	if !strings.Contains(p, "~") {
-		return set[caseless(onWindows(p))]
+		return set[caseless(OnWindows(p))]
 	}
 	for key, paths := range set {
 		if SamePath(key, p) {
@@ -73,10 +73,10 @@ func caseless(s string) string {
 	return norm.NFC.String(b.String())
 }
 
-// onWindows returns the path that Windows opens for p. A backslash separates
+// OnWindows returns the path that Windows opens for p. A backslash separates
 // folders there, a colon starts a stream of the file, and a name loses the dots
 // and spaces at its end.
-func onWindows(p string) string {
+func OnWindows(p string) string {
 	if !strings.ContainsAny(p, `\:`) && !hasLooseEnd(p) {
 		return p
 	}
