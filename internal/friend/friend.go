@@ -1,4 +1,4 @@
-// Package friend lets byleave's own packages reach two parts of refs that are no
+// Package friend lets byleave's own packages reach some parts of refs that are no
 // promise to other programs, and so cannot be exported there.
 //
 // Package refs sets the variables as it is initialized. Since it imports this
@@ -14,4 +14,7 @@ var (
 	// SkimLog is ReadLog for a whole log, except that a file whose name ends in
 	// suffix holds the id of its blob in place of its content.
 	SkimLog func(repo any, tip, suffix string) ([]map[string][]byte, error)
+
+	// CheckTrees reports a malformed tree that after has and before lacks.
+	CheckTrees func(repo any, before, after string) error
 )

@@ -112,8 +112,14 @@ func (l *Landing) merge() (err error) {
 		}
 	}
 	deltas, err := l.c.Repo.Diff(l.Base, l.Tree)
+	if err != nil {
+		return err
+	}
+	if err := l.c.Repo.CheckTrees(l.Base, l.Tree); err != nil {
+		return fmt.Errorf("%w; make the change again with git add and git commit", err)
+	}
 	l.Files = change.FromDeltas(l.c.Repo.Repo, deltas)
-	return err
+	return nil
 }
 
 // ErrNoPolicy reports a target that has no policy, and would have none afterwards.

@@ -1,6 +1,7 @@
 package receive_test
 
 import (
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,6 +29,37 @@ func TestAProtectedChangeNeedsAGrant(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(s.Remote, receive.PendingPrefix+"*")); len(left) > 0 {
 		t.Errorf("%s is left behind", left)
 	}
+}
+
+// Each of these looks like an addition in a diff, and takes the old file's place in a checkout.
+func TestAMalformedTreeIsRefused(t *testing.T) {
+	s := newServer(t, "protect:\n  - {paths: [/infra/db.tf], changes: [modify]}\n")
+	write := func(kind, data string) string {
+		got := s.Try(s.agent.Dir, data, "git", "hash-object", "-w", "-t", kind, "--literally", "--stdin")
+		return strings.TrimSpace(got.Stdout)
+	}
+	entry := func(mode, name, id string) string {
+		raw, err := hex.DecodeString(id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return mode + " " + name + "\x00" + string(raw)
+	}
+	file := func(name string) string { return entry("100644", name, write("blob", "pool = 2\n")) }
+	folder := func(entries string) string { return entry("40000", "infra", write("tree", entries)) }
+	policy := entry("40000", ".byleave", s.agent.Git("rev-parse", "HEAD:.byleave"))
+	old := entry("100644", "db.tf", s.agent.Git("rev-parse", "HEAD:"+db))
+	for want, entries := range map[string]string{
+		`holds "db.tf" twice`:             folder(old + file("db.tf")),
+		`holds "infra" twice`:             file("infra") + folder(old),
+		`"db.tf" is out of order`:         folder(file("z") + file("db.tf")),
+		`"infra/db.tf" is no file's name`: folder(old) + file(db),
+	} {
+		commit := s.agent.Git("commit-tree", "-m", "Raise the pool", "-p", "HEAD", write("tree", policy+entries))
+		s.refuses(commit+":main", want)
+	}
+	s.agent.Change("Sort as git does", "infra.md", "a\n")
+	s.takes("main")
 }
 
 func TestAScopeGrantLandsOnceInEveryStyle(t *testing.T) {
