@@ -43,6 +43,9 @@ func (m meeting) brokenHere(ctx context.Context, open func() (graph.Tree, error)
 	report, err := breaks.Find(ctx, tree, files, breaks.Options{})
 	for _, b := range report.Breaks {
 		f := merged[b.Path]
+		if f.conflicts && b.Symbol == b.Path {
+			continue // a local name, lost between the halves of a conflict
+		}
 		if line, ours := f.ownLine(b.Line); ours {
 			found = append(found, Collision{Kind: Break, Path: f.own.Path, Symbol: b.Symbol, Line: line, Why: b.Why})
 		}
@@ -53,7 +56,8 @@ func (m meeting) brokenHere(ctx context.Context, open func() (graph.Tree, error)
 // A mergedFile goes from how we have a file to how it is with their change.
 type mergedFile struct {
 	*change.File
-	own *edit // what we have done to it, if anything
+	own       *edit // what we have done to it, if anything
+	conflicts bool
 }
 
 // merged returns every file that either side changes, by its path in the result.
@@ -82,7 +86,7 @@ func (m meeting) merged() (map[string]mergedFile, error) {
 			files[p.origin] = mergedFile{File: &change.File{Path: p.origin, Before: p.mine.After}}
 			f = &change.File{Path: p.theirs.Path, After: f.After}
 		}
-		files[f.Path] = mergedFile{File: f, own: p.mine}
+		files[f.Path] = mergedFile{File: f, own: p.mine, conflicts: len(result.Conflicts) > 0}
 	}
 	return files, nil
 }

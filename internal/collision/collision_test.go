@@ -135,6 +135,14 @@ func TestBreakWithinASymbolThatConflicts(t *testing.T) {
 	b.expect("break a shop/price.go:6 Tax", "conflict a shop/price.go:3 Price", "same-symbol a shop/price.go:3 Price")
 }
 
+func TestLocalNameInAConflictIsNoBreak(t *testing.T) {
+	a, b := begin(t, nil)
+	a.replace("shop/price.go", "base", "cents")
+	a.replace("shop/price.go", "Tax() int", "Tax() int64")
+	b.replace("shop/price.go", "n * base", "n*base + int(Tax())")
+	b.expect("conflict a shop/price.go:8 Price", "same-symbol a shop/price.go:3 Price")
+}
+
 func TestConflictOverASymbolHidesNoBreakElsewhere(t *testing.T) {
 	a, b := begin(t, nil)
 	a.replace("shop/price.go", "Price(n int)", "Price(n, tax int)")
