@@ -151,3 +151,33 @@ func TestSurveyAsksGitOnlyAboutWhatChanged(t *testing.T) {
 	sweep(time.Now().Add(time.Hour), "a/b/x")
 	sweep(time.Now().Add(time.Hour))
 }
+
+func TestOnlyALargeTreeIsSurveyed(t *testing.T) {
+	t.Parallel()
+	w := plant(t)
+	w.Write(w.root, "top", "2\n")
+	surveyed := func(want bool) {
+		t.Helper()
+		repo := w.open(t.Context())
+		defer repo.Close()
+		got, err := Paths(t.Context(), repo)
+		if err != nil || !slices.Equal(got, []string{"top"}) {
+			t.Fatalf("got %q, %v", got, err)
+		}
+		if found := os.Remove(repo.CachePath(repo.Name(), "survey")) == nil; found != want {
+			t.Errorf("a survey was made: %t", found)
+		}
+	}
+	surveyed(false)
+
+	long := strings.Repeat(strings.Repeat("x", 200)+"/", 3)
+	for i := range minIndex / len(long) {
+		w.Write(w.root, fmt.Sprint("many/", long, i), "")
+	}
+	w.Git(w.root, "add", "many")
+	w.Git(w.root, "commit", "-qm", "Many")
+	surveyed(true)
+
+	w.Git(w.root, "config", "core.fsmonitor", "./watcher")
+	surveyed(false)
+}
