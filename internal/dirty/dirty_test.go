@@ -68,6 +68,7 @@ func TestSurveyAgreesWithGit(t *testing.T) {
 	for _, script := range []string{
 		"true", "echo 2 > a/x", "echo 1 > a/x", "echo 22 > a/x", "git commit -qam longer", "touch a/x", "echo 1 > a/x", "git checkout a/x",
 		"echo 1 >> .gitignore && touch 1", "echo 333 > top", "git add top", "git commit -qm top", "echo 1 > top", "echo 333 > top",
+		"echo 4444 > top && git config some.thing else", "echo 333 > top",
 		"echo 2 > 'b/[x]*'", "chmod +x c/x", "rm a/b/x",
 		"mkdir -p empty/inner", "touch empty/inner/new", "mv a/b a/d", "mv a/d a/b", "mv b d && mv c b",
 		"mkdir out out/build && touch out/x.o out/build/x", "touch out/x", "rm -r out/build && touch out/build",
@@ -145,6 +146,7 @@ func TestSurveyAsksGitOnlyAboutWhatChanged(t *testing.T) {
 	if err != nil || os.Chtimes(filepath.Join(w.root, "a/b/x"), time.Time{}, info.ModTime()) != nil {
 		t.Fatal(err)
 	}
+	sweep(time.Now().Add(time.Hour), "a/b/x")
 	// A young file is asked about until its stamp can be trusted.
 	sweep(before, "a/b/x")
 	sweep(before, "a/b/x")
