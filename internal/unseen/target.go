@@ -96,13 +96,8 @@ func (s *search) newTarget(symbol graph.Symbol, lines []string) *target {
 	t.templateHelper = hasAny(own, "@register.", "template_filter", "template_global")
 	t.accessors = accessors(t, own, outer, lines)
 	t.names = t.spellings(own)
-	exportsByName := func(line string) bool {
-		return hasAny(line, "export {", "exports", "export default", "export =", "export type {")
-	}
-	private := t.language == "go" && !startsUpper(name) ||
-		t.language == "typescript" && name != "" && !t.member && !hasWord(own, "export") && !slices.ContainsFunc(lines, exportsByName)
 	t.byAccessor = len(t.accessors) > 0
-	t.byImport = t.language != "java" && t.language != "csharp" && !private
+	t.byImport = t.language != "java" && t.language != "csharp" && !t.private(own, lines)
 	t.home = t.Path
 	if t.language == "go" {
 		t.home = s.goModule(t.Path)
@@ -110,6 +105,17 @@ func (s *search) newTarget(symbol graph.Symbol, lines []string) *target {
 		s.importers[t.Path] = s.Graph.FileDependents(t.Path)
 	}
 	return t
+}
+
+// private reports whether no import can bring a target into another file.
+func (t *target) private(heading string, lines []string) bool {
+	if t.language == "go" {
+		return !startsUpper(lastName(t.Name))
+	}
+	exportsByName := func(line string) bool {
+		return hasAny(line, "export {", "exports", "export default", "export =", "export type {")
+	}
+	return t.language == "typescript" && !t.anonymous && !t.member && !hasWord(heading, "export") && !slices.ContainsFunc(lines, exportsByName)
 }
 
 func (t *target) spellings(heading string) []string {
