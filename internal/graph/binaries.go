@@ -47,7 +47,9 @@ func (b *Binaries) Cached(cachePath, stamp string, ask func()) {
 		return
 	}
 	var e cache.Encoder
-	cache.PutList(&e, slices.Collect(maps.Keys(b.uses)), func(e *cache.Encoder, key string) { e.Texts(append([]string{key}, b.uses[key]...)) })
+	cache.PutList(&e, slices.Collect(maps.Keys(b.uses)), func(e *cache.Encoder, key string) {
+		e.Texts(append([]string{key}, b.uses[key]...))
+	})
 	_ = cache.Store(cachePath, stamp, e.String()) // the next question reads the files again
 }
 

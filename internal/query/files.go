@@ -112,15 +112,17 @@ func (p past) likeness(terms []string) []float64 {
 	for i := range hits {
 		hits[i] = map[int]float64{}
 	}
-	for age, commit := range p.commits {
-		subject, body, _ := strings.Cut(commit.message, "\n")
-		for weight, part := range map[float64]string{1: subject, inBody: body} {
-			for _, word := range words(part) {
-				if i := slices.Index(terms, word); i >= 0 {
-					hits[i][age] = max(hits[i][age], weight)
-				}
+	note := func(age int, prose string, weight float64) {
+		for _, word := range words(prose) {
+			if i := slices.Index(terms, word); i >= 0 {
+				hits[i][age] = weight
 			}
 		}
+	}
+	for age, commit := range p.commits {
+		subject, body, _ := strings.Cut(commit.message, "\n")
+		note(age, body, inBody)
+		note(age, subject, 1)
 	}
 	likeness := make([]float64, len(p.commits))
 	for _, commits := range hits {
@@ -255,7 +257,8 @@ func (s *search) likelyFiles(p past, paths []string) (files []LikelyFile) {
 	companions := p.companions([]string{files[0].Path})
 	maps.DeleteFunc(companions, func(file string, c companion) bool {
 		_, exists := slices.BinarySearch(paths, file)
-		return !exists || c.share < usualShare || c.commits < usualCommits || slices.ContainsFunc(files, func(f LikelyFile) bool { return f.Path == file })
+		listed := slices.ContainsFunc(files, func(f LikelyFile) bool { return f.Path == file })
+		return !exists || listed || c.share < usualShare || c.commits < usualCommits
 	})
 	usual := slices.SortedFunc(maps.Keys(companions), func(a, b string) int {
 		return cmp.Or(cmp.Compare(companions[b].share, companions[a].share), cmp.Compare(a, b))

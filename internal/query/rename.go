@@ -81,7 +81,7 @@ func closest(d declaration, candidates []declaration) (best declaration, likenes
 
 // likeness goes from 0 to 1, and a little beyond for the same file and the same last name.
 func (d declaration) likeness(other declaration) float64 {
-	if d.kind != other.kind && !(callable(d.kind) && callable(other.kind)) {
+	if d.kind != other.kind && (!callable(d.kind) || !callable(other.kind)) {
 		return 0
 	}
 	l := overlap(d.body, other.body)

@@ -146,9 +146,12 @@ func (s *testSearch) addNamesakes() {
 		}
 	}
 	for _, file := range s.files {
+		if graph.IsTest(file) {
+			continue
+		}
 		for _, test := range namesakes[topic(file)] {
 			nearer := func(rival string) bool { return !graph.IsTest(rival) && kinship(test, rival) > kinship(test, file) }
-			if !graph.IsTest(file) && lang.Of(test) == lang.Of(file) && s.isTest(test) && !slices.ContainsFunc(namesakes[topic(file)], nearer) {
+			if lang.Of(test) == lang.Of(file) && s.isTest(test) && !slices.ContainsFunc(namesakes[topic(file)], nearer) {
 				s.add(test, nearNamesake, "it is named after "+file)
 			}
 		}
@@ -241,7 +244,10 @@ func (s *testSearch) addProgramTests(root string, dependents []Dependent) {
 		return
 	}
 	sources := graph.SourcesOf(root, s.paths, lang.Of(mains[0]))
-	starts := []string{"testscript.Run", `Command("go", "build"`, `Command("go", "run"`, "CARGO_BIN_EXE", "cargo_bin", "sys.executable", "process.execPath"}
+	starts := []string{
+		"testscript.Run", `Command("go", "build"`, `Command("go", "run"`,
+		"CARGO_BIN_EXE", "cargo_bin", "sys.executable", "process.execPath",
+	}
 	for _, file := range sources.Files() {
 		if s.found[file] != nil || !s.isTest(file) {
 			continue
@@ -260,6 +266,7 @@ func (r Reach) showTests(w io.Writer, s Style) {
 	}
 	section(w, s, "Tests to run, nearest first", r.Tests, 8, func(test string) string { return s.noted(test, why[test]) })
 	if len(r.Tests) == len(r.PossibleTests) && r.Total+len(r.Tests) > 0 {
-		fmt.Fprintln(w, "\nThe graph shows no test that reaches this code. One still may, through a framework, reflection or another process.")
+		fmt.Fprintln(w, "\nThe graph shows no test that reaches this code.",
+			"One still may, through a framework, reflection or another process.")
 	}
 }

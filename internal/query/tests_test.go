@@ -74,7 +74,8 @@ func TestTestsThatTheGraphCannotSee(t *testing.T) {
 	}
 	r := must(Blast(p.open(), "Verify"))
 	contains(t, shown(r), "auth/login_test.go\n", "auth/token_test.go  (possibly: it is named after auth/token.go)",
-		"auth/golden_test.go  (possibly: it changed with the code in 2 commits)", "e2e/run_test.go  (possibly: it starts a program, and cmd/main.go")
+		"auth/golden_test.go  (possibly: it changed with the code in 2 commits)",
+		"e2e/run_test.go  (possibly: it starts a program, and cmd/main.go")
 	if len(r.Tests) != 4 || len(r.PossibleTests) != 3 {
 		t.Errorf("tests = %q, of which possible: %v", r.Tests, r.PossibleTests)
 	}

@@ -67,7 +67,8 @@ func TestAnswersSayWhatIsNotRead(t *testing.T) {
 	contains(t, shown(must(Gate(p.open(), ""))), unread)
 	contains(t, shown(must(Context(p.open(), "serve", DefaultBudget))), unread)
 	contains(t, shown(must(Blast(p.open(), "Serve"))), unread, "low risk: 0 dependents")
-	contains(t, shown(must(Impact(p.open(), "main"))), unread, "lower bound: 1 file may use it in generated code", "web/made.go  (uses, line 5")
+	contains(t, shown(must(Impact(p.open(), "main"))), unread,
+		"lower bound: 1 file may use it in generated code", "web/made.go  (uses, line 5")
 	_, err := Blast(p.open(), "Solver")
 	fails(t, err, unread)
 

@@ -105,7 +105,8 @@ func TestWhyGoesOnPastARename(t *testing.T) {
 	p.commit("Move, rename and split")
 
 	story := must(Why(p.open(), "Accepts"))
-	contains(t, shown(story), "3 commits changed it", "was Valid\n            from auth/a.go", "rename     Rename and extend", "was Check", "Add the check")
+	contains(t, shown(story), "3 commits changed it", "was Valid\n            from auth/a.go",
+		"rename     Rename and extend", "was Check", "Add the check")
 	for _, fresh := range []string{"Unrelated", "Half"} {
 		contains(t, shown(must(Why(p.open(), fresh))), "1 commit changed it", "addition")
 	}

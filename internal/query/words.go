@@ -15,13 +15,17 @@ func words(s string) (stems []string) {
 		runes := []rune(field)
 		start := 0
 		for i := 1; i <= len(runes); i++ {
-			if i == len(runes) || unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
+			if i == len(runes) || startsWord(runes, i) {
 				stems = append(stems, stem(strings.ToLower(string(runes[start:i]))))
 				start = i
 			}
 		}
 	}
 	return stems
+}
+
+func startsWord(runes []rune, i int) bool {
+	return unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1]))
 }
 
 // stem cuts common English endings. A stem is a prefix of its word, so that it

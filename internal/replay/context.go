@@ -97,7 +97,8 @@ func grepFiles(s *scratch, subject string) ([]string, error) {
 		return nil, err
 	}
 	all = slices.DeleteFunc(all, func(path string) bool { return !isSource(path) })
-	words := strings.FieldsFunc(strings.ToLower(subject), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
+	words := strings.FieldsFunc(strings.ToLower(subject), separates)
 	words = slices.DeleteFunc(words, func(word string) bool { return len(word) < 3 })
 	slices.Sort(words)
 	weight := map[string]float64{}

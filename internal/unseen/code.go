@@ -12,10 +12,11 @@ import (
 var (
 	templateCode = lazyRegexp(`(?s)\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|[$*#]\{.*?\}|<script\b.*?</script>|` +
 		`\s(?:on\w+|[(\[*@:][^\s=<>]*|(?:v|x|ng)-[^\s=<>]*)="[^"]*"`)
-	xamlCode      = lazyRegexp(`="[^"\s]*"|"\{[^"]*"|<[\w.:]+`)
-	mdxCode       = lazyRegexp(`(?m)^(?:import|export)\b[^\n{]*(?:\{[^}]*\})?.*|<[A-Z][\w.]*|\{[^}]*\}`)
-	notebook      = lazyRegexp(`"cell_type":\s*"code"(?s:.*?)"source":\s*(\[(?:\s*"(?:[^"\\]|\\.)*",?)*|"(?:[^"\\]|\\.)*")`)
-	pageProse     = lazyRegexp("(?s)<!--.*?-->|\\{#.*?#\\}|@\\*.*?\\*@|<%--.*?--%>|\\{\\{/\\*.*?\\*/\\}\\}|<pre\\b.*?</pre>|<code\\b.*?</code>")
+	xamlCode  = lazyRegexp(`="[^"\s]*"|"\{[^"]*"|<[\w.:]+`)
+	mdxCode   = lazyRegexp(`(?m)^(?:import|export)\b[^\n{]*(?:\{[^}]*\})?.*|<[A-Z][\w.]*|\{[^}]*\}`)
+	notebook  = lazyRegexp(`"cell_type":\s*"code"(?s:.*?)"source":\s*(\[(?:\s*"(?:[^"\\]|\\.)*",?)*|"(?:[^"\\]|\\.)*")`)
+	pageProse = lazyRegexp("(?s)<!--.*?-->|\\{#.*?#\\}|@\\*.*?\\*@|<%--.*?--%>|\\{\\{/\\*.*?\\*/\\}\\}|" +
+		"<pre\\b.*?</pre>|<code\\b.*?</code>")
 	mdxProse      = lazyRegexp("(?s)```.*?```|`[^`\n]*`")
 	cellNoise     = lazyRegexp(`\\[nt]|#(?:[^"\\\n]|\\[^n])*`)
 	interpolation = lazyRegexp(`\{[^{}]*\}|\$\w+`)

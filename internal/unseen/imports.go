@@ -14,9 +14,10 @@ import (
 var (
 	scriptImport = lazyRegexp(`\b(?:import|export)\b(?P<names>[^;'"()=]*?)['"](?P<from>[^'"\n]+)['"]|` +
 		`(?P<names>\{[^{}]*\}\s*=\s*(?:await\s+)?)?\b(?:require|import)\(\s*['"](?P<from>[^'"\n]+)['"]`)
-	pythonImport = lazyRegexp(`(?m)^[ \t]*(?:from[ \t]+(?P<from>[\w.]+)[ \t]+import(?P<names>[ \t]*\([^)]*\)|.*)|import[ \t]+(?P<from>[\w.]+))`)
-	rustImport   = lazyRegexp(`\buse\s+(?:::)?(?P<from>\w+(?:::\w+)*)(?P<names>[^;]*);`)
-	goImport     = lazyRegexp(`(?m)^(?:import)?[ \t(]*[\w.]*[ \t]*"(?P<from>[\w-]+\.[\w./-]+)"\)?[ \t]*$`)
+	pythonImport = lazyRegexp(`(?m)^[ \t]*(?:from[ \t]+(?P<from>[\w.]+)[ \t]+import(?P<names>[ \t]*\([^)]*\)|.*)|` +
+		`import[ \t]+(?P<from>[\w.]+))`)
+	rustImport = lazyRegexp(`\buse\s+(?:::)?(?P<from>\w+(?:::\w+)*)(?P<names>[^;]*);`)
+	goImport   = lazyRegexp(`(?m)^(?:import)?[ \t(]*[\w.]*[ \t]*"(?P<from>[\w-]+\.[\w./-]+)"\)?[ \t]*$`)
 )
 
 // An importStatement is an import as it is written.
@@ -169,10 +170,12 @@ func (s *search) edgesOf(f *file) []graph.Edge {
 
 // The modules of the platforms whose names a repository is likely to use too.
 const (
-	nodeModules   = "assert buffer cluster console constants crypto dns events fs http https module net os path process stream timers url util zlib"
-	pythonModules = "abc array asyncio base64 calendar code collections contextlib copy csv dataclasses datetime decimal email enum functools " +
-		"glob hashlib html http importlib inspect io json locale logging math os pathlib pickle platform queue random re secrets select " +
-		"signal socket ssl string subprocess sys time token types typing unittest urllib uuid warnings xml"
+	nodeModules = "assert buffer cluster console constants crypto dns events fs http https module net os path " +
+		"process stream timers url util zlib"
+	pythonModules = "abc array asyncio base64 calendar code collections contextlib copy csv dataclasses datetime " +
+		"decimal email enum functools glob hashlib html http importlib inspect io json locale logging math os pathlib " +
+		"pickle platform queue random re secrets select signal socket ssl string subprocess sys time " +
+		"token types typing unittest urllib uuid warnings xml"
 )
 
 // foreign reports whether an import is of the platform, or of a declared dependency.
@@ -196,7 +199,8 @@ func (s *search) foreign(i importStatement, t *target) bool {
 		}
 		_, version, declared := strings.Cut(s.manifestText("typescript"), `"`+name+`":`)
 		version = strings.TrimSpace(version)
-		published := declared && strings.HasPrefix(version, `"`) && !strings.HasPrefix(version, `"workspace:`) && !strings.HasPrefix(version, `"file:`)
+		inRepository := strings.HasPrefix(version, `"workspace:`) || strings.HasPrefix(version, `"file:`)
+		published := declared && strings.HasPrefix(version, `"`) && !inRepository
 		return published || strings.Contains(name, ":") || hasWord(nodeModules, name)
 	case "python":
 		name, _, _ := strings.Cut(i.from, ".")
@@ -239,9 +243,10 @@ func (s *search) inView(f *file, t *target) bool {
 		if s.packages == nil {
 			s.packages = golang.NewPackages(graph.SourcesOf(s.Root, s.Paths, "go"))
 		}
+		imports := func(file, dir string) bool { return slices.Contains(s.packages.ImportedBy(file), dir) }
 		// Generated code calls the methods that implement its interfaces.
-		implements := t.Kind == lang.Method && f.unread == graph.Generated && slices.Contains(s.packages.ImportedBy(t.Path), path.Dir(f.path))
-		return path.Dir(f.path) == dir || startsUpper(lastName(t.Name)) && (implements || slices.Contains(s.packages.ImportedBy(f.path), dir))
+		implements := t.Kind == lang.Method && f.unread == graph.Generated && imports(t.Path, path.Dir(f.path))
+		return path.Dir(f.path) == dir || startsUpper(lastName(t.Name)) && (implements || imports(f.path, dir))
 	case "java", "csharp":
 		return f.has(t.top) && (f.unread == graph.Generated || f.has(path.Base(dir)))
 	}

@@ -153,8 +153,9 @@ func accessors(t *target, own, outer string, lines []string) []string {
 			return lombokAccessors(name, own+outer)
 		}
 	case "csharp":
-		if field && strings.Contains(outer, "partial ") && strings.HasPrefix(strings.TrimSpace(own), "[") {
-			return slices.DeleteFunc([]string{pascal(strings.TrimPrefix(name, "m_"))}, func(property string) bool { return property == name })
+		property := pascal(strings.TrimPrefix(name, "m_"))
+		if field && property != name && strings.Contains(outer, "partial ") && strings.HasPrefix(strings.TrimSpace(own), "[") {
+			return []string{property}
 		}
 		if hasAny(own, "RelayCommand", "ReactiveCommand", "[ICommand") {
 			name = strings.TrimSuffix(name, "Async")
@@ -198,7 +199,7 @@ func heading(lines []string, line int) string {
 // leads reports whether a line can be part of an annotation, and ends no declaration.
 func leads(line string) bool {
 	return line != "" && !strings.ContainsAny(line[len(line)-1:], ";{}") && !strings.HasSuffix(line, "*/") &&
-		(strings.ContainsAny(line[:1], "@[#)") || strings.HasPrefix(line, "//export ") || strings.HasSuffix(line, ",") || strings.HasSuffix(line, ")"))
+		(strings.ContainsAny(line[:1], "@[#)") || strings.HasPrefix(line, "//export ") || strings.ContainsAny(line[len(line)-1:], ",)"))
 }
 
 // moduleOf returns the name by which an import ends that leads to a file.
