@@ -58,7 +58,8 @@ func FuzzRead(f *testing.F) {
 		f.Add(src)
 	}
 	f.Add("{#await a then b}{:catch}{/await}{#snippet c<T>(d)}{@const e = `${f}`}{/snippet}<g bind:h let:i use:j|k {...l}/>")
-	f.Add(`<template><a #[b].c="d" @e.f v-g:h v-model :i ref="j" v-else v-pre/>&amp;<title>{{&#10;}}</title></template><style>v-bind(')</style>`)
+	f.Add(`<template><a #[b].c="d" @e.f v-g:h v-model :i ref="j" v-else v-pre/>&amp;<title>{{&#10;}}</title></template>`)
+	f.Add(`<style>v-bind(')</style>`)
 	f.Fuzz(func(t *testing.T, src string) {
 		for _, framework := range frameworks {
 			c := Read(framework, []byte(src))
@@ -85,7 +86,8 @@ func FuzzRead(f *testing.F) {
 
 // BenchmarkRepeated shows a speed that does not fall with the size, for what invites going back.
 func BenchmarkRepeated(b *testing.B) {
-	for _, unit := range []string{"<", "</a>", "<a b", "{", "{a}", "{/[/", "{{", "<script", "<a/>", "{@const a = 1}", "&a", "{`${", "<svg><title>"} {
+	units := []string{"<", "</a>", "<a b", "{", "{a}", "{/[/", "{{", "<script", "<a/>", "{@const a = 1}", "&a", "{`${", "<svg><title>"}
+	for _, unit := range units {
 		for _, count := range []int{1_000, 100_000} {
 			src := []byte("<template>" + strings.Repeat(unit, count))
 			b.Run(unit, func(b *testing.B) {

@@ -103,12 +103,12 @@ func endsInPlace(tree *syntax.Tree, s markup.Script) bool {
 
 // settle gives a declaration the name, kind and extent that it has in the file.
 func (c *component) settle(d *lang.Decl) {
-	switch {
-	case d.Name == unnamed:
+	switch d.Name {
+	case unnamed:
 		lines := 1 + strings.Count(strings.TrimSuffix(string(c.src), "\n"), "\n")
 		*d = lang.Decl{Name: "default", Kind: lang.Component, Parent: -1, End: len(c.src), Line: 1, EndLine: lines}
 		return
-	case d.Name == "default":
+	case "default":
 		d.Kind = lang.Component
 	}
 	end := len(c.src)

@@ -45,7 +45,9 @@ var rules = syntax.Rules{
 	},
 }
 
-var mutators = []string{"add", "clear", "copyWithin", "delete", "fill", "pop", "push", "reverse", "set", "shift", "sort", "splice", "unshift"}
+var mutators = []string{
+	"add", "clear", "copyWithin", "delete", "fill", "pop", "push", "reverse", "set", "shift", "sort", "splice", "unshift",
+}
 
 // holdsStatements reports whether a line break may be all that parts n's children.
 func holdsStatements(n syntax.Node) bool {

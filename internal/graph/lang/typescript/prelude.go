@@ -46,7 +46,8 @@ namespace __vue {
 	function ref<T>(value?: T): Ref<T>
 	function computed<T>(f: () => T, debug?: any): Ref<T>
 	function reactive<T>(value: T): T
-	export { Ref as ShallowRef, Ref as ComputedRef, ref as shallowRef, reactive as shallowReactive, reactive as readonly, reactive as markRaw }
+	export { Ref as ShallowRef, Ref as ComputedRef, ref as shallowRef }
+	export { reactive as shallowReactive, reactive as readonly, reactive as markRaw }
 }
 namespace __svelte {
 	interface Readable<T> { subscribe(run: (value: T) => void): void; update(f: (value: T) => T): void }

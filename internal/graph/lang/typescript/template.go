@@ -115,7 +115,8 @@ func (t *translator) noteProps(call, function syntax.Node, args []*expr) {
 	case function.Text() == "defineProps" && len(args) > 0:
 		t.props.Add(args[0])
 		declared := cmp.Or(call.Field("type_arguments"), call.Field("arguments")).First()
-		t.hiddenNames = t.hiddenNames || declared.Kind() != "object_type" && (declared.Kind() != "object" || declared.Child("spread_element").Exists())
+		inSight := declared.Kind() == "object_type" || declared.Kind() == "object" && !declared.Child("spread_element").Exists()
+		t.hiddenNames = t.hiddenNames || !inSight
 	case function.Text() == "$props":
 		t.props.Add(t.typ(call.Parent().Field("type")))
 	}
