@@ -183,6 +183,16 @@ func TestQueueEntryAnswersForThoseAheadOfIt(t *testing.T) {
 	w.fails(w.dev, entry, "contains an earlier one", "was revoked")
 }
 
+func TestAQueueEntryCarriesNoMalformedTree(t *testing.T) {
+	w := simple(t)
+	tree := func(listing string) string { return strings.TrimSpace(w.Try(w.dev.Dir, listing, "git", "mktree").Stdout) }
+	file := "100644 blob " + w.dev.Git("rev-parse", "HEAD:infra/a.tf")
+	root := w.dev.Git("ls-tree", "HEAD") + "\n040000 tree " + tree(file+"\ta\n"+file+"\ta\n") + "\tnew\n"
+	ahead := w.dev.Git("commit-tree", "-m", "Add (#1)", "-p", "HEAD", tree(root))
+	second := w.dev.Git("commit-tree", "-m", "Docs (#2)", "-p", ahead, tree(root+file+"\tzzz\n"))
+	w.errs(w.dev, ci.Options{Target: "main", Base: ahead, Head: second}, `holds "a" twice`)
+}
+
 func TestDefaultBranchGovernsItsTargets(t *testing.T) {
 	w := begin(t, "", []string{"ana", "bo"})
 	w.Main.Git("push", "-q", "origin", "main:release/1")

@@ -111,15 +111,21 @@ func (l *Landing) merge() (err error) {
 			return err
 		}
 	}
-	deltas, err := l.c.Repo.Diff(l.Base, l.Tree)
+	l.Files, err = l.filesBetween(l.Base, l.Tree)
+	return err
+}
+
+// filesBetween returns the difference between two commits or trees, if that is all
+// that a checkout would change.
+func (l *Landing) filesBetween(base, tree refs.ID) ([]*change.File, error) {
+	deltas, err := l.c.Repo.Diff(base, tree)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := l.c.Repo.CheckTrees(l.Base, l.Tree); err != nil {
-		return fmt.Errorf("%w; make the change again with git add and git commit", err)
+	if err := l.c.Repo.CheckTrees(base, tree); err != nil {
+		return nil, fmt.Errorf("%w; make the change again with git add and git commit", err)
 	}
-	l.Files = change.FromDeltas(l.c.Repo.Repo, deltas)
-	return nil
+	return change.FromDeltas(l.c.Repo.Repo, deltas), nil
 }
 
 // ErrNoPolicy reports a target that has no policy, and would have none afterwards.

@@ -121,12 +121,12 @@ func (l *Landing) judgeQueue(v *judge.Verdict, whole part) error {
 func (l *Landing) partBetween(c permit.Change, base, head refs.ID) (part, error) {
 	c.Base = base
 	c.Head = head
-	deltas, err := l.c.Repo.Diff(base, head)
+	files, err := l.filesBetween(base, head)
 	if err != nil {
 		return part{}, err
 	}
 	next, err := l.policyAt(head)
-	return newPart(c, change.FromDeltas(l.c.Repo.Repo, deltas), next), err
+	return newPart(c, files, next), err
 }
 
 // judgeInSteps judges a part whole. If that blocks a push, it may be several
