@@ -185,7 +185,9 @@ func TestQueueEntryAnswersForThoseAheadOfIt(t *testing.T) {
 
 func TestAQueueEntryCarriesNoMalformedTree(t *testing.T) {
 	w := simple(t)
-	tree := func(listing string) string { return strings.TrimSpace(w.Try(w.dev.Dir, listing, "git", "mktree").Stdout) }
+	tree := func(listing string) string {
+		return strings.TrimSpace(w.Try(w.dev.Dir, listing, "git", "mktree").Stdout)
+	}
 	file := "100644 blob " + w.dev.Git("rev-parse", "HEAD:infra/a.tf")
 	root := w.dev.Git("ls-tree", "HEAD") + "\n040000 tree " + tree(file+"\ta\n"+file+"\ta\n") + "\tnew\n"
 	ahead := w.dev.Git("commit-tree", "-m", "Add (#1)", "-p", "HEAD", tree(root))
