@@ -17,6 +17,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A part is one measurement.
@@ -125,6 +126,9 @@ func replay(out io.Writer, o options) (err error) {
 	fmt.Fprintf(out, "%s, %s: %d commits, from %.8s to %.8s\n", s.name, o.language, len(commits), commits[0].id, commits[len(commits)-1].id)
 	for _, p := range chosen {
 		p.report(out)
+	}
+	if s.sessions > 0 {
+		row(out, "slowest stop, in CPU time", s.slowestStop.Round(time.Millisecond), "")
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 const (
@@ -26,6 +27,8 @@ type scratch struct {
 	// starts holds the commit that adds the policy to each commit.
 	starts   map[string]string
 	sessions int
+	// slowestStop is in CPU time, which tells a slow hook from a busy machine.
+	slowestStop time.Duration
 }
 
 func newScratch(binary, repo string) (*scratch, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -37,6 +38,8 @@ type answer struct {
 	Tool   struct {
 		Refusal string `json:"permissionDecisionReason"`
 	} `json:"hookSpecificOutput"`
+
+	cpu time.Duration
 }
 
 // session plays an agent that makes edits, one tool call for each file, asks
@@ -60,6 +63,7 @@ func (s *scratch) session(edits []edit) (o outcome, err error) {
 		return o, err
 	}
 	last, err := s.hook(payload{Event: "Stop"})
+	s.slowestStop = max(s.slowestStop, last.cpu)
 	o.stop = last.Stop
 	o.notice = last.Notice
 	return o, err
@@ -100,9 +104,12 @@ func (s *scratch) hook(p payload) (a answer, err error) {
 	cmd := s.command(s.binary, "hook")
 	cmd.Stdin = bytes.NewReader(event)
 	out, err := output(cmd)
-	if err != nil || len(bytes.TrimSpace(out)) == 0 {
+	if err != nil {
 		return a, err
 	}
-	err = json.Unmarshal(out, &a)
+	a.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	if len(bytes.TrimSpace(out)) > 0 {
+		err = json.Unmarshal(out, &a)
+	}
 	return a, err
 }
