@@ -76,9 +76,9 @@ func (c *changes) isNew(s lang.Symbol) bool {
 	return slices.Contains(c.touches(), touch{Symbol: s, how: change.Addition})
 }
 
-// isResigned reports whether the change alters a declaration's signature.
-func (c *changes) isResigned(s lang.Symbol) bool {
-	return slices.Contains(c.touches(), touch{Symbol: s, how: change.Signature})
+// isTouched reports whether the change adds or alters a declaration.
+func (c *changes) isTouched(s lang.Symbol) bool {
+	return slices.ContainsFunc(c.touches(), func(t touch) bool { return t.Symbol == s })
 }
 
 // answers reports whether a declaration is one that a site names in Involves.

@@ -181,10 +181,7 @@ func (s *search) add(b Break, v verdict) {
 
 // needsBase reports whether it takes the base to tell if a site of the result is broken.
 func (s *search) needsBase(site lang.Site, o Options) bool {
-	if site.Fault != "" || o.Advice && s.mayBeRetyped(site) {
-		return true
-	}
-	return site.Passed != nil && s.mayBeRetyped(site) && s.changes.isResigned(site.Target)
+	return site.Fault != "" || (o.Advice || site.Passed != nil) && s.mayBeRetyped(site)
 }
 
 // judgeUnresolved takes a name that does not resolve, and returns what it meant.
@@ -256,10 +253,10 @@ func (s *search) explainOldLine(site lang.Site, at place, p *past) (lang.Symbol,
 	return lang.Symbol{}, unexplained
 }
 
-// mayBeRetyped reports whether a site works, and relies on types in an edited file.
+// mayBeRetyped reports whether a site works, and relies on the types of a declaration that changed.
 func (s *search) mayBeRetyped(site lang.Site) bool {
 	_, edited := s.changes.edits[site.Target.Path]
-	return edited && site.Fault == "" && site.Types != nil
+	return edited && site.Fault == "" && site.Types != nil && s.changes.isTouched(site.Target)
 }
 
 func retyped(before, after []string) bool {

@@ -246,8 +246,15 @@ func (t *translator) aliased(n syntax.Node) *expr {
 	if n.Parent().Kind() == "except_clause" {
 		return t.Apply(script.Instance, t.classes(n.First()))
 	}
-	manager := t.walk(n.First())
-	return t.Apply(script.Call, t.Either(t.Member(manager, "__enter__"), t.Member(manager, "__aenter__")))
+	statement := n.Parent()
+	for statement.Exists() && statement.Kind() != "with_statement" {
+		statement = statement.Parent()
+	}
+	enter := "__enter__"
+	if statement.Child("async").Exists() {
+		enter = "__aenter__"
+	}
+	return t.Apply(script.Call, t.Member(t.walk(n.First()), enter))
 }
 
 // pattern walks a pattern of a match statement, and returns what it matches.
