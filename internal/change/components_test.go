@@ -12,7 +12,6 @@ const (
 	onlyMarkup = "body default"
 	assigned   = "body default, context limit"
 	everything = "body default, context limit, context check"
-	deleted    = "body default, deletion limit, deletion check"
 	unparsed   = "unparsed default, unparsed limit, unparsed check"
 	hidden     = "body default, unparsed limit, unparsed check"
 )
@@ -42,6 +41,11 @@ func TestSurroundingsInVue(t *testing.T) {
 		{"text", "{{ limit.push(6) }}", assigned},
 		{"text", "<svg><style>{{ limit++ }}</style></svg>", everything},
 		{"", "<style>p { color: v-bind('limit++') }</style>", assigned},
+		{"", "<style>p { color: v-bind\n(limit = 6) }</style>", assigned},
+		{"", "<style>p { color: v-bind(a(')') + limit++) } /* c */</style>", assigned},
+		{"", "<style>p { color: v-/**/bind(limit = 6) }</style>", everything},
+		{"", "<style>p { color: v-bind /**/ (limit = 6) }</style>", everything},
+		{"", "<style>p { color: v-bind(lim/**/it = 6) }</style>", everything},
 		{"<p>", `<p @click="limit ## 6">`, assigned},
 		{"<p>", "<p @click=\"a`\" @b=\"limit++\" @c=\"`\">", assigned},
 		{"<p>", `<p @click="other ## 6">`, onlyMarkup},
@@ -114,7 +118,8 @@ func TestSurroundingsInAstro(t *testing.T) {
 		{"text", "{limit} <script>let limit; limit++</script>", onlyMarkup},
 		{"= 5", "= 5 // ---", ""},
 		{"text", "{list.map((a) => <b title={limit++}>it's</b>)}", assigned},
-		{"---\nlet", "<p>\n---\nlet", deleted},
+		{"---\nlet", "<p>\n---\nlet", hidden},
+		{"---\nlet", "text\n---\nlet", everything},
 		{"\nfunction", "\na --- b\nfunction", everything},
 		{"{}\n---", "{}", unparsed},
 	})

@@ -15,9 +15,13 @@ func (r *reader) frontmatter() {
 	for r.skipSpace(); r.skip("<!--"); r.skipSpace() {
 		r.comment()
 	}
-	if !r.skip(fence) {
+	// Astro also finds one behind text, and behind some of what looks like a tag.
+	before, _, found := strings.Cut(r.rest(), fence)
+	r.Doubtful = r.Doubtful || found && before != ""
+	if !found || strings.ContainsAny(before, "<{") {
 		return
 	}
+	r.at += len(before) + len(fence)
 	body := r.through("\n"+fence, "the frontmatter")
 	if r.Broken {
 		return

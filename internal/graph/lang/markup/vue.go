@@ -87,24 +87,6 @@ func (v *vue) block(t tag) {
 	}
 }
 
-// style finds the expressions in v-bind().
-func (v *vue) style(css piece) {
-	const opener = "v-bind("
-	for i := strings.Index(css.text, opener); i >= 0; i = strings.Index(css.text, opener) {
-		css = css.from(i + len(opener))
-		l := lexer{src: css.text}
-		for l.more() && (len(l.open) > 0 || css.text[l.at] != ')') {
-			l.next()
-		}
-		code := css.to(l.at).trimmed()
-		if quoted := len(code.text) > 1 && (code.text[0] == '"' || code.text[0] == '\''); quoted {
-			code = code.to(len(code.text) - 1).from(1)
-		}
-		v.evaluate(code)
-		css = css.from(l.at)
-	}
-}
-
 // structure opens the conditions and loops around an element.
 func (v *vue) structure(t tag) {
 	if v.afterBranch && (t.has("v-else") || t.has("v-else-if")) {
