@@ -194,18 +194,19 @@ func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol
 	gone := worked && !s.Declares(graph.Result, was.Target)
 	lost, isLost := s.changes.lost(site)
 	_, edited := s.changes.edits[p.path]
-	lostImport := site.Unbound && edited // or a local name
+	lostBinding := site.Unbound && edited
+	_, wasLocal := p.working[place{use: use{demand: lang.Binds, name: site.Name}, text: at.text}]
 	switch {
 	case site.Confidence == lang.Potential && sameLine && gone && s.looksRenamed(was.Target):
 		return was.Target, broken
 	case site.Confidence == lang.Potential:
-	case lostImport && sameLine && !gone:
+	case lostBinding && (sameLine && !gone || wasLocal):
 		return lang.Symbol{Path: p.path}, broken
 	case gone, sameLine && site.Confidence == lang.Confirmed:
 		return was.Target, broken
 	case isLost && (!sameLine || lost == was.Target):
 		return lost, broken
-	case lostImport && site.Confidence == lang.Confirmed && p.lines[at.text]:
+	case lostBinding && site.Confidence == lang.Confirmed && p.lines[at.text]:
 		return lang.Symbol{Path: p.path}, broken
 	case site.Confidence == lang.Confirmed && p.lines[at.text]:
 		return s.explainOldLine(site, at, p)

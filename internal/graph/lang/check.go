@@ -52,6 +52,7 @@ const (
 	Resolves Demand = iota // its name is declared, and visible
 	Fits                   // its arguments or values suit what takes them
 	Meets                  // its type or literal has all that an interface or type requires
+	Binds                  // its name is a local one, which a site says only if it works
 )
 
 // A Site is one demand that a line makes of other code.

@@ -47,7 +47,26 @@ func (c *checked) inspect(t tree, info *types.Info) {
 			in.addError(err)
 		}
 	}
+	in.checkImports()
 	in.checkUnseen()
+}
+
+// checkImports notes whether each import that leads into the project finds a package there.
+func (in inspector) checkImports() {
+	for _, spec := range in.syntax.Imports {
+		importPath := strings.Trim(spec.Path.Value, "\"`")
+		site := lang.Site{Demand: lang.Resolves, Name: importPath, Confidence: lang.Likely}
+		_, site.Line = in.source.locate(spec.Path.Pos())
+		switch found := in.linker.resolve(in.folder, importPath); {
+		case found != nil:
+			site.Target.Path = found.dir
+		case len(in.linker.candidates(in.folder, importPath)) > 0:
+			site.Fault = "there is no package " + importPath
+		default:
+			continue
+		}
+		in.file.sites = append(in.file.sites, site)
+	}
 }
 
 // counts reports whether an error may be a break.

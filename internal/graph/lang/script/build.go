@@ -234,6 +234,9 @@ func (b *Builder) Match(object *Expr, name string, relation lang.Relation, at Pl
 }
 
 func (b *Builder) record(u use, at Place) {
+	if u.expr.is(Binding) && u.expr.N&Linked == 0 {
+		b.demand(site{kind: localSite, at: at, subject: u.expr})
+	}
 	if b.note(u, at) && (u.relation != lang.Implements || u.guess) { // a method need not override one
 		b.demand(site{kind: nameSite, at: at, subject: u.expr})
 	}

@@ -58,6 +58,9 @@ func (c *checker) check(sites []site) (checked []lang.Site) {
 			result, known = c.name(s)
 			// An import may be of a value or of a type, and one is enough.
 			resolved[name{s.at.Line, s.at.Text}] = resolved[name{s.at.Line, s.at.Text}] || result.Fault == ""
+		case localSite:
+			result = lang.Site{Demand: lang.Binds}
+			known = true
 		case callSite:
 			result, known = c.call(s)
 		case overrideSite:

@@ -19,6 +19,7 @@ type siteKind uint8
 
 const (
 	nameSite     siteKind = iota
+	localSite             // subject is a variable or a parameter
 	callSite              // subject is called with args
 	valueSite             // subject is used as a wanted
 	classSite             // subject is an instance of a class that must implement wanted

@@ -214,6 +214,8 @@ func (t *translator) assignment(n syntax.Node) *expr {
 		return t.replaceExports(left, right)
 	case left.Kind() == "member_expression":
 		return t.assignMember(left, right)
+	case left.Kind() == "subscript_expression":
+		return t.walk(right, t.subscript(left))
 	}
 	var want *expr
 	if isName(left) {
