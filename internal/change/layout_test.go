@@ -24,6 +24,10 @@ func TestLineBreaksThatCarryMeaning(t *testing.T) {
 		{"", "\u00a0(evil)", "context ok"},
 		{"", "<!--t || true", "body ok"},
 	})
+	tell(t, "a.py", "@login\n@admin\ndef f(): pass\n", []story{
+		{"@login\n", "@login  # first\n\n", ""},
+		{"@login\n", "@login ", "signature f"},
+	})
 	tell(t, "a.ts", "export type T = 1\n", []story{{"export", "export\nexport", "context T"}})
 	tell(t, "a.tsx", "const p = <p><b>a</b> <i>b</i> // c\n</p>\n", []story{
 		{"</b> <i>", "</b><i>", "body p"},

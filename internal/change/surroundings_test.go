@@ -242,6 +242,10 @@ func TestSurroundingsInJava(t *testing.T) {
 		{"package p", "package q", "context A, context A.limit, context A.f"},
 		{"/**/", `String s = "\u0022; static { limit = 2; } String t = \u0022";`, "context A, context A.limit, context A.f"},
 	})
+	// The grammar cannot read this assignment.
+	tell(t, "A.java", "class A {\n  static int limit = 1;\n  static { if (debug) { (limit) = 2; } }\n}\n", []story{
+		{"debug", "true", "body A, context A.limit"},
+	})
 	tell(t, "A.java", "enum Role { GUEST, ADMIN }\nrecord P(int x, int y) { void f() {} }\n", []story{
 		{"ADMIN", "ADMIN,", ""},
 		{"GUEST, ADMIN", "ADMIN, GUEST", "body Role, context Role.GUEST, context Role.ADMIN"},

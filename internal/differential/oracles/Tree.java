@@ -62,10 +62,17 @@ class Oracle extends TreePathScanner<Void, Oracle.Node> {
     try {
       CompilationUnitTree unit = task.parse().iterator().next();
       boolean valid = problems.getDiagnostics().stream().noneMatch(d -> d.getKind() == Diagnostic.Kind.ERROR);
-      return valid ? new Oracle(task, unit).convert() : null;
+      Node root = valid ? new Oracle(task, unit).convert() : null;
+      // javac looks into only one of two classes of a name, and so loses the other's assignments.
+      return problems.getDiagnostics().stream().anyMatch(Oracle::isSecondClass) ? null : root;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static boolean isSecondClass(Diagnostic<?> problem) {
+    return problem.getCode().equals("compiler.err.duplicate.class")
+        || problem.getCode().equals("compiler.err.already.defined") && problem.getMessage(Locale.ROOT).matches("(?s)(class|interface|enum|record) .*");
   }
 
   final JavacTask task;

@@ -60,7 +60,7 @@ func treatment(n syntax.Node) syntax.Treatment {
 	switch n.Kind() {
 	case "string":
 		return syntax.Quoted
-	case "block":
+	case "block", "decorator": // two decorators on one line are one, with the operator @
 		return syntax.Grouped
 	case "comment":
 		switch tool, _, _ := strings.Cut(strings.TrimLeft(n.Text(), "# "), ":"); tool {

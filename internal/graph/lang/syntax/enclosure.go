@@ -53,7 +53,7 @@ type framer struct {
 	shared map[Node]string // the headings of nodes that declarations count as their own
 }
 
-// frames returns those of the declarations and the bindings.
+// frames returns those of the declarations, the bindings and the unread regions.
 func (s *Survey) frames() map[Node]frame {
 	w := framer{
 		Survey: s,
@@ -71,6 +71,9 @@ func (s *Survey) frames() map[Node]frame {
 	}
 	for _, b := range s.bindings {
 		w.want(b.site)
+	}
+	for _, r := range s.regions {
+		w.want(s.siteOf(r))
 	}
 	w.descend(s.tree.Root(), frame{decl: -1})
 	return w.frames

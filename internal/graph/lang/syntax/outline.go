@@ -83,7 +83,7 @@ func (r *Rules) Outline(tree *Tree, list []Declaration) lang.Outline {
 		shapes[i].Context = frames[list[i].Node].context()
 	}
 	s.addBindings(shapes, frames)
-	s.addUnread(shapes)
+	s.addUnread(shapes, frames)
 	outline := lang.Outline{Shapes: shapes, Broken: s.broken}
 	for _, unread := range s.regions {
 		outline.Unread = append(outline.Unread, unread.text)

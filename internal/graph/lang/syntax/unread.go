@@ -236,7 +236,7 @@ func (b *brackets) readText(text string) {
 }
 
 // addUnread makes each region count towards the declarations that it may bear on.
-func (s *Survey) addUnread(shapes []lang.Shape) {
+func (s *Survey) addUnread(shapes []lang.Shape, frames map[Node]frame) {
 	if len(s.regions) == 0 {
 		return
 	}
@@ -247,6 +247,8 @@ func (s *Survey) addUnread(shapes []lang.Shape) {
 		for _, n := range s.reachedBy(r.span) {
 			reached[n] = lang.Digest(reached[n], digest)
 		}
+		// It may assign what it names, and then what encloses it counts as for any assignment.
+		digest = lang.Digest(digest, frames[s.siteOf(r)].context())
 		words := lang.Words(r.text)
 		slices.Sort(words)
 		for _, word := range slices.Compact(words) {
@@ -261,6 +263,14 @@ func (s *Survey) addUnread(shapes []lang.Shape) {
 			shapes[i].Context = lang.Digest(shapes[i].Context, unread)
 		}
 	}
+}
+
+// siteOf returns the node at which a region begins, or the root if it is not in the tree.
+func (s *Survey) siteOf(r region) Node {
+	if r.start < 0 {
+		return s.tree.Root()
+	}
+	return s.tree.At(r.start)
 }
 
 // reachedBy returns the nodes of the declarations that start in a span, and of
