@@ -12,10 +12,10 @@ import (
 )
 
 // afterPush runs the job on the target in a fresh clone, and wants it to pass.
-func (w world) afterPush(before, after string, phrases ...string) *ci.Report {
+func (w world) afterPush(before, after string, phrases ...string) {
 	w.t.Helper()
 	job := w.Clone("job-"+after[:8], "--depth=1")
-	return w.passes(job, ci.Options{Target: "main", Base: before, Head: after, Receipt: true}, phrases...)
+	w.passes(job, ci.Options{Target: "main", Base: before, Head: after, Receipt: true}, phrases...)
 }
 
 // logged returns the log, newest first, as "status paths".

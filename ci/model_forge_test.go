@@ -175,17 +175,16 @@ func (s *simulation) edit(p *pullRequest, path string, flags ...string) (step bo
 	return step
 }
 
-// update merges the target into a branch, and reports whether that made a commit.
-func (s *simulation) update(p *pullRequest, flags ...string) bool {
+// update merges the target into a branch.
+func (s *simulation) update(p *pullRequest, flags ...string) {
 	s.tick()
 	subject := s.oneOf("Merge branch '"+s.target+"' into "+p.branch, "Catch up")
 	merged := s.try(p.head, "merge", append(flags, "-m", subject, s.tip)...)
 	if merged == "" || merged == p.head {
-		return false
+		return
 	}
 	p.head = merged
 	s.note("the target is merged into a branch", p.branch, p.head)
-	return true
 }
 
 func (s *simulation) push(p *pullRequest) {

@@ -10,9 +10,9 @@ import (
 
 // These tests are about what the target's past does to a grant.
 
-func withGrantsKey(t *testing.T, key string, files ...string) world {
+func withGrantsKey(t *testing.T, key string) world {
 	t.Helper()
-	return begin(t, protectInfra+"grants: {"+key+": true}\n", []string{"ana"}, files...)
+	return begin(t, protectInfra+"grants: {"+key+": true}\n", []string{"ana"})
 }
 
 // pullMain merges main into the developer's branch, and pushes that.

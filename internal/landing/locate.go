@@ -131,9 +131,11 @@ func (l *Landing) findCommit(id refs.ID) (refs.ID, error) {
 	return commit, err
 }
 
+func mayBeRef(name string) bool { return refs.CheckBranch(name) == nil }
+
 // fetchBranch returns the tip of the remote's branch that a revision names, or "".
 func (l *Landing) fetchBranch(rev string) (refs.ID, error) {
-	if l.Remote == "" || refs.CheckBranch(rev) != nil {
+	if l.Remote == "" || !mayBeRef(rev) {
 		return "", nil
 	}
 	name := branchPrefix + l.branchIn(rev)
@@ -146,7 +148,7 @@ func (l *Landing) fetchBranch(rev string) (refs.ID, error) {
 // harmless commit judged in place of the change.
 func (l *Landing) refuseShadowingTag(rev string, id refs.ID) error {
 	name := rev[:strings.IndexAny(rev+"~", "~^")]
-	if refs.CheckBranch(name) != nil {
+	if !mayBeRef(name) {
 		return nil
 	}
 	if tag, err := l.c.Repo.Ref("refs/tags/" + name); tag == "" || err != nil {
