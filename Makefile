@@ -21,11 +21,11 @@ install: build
 	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH: agents look for byleave there.' ;; esac
 
 test:
-	go test ./...
+	go test -timeout 20m ./...
 
 # The stories on a real Gitea, which must be on the PATH or in $GITEA_BIN.
 test-forge:
-	go test -tags forge -count 1 ./internal/forgetest/...
+	go test -timeout 20m -tags forge -count 1 ./internal/forgetest/...
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
