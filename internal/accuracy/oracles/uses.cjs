@@ -226,7 +226,8 @@ function analyse(checker, file) {
   const visit = (node) => {
     const declared = nameOf(node)
     if (declared) print({ decl: user, name: declared })
-    const isKey = ts.isStringLiteral(node) && (ts.isElementAccessExpression(node.parent) || ts.isLiteralTypeNode(node.parent))
+    const isProp = components.has(file.fileName) && ts.isPropertyAssignment(node.parent) && node.parent.name === node // written in quotes
+    const isKey = ts.isStringLiteral(node) && (isProp || ts.isElementAccessExpression(node.parent) || ts.isLiteralTypeNode(node.parent))
     const isDeclared = node.parent.name === node && !ts.isBindingElement(node.parent) && nameOf(node.parent)
     if ((ts.isMemberName(node) || isKey) && !isDeclared) {
       const declarations = symbolsAt(checker, node)

@@ -13,7 +13,7 @@ function parseComponent(path, text) {
     if (!parse('alone.ts', text.slice(start, end))) return null
     code = code.slice(0, start) + text.slice(start, end) + '\n;' + code.slice(end + 2)
   }
-  const root = parse('component.ts', code)
+  const root = parse('component.ts', code + '\nexport {}') // a module, where await is a keyword
   if (!root) return null
   const writes = found.assigned.map((name) => ({ kind: 'assigned in the template', start: -1, writes: [name] }))
   root.kind += JSON.stringify(found.scripts.map((script) => script.attributes).sort())

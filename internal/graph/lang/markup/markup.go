@@ -26,6 +26,7 @@ const (
 	Tag   = "__tag"   // takes a component, or the name of one in Vue, and its props
 	Each  = "__each"  // takes a collection, and a function of its items
 	Await = "__await" // takes a promise, and a function of its value
+	Maybe = "__maybe" // takes a function whose parameters only some versions of the framework declare
 	Own   = "__own"   // takes code in which a name that the component does not declare means nothing
 )
 

@@ -102,8 +102,8 @@ func (v *vue) structure(t tag) {
 		v.loop(loop.value)
 	}
 	if scope, ok := t.attribute("slot-scope"); ok {
+		v.write(Maybe) // it is Vue 2's
 		v.bind(scope.value)
-		v.Unread = append(v.Unread, scope.value.text) // in Vue 3 it hides no name
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/byleave/byleave/internal/graph/lang"
+	"github.com/byleave/byleave/internal/graph/lang/markup"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
@@ -196,7 +197,10 @@ func (v *surveyor) declare(n syntax.Node) {
 	case "class_declaration":
 		v.variable(n.Field("name"), n, false, n)
 	case "required_parameter", "optional_parameter":
-		v.Local(n.Field("pattern"), n.Parent().Start(), n.Parent().Parent())
+		function := n.Parent().Parent()
+		if list := function.Parent(); list.Kind() != "arguments" || list.Parent().First().Text() != markup.Maybe {
+			v.Local(n.Field("pattern"), n.Parent().Start(), function)
+		}
 	case "arrow_function", "catch_clause":
 		v.Local(n.Field("parameter"), n.Start(), n)
 	}

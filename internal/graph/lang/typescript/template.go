@@ -207,6 +207,8 @@ func (t *translator) templateCall(n, function syntax.Node) bool {
 		t.callback(first.Next(), t.Member(t.receiver(first), script.Index))
 	case markup.Await:
 		t.callback(first.Next(), t.Apply(script.Await, t.walk(first, nil)))
+	case markup.Maybe:
+		t.walk(first, nil)
 	case markup.Own:
 		was := t.template.declaredOnly
 		t.template.declaredOnly = true
