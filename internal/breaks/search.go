@@ -46,8 +46,8 @@ func (l lines) place(site lang.Site) place {
 	return p
 }
 
-// A flaw identifies a fault. A name from a module out of sight has one, and has
-// another once its import is gone.
+// A flaw identifies a fault. The import of a module out of sight has one, which
+// must not excuse the uses of its name once it is gone.
 type flaw struct {
 	place
 	unbound bool
@@ -191,7 +191,9 @@ func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol
 	if !worked {
 		was, worked = p.uses[at.use]
 	}
-	gone := worked && !s.Declares(graph.Result, was.Target)
+	// A module from outside the project may take the place of a declaration.
+	fromOutside := site.Module && was.Target.Name != ""
+	gone := worked && !fromOutside && !s.Declares(graph.Result, was.Target)
 	lost, isLost := s.changes.lost(site)
 	_, edited := s.changes.edits[p.path]
 	lostBinding := site.Unbound && edited

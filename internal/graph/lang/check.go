@@ -74,6 +74,8 @@ type Site struct {
 	// Fault says why it does not work, or is empty.
 	Fault      string
 	Confidence Confidence
+	// Module says that the name is that of a module, which may be outside the project.
+	Module bool
 	// Unbound says that the name lacks an import or a declaration in its own file,
 	// whether or not what it meant is still there.
 	Unbound bool

@@ -135,7 +135,10 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		return s, false
 	case e.X == nil && e.Op != Part:
 		s.Fault = e.Name + " is not declared"
-		s.Unbound = c.Modules && depth == 0 && e.Sorts != Macro && c.seesAll(scope)
+		s.Unbound = c.Modules && depth == 0 && c.seesAll(scope)
+		if e.Sorts == Macro { // one can come into scope in ways that leave no import
+			s.Confidence = lang.Potential
+		}
 		if this := c.this(e.scope); this != nil && !c.Modules && e.Sorts&(Func|Value) != 0 {
 			c.seekIn(&s, this.def, e)
 		}

@@ -160,13 +160,16 @@ func (w *walker) operand(t tokens, i int) (x *nominal.Expr, end int) {
 		return v, end
 	case t.parenthesized(end):
 		return w.pathCall(x, name, w.tokenArguments(t[end])), end + 1
-	case !isBinding(name) && strings.HasPrefix(t.at(end), "{") && tokensOf(t[end]).at(1) == ":":
+	case !isBinding(name) && strings.HasPrefix(t.at(end), "{") && tokensOf(t[end]).startsWithField():
 		return w.tokenLiteral(w.Name(x, name, constructor), t[end]), end + 1
 	case x == nil && isBinding(name):
 		return nil, end
 	}
 	return w.Name(x, name, operand), end
 }
+
+// startsWithField tells the inside of a struct literal from that of a block.
+func (t tokens) startsWithField() bool { return t.at(1) == ":" || t.at(1) == "," }
 
 // items splits a list at its commas. It reports false if a comma might be a
 // closure's or a type's, or if an item may stand for several.

@@ -165,7 +165,11 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 	case Binding:
 		return c.absenceOfAll(e.Args, depth)
 	case Import:
+		if depth > 0 {
+			return lang.Site{}, false // the import has a site of its own
+		}
 		s.Fault = "there is no module " + name
+		s.Module = true
 		s.Involves = []string{c.ModulePath(e.file.path, name)}
 	case Global:
 		s.Fault = name + " is not defined"
@@ -196,6 +200,9 @@ func (c *checker) absenceOfAll(exprs []*Expr, depth int) (s lang.Site, absent bo
 // absentMember is absence for a member, which all that its receiver may be must lack.
 func (c *checker) absentMember(e *Expr, name string, depth int) (lang.Site, bool) {
 	receivers := c.eval(e.first(), nil)
+	if !c.common[name] {
+		receivers = receivers.lessPrimitives()
+	}
 	if len(receivers) == 0 || slices.ContainsFunc(receivers, func(t thing) bool { return t.expr.file == nil || t.expr.file.path == PreludePath }) {
 		return lang.Site{}, false
 	}

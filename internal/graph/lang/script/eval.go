@@ -31,7 +31,13 @@ type value []thing
 var (
 	foreign = thing{expr: &Expr{Op: Foreign}}
 	vague   = thing{expr: &Expr{Op: Foreign, N: 1}}
+	// Only a check tells a primitive from other foreign things.
+	primitive = thing{expr: &Expr{Op: Foreign, N: Primitive}}
 )
+
+func (v value) lessPrimitives() value {
+	return slices.DeleteFunc(slices.Clone(v), func(t thing) bool { return t == primitive })
+}
 
 // with returns the union of v and more. Values are shared, so neither changes.
 func (v value) with(more ...thing) value {
@@ -104,6 +110,8 @@ func (ev *evaluator) eval(e *Expr, in *env) value {
 	switch {
 	case e == nil:
 		return nil
+	case e.Op == Foreign && e.N == Primitive && ev.checking:
+		return value{primitive}
 	case e.Op == Foreign:
 		return value{foreign}
 	case e.Op >= Func:

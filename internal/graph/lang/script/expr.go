@@ -113,6 +113,9 @@ const (
 // not abstract, must supply.
 const Required = 1
 
+// Primitive is the flag of a [Foreign] type that no object has, such as string.
+const Primitive = 2
+
 // Joint is the flag of a [Union] of types that a value must all meet.
 const Joint = 1
 

@@ -105,7 +105,7 @@ func (c *checker) conformance(s site) (lang.Site, bool) {
 	if closed && s.kind == classSite && c.ChecksClasses {
 		result.Confidence = lang.Confirmed
 	}
-	for _, wanted := range c.eval(s.wanted, nil) {
+	for _, wanted := range c.eval(s.wanted, nil).lessPrimitives() {
 		holder, name := c.firstMissing(line, wanted, s.kind == classSite, 0)
 		if holder == nil && s.at.Text != Literal { // the parts of a literal in place have sites of their own
 			holder, name = c.missingWithin(values[0], wanted, 0)
@@ -179,7 +179,7 @@ func (c *checker) missingWithin(given, wanted thing, depth int) (holder *Expr, n
 // missingForAll returns what a value lacks, if it meets none of some types.
 func (c *checker) missingForAll(given thing, types value, depth int) (holder *Expr, name string) {
 	line, closed := c.ancestry(given)
-	for _, wanted := range types {
+	for _, wanted := range types.lessPrimitives() {
 		holder = nil
 		if closed && given.expr.Op == Object {
 			holder, name = c.firstMissing(line, wanted, false, 0)

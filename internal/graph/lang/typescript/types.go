@@ -29,7 +29,7 @@ func (t *translator) typ(n syntax.Node) *expr {
 	case "required_parameter", "optional_parameter":
 		return t.typ(n.Field("type"))
 	case "union_type":
-		return t.Either(t.typ(n.First()), t.typ(n.First().Next()))
+		return t.Either(t.alternative(n.First()), t.alternative(n.First().Next()))
 	case "intersection_type":
 		return t.Both(t.typ(n.First()), t.typ(n.First().Next()))
 	case "array_type":
@@ -57,6 +57,15 @@ func (t *translator) typ(n syntax.Node) *expr {
 		t.typ(c)
 	}
 	return t.Foreign
+}
+
+// alternative is typ for one side of a union.
+func (t *translator) alternative(n syntax.Node) *expr {
+	typ := t.typ(n)
+	if typ == t.Foreign && (n.Kind() == "predefined_type" || n.Kind() == "literal_type") {
+		return t.Numbered(script.Foreign, script.Primitive)
+	}
+	return typ
 }
 
 // typeAs is typ for a named type that stands in a particular relation.
