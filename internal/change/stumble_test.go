@@ -36,8 +36,8 @@ func TestAStumbleNeitherHidesNorBlocks(t *testing.T) {
 func TestOverwrittenTextCounts(t *testing.T) {
 	const source = "class A {\n#if P\n  void G(int a\n#else\n  void G(long a\n#endif\n  ) {}\n  void F() {}\n}\n"
 	tell(t, "A.cs", source, []story{
-		{"long", "byte", "signature A.G"},
-		{"  void F", "#if P\n#else\n  static\n#endif\n  void F", "body A, context A.F"},
+		{"long", "byte", "context A, signature A.G, context A.F"},
+		{"  void F", "#if P\n#else\n  static\n#endif\n  void F", "body A, context A.G, context A.F"},
 	})
 }
 

@@ -284,6 +284,16 @@ func TestSurroundingsInCSharp(t *testing.T) {
 		{"#else\nclass B {}\n#endif", "#endif\nclass B {}", "context B"},
 		{"class B {}", "class B {}\n/*\n#endif\n[Evil]\n#if false\n*/", "context A, context B, context C"},
 	})
+	const cut = "\n#if X\n1\n#else\n2\n#endif\n;"
+	tell(t, "A.cs", "namespace N;\nclass A {\n  int x;\n  void F() {\n    go();\n    y ="+cut+"\n  }\n}\n", []story{
+		{"go();", "stop();", "body A.F"},
+		{"#endif\n;", "#endif\r\n  ;", ""},
+		{"2\n", "2; x = 2\n", "context A, context A.x, body A.F"},
+		{"namespace", "#if X\n#else\nstatic\n#endif\nnamespace", "context A, context A.x, body A.F"},
+	})
+	tell(t, "A.cs", "class A {\n  int x;\n  void F() {\n    y = 1\n    ;\n  }\n}\n", []story{
+		{"y = 1", "y = 1\n#if X\n#else\n; x = 2\n#endif", "context A, context A.x, body A.F"},
+	})
 	tell(t, "A.cs", "class A { int x; A() { x = 1; } }\n", []story{
 		{"A()", "A(int y)", "signature A.A"},
 		{"A()", "void A()", "context A.x, signature A.A"},

@@ -26,6 +26,7 @@ func readConditions(s *syntax.Survey, root syntax.Node) {
 	if !strings.Contains(src, "#") {
 		return
 	}
+	governByAlternatives(s, root)
 	p := preprocessor{Survey: s}
 	quoted := quotedText(root)
 	for offset := 0; offset < len(src); {
@@ -45,6 +46,27 @@ func readConditions(s *syntax.Survey, root syntax.Node) {
 		}
 		_, size := utf8.DecodeRuneInString(src[offset+len(line):])
 		offset += len(line) + max(size, 1)
+	}
+}
+
+// governByAlternatives makes the later branches of each #if that cuts through a statement
+// count towards the whole file. The tree may lack them, and they can end that statement and
+// begin any other. The lines on either side stand for their place.
+func governByAlternatives(s *syntax.Survey, root syntax.Node) {
+	src := root.Source()
+	for _, c := range cuttingConditionals([]byte(src)) {
+		alternatives := strings.TrimSpace(src[c.rest:c.end])
+		if !strings.ContainsAny(alternatives, lineEnds) { // only the #endif
+			continue
+		}
+		before := strings.TrimSpace(src[:c.start])
+		before = before[strings.LastIndexByte(before, '\n')+1:]
+		after, _, _ := strings.Cut(strings.TrimSpace(src[c.end:]), "\n")
+		var lines []string
+		for line := range strings.Lines(before + "\n" + src[c.start:c.end] + after) {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+		s.GovernBy(root, lang.Digest(lines...))
 	}
 }
 
