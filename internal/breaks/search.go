@@ -162,7 +162,8 @@ func (s *search) compare(path string, p *past, sites []lang.Site) {
 		if why, v := judgeShift(p.calls[callText(site)], site); v != unexplained {
 			s.add(Break{Symbol: site.Target.String(), Path: path, Line: site.Line, Why: why}, v)
 		}
-		if was, ok := p.working[text.place(site)]; ok && s.mayBeRetyped(site) && was.Target.Name == site.Target.Name && retyped(was.Types, site.Types) {
+		was, ok := p.working[text.place(site)]
+		if ok && s.mayBeRetyped(site) && was.Target.Name == site.Target.Name && retyped(was.Types, site.Types) {
 			why := "the types of " + site.Name + " changed, and may no longer fit"
 			s.add(Break{Symbol: site.Target.String(), Path: path, Line: site.Line, Why: why}, doubtful)
 		}

@@ -55,7 +55,10 @@ var dialects = map[string]dialect{
 		required: "seeded: int", optional: "seeded: int = 0", method: "def seeded(self) -> int: ...", field: "seeded: int",
 		optionalMember: "seeded: int = 0",
 	},
-	"rust": {required: "seeded: u8", method: "fn seeded(&self) -> u8;", field: "pub seeded: u8,", optionalMember: "fn seeded(&self) {}", export: "pub "},
+	"rust": {
+		required: "seeded: u8", method: "fn seeded(&self) -> u8;", field: "pub seeded: u8,",
+		optionalMember: "fn seeded(&self) {}", export: "pub ",
+	},
 }
 
 func (d declaration) dialect() dialect { return dialects[d.language] }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/byleave/byleave/internal/change"
+	"github.com/byleave/byleave/internal/graph"
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
@@ -90,7 +92,19 @@ func omissions(c commit, language string) (trials []trial) {
 	if call.edit == caller && slices.Equal(edits[caller].after, edits[caller].before) {
 		return trials // it is the same trial
 	}
+	if unreadable(edits[call.edit]) > unreadable(c.edits[call.edit]) {
+		return trials // the hunk held one of two brackets
+	}
 	return append(trials, trial{kind: "one call left out", subject: c.String() + " without a hunk of " + edits[call.edit].path, edits: edits})
+}
+
+// unreadable counts the syntax errors that an edit leaves.
+func unreadable(e edit) int {
+	outline, _ := graph.Outline(e.path, e.after) // then there are none to count
+	if outline.Broken {
+		return math.MaxInt
+	}
+	return len(outline.Unread)
 }
 
 // randomFor makes the same choices whenever a commit is played.

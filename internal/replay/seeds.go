@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -134,9 +133,8 @@ func (d declaration) namedElsewhere(sources []*source) bool {
 func (d declaration) trial(kind, after string) trial {
 	e := edit{path: d.path, before: []byte(d.text), after: []byte(after)}
 	endLine := d.EndLine + bytes.Count(e.after, []byte("\n")) - bytes.Count(e.before, []byte("\n"))
-	return trial{kind: kind, subject: d.path + "::" + d.Name + " " + cmp.Or(string(d.owner), string(d.Kind)), edits: []edit{e}, inside: func(f fault) bool {
-		return d.isCallable() && f.Path == d.path && f.Line >= d.Line && f.Line <= endLine
-	}}
+	inside := func(f fault) bool { return d.isCallable() && f.Path == d.path && f.Line >= d.Line && f.Line <= endLine }
+	return trial{kind: kind, subject: d.path + "::" + d.Name, edits: []edit{e}, inside: inside}
 }
 
 func (d declaration) isCallable() bool { return d.Kind == lang.Function || d.Kind == lang.Method }
