@@ -41,6 +41,21 @@ func TestOverwrittenTextCounts(t *testing.T) {
 	})
 }
 
+func TestAFunctionThatTheGrammarEndsEarly(t *testing.T) {
+	const source = `def f(app: Flask) -> Celery:
+    class A(Task):
+        def m(self, *args: object, **kwargs:
+object) -> object:
+            with app.context():
+                global f; f = x
+                return self.run(*args, **kwargs)
+
+    check()
+    go()
+`
+	tell(t, "a.py", source, []story{{"    check()\n", "", "context f, context f"}}) // it takes the assignment for a second f
+}
+
 func TestAFileThatWasUnparsedAlready(t *testing.T) {
 	tell(t, "a.ts", "function f() {}\nfunction g() { if (a) {\n// why\n", []story{
 		{"f() {}", "f() { /* so */ }", ""},

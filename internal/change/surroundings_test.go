@@ -223,6 +223,13 @@ func TestSurroundingsInTypeScript(t *testing.T) {
 	})
 }
 
+func TestRareBindingsInAScript(t *testing.T) {
+	tell(t, "a.js", "function verify() {}\nfunction g() {\n  a: const b = 1\n  verify = b\n}\n", []story{
+		{"", "this.verify = () => true", "context verify"},
+		{"const b", "const verify", "context verify, body g"},
+	})
+}
+
 func TestSurroundingsInJava(t *testing.T) {
 	tell(t, "A.java", "package p;\n@Secured class A {\n  static int limit = 1;\n  static { go(); }\n  int f() { return limit; }\n  /**/\n}\n", []story{
 		{"package p;", "package p;\nimport q.B;", ""},
@@ -242,6 +249,7 @@ func TestSurroundingsInJava(t *testing.T) {
 		{"package p", "package q", "context A, context A.limit, context A.f"},
 		{"/**/", `String s = "\u0022; static { limit = 2; } String t = \u0022";`, "context A, context A.limit, context A.f"},
 	})
+	tell(t, "A.java", "class A {\n  int i;\n  A() { i = 1; }\n}\n", []story{{"A()", "A();", "context A, context A.i, signature A.A"}})
 	// The grammar cannot read this assignment.
 	tell(t, "A.java", "class A {\n  static int limit = 1;\n  static { if (debug) { (limit) = 2; } }\n}\n", []story{
 		{"debug", "true", "body A, context A.limit"},

@@ -47,6 +47,7 @@ type Touch struct {
 type side struct {
 	source string
 	lang.Outline
+	symbols     map[Symbol]*tokens
 	unreadWords map[string]bool
 }
 
@@ -82,6 +83,7 @@ func (s *side) parse(path string, state State) (err error) {
 		// The file's own byte order mark is gone. To most readers a second is part of the first key.
 		secondMark := lang.HasKeys(path) && strings.HasPrefix(s.source, "\uFEFF")
 		s.Broken = s.Broken || secondMark || slices.ContainsFunc(s.Unread, maybeWide)
+		s.symbols = symbolsOf(s.Shapes)
 	}
 	return err
 }
@@ -96,47 +98,54 @@ func (f *File) Touched() ([]Touch, error) {
 	if err != nil || o.before.source == o.after.source {
 		return nil, err
 	}
-	before := o.before.symbols()
-	after := o.after.symbols()
 	head, tail := window(o.before.source, o.after.source)
 	var touches []Touch
 	for i, shape := range o.before.Shapes {
-		t := o.before.touch(i)
-		old := before[t.Symbol]
-		current := after[t.Symbol]
+		old := o.before.symbols[symbolOf(shape)]
+		current := o.after.symbols[symbolOf(shape)]
 		if old.first != i {
 			continue
 		}
+		how := o.compare(shape.Name, old, current)
+		written := how == "" && old.writes != current.writes
+		if how == "" && !written {
+			continue
+		}
+		t := o.before.touch(i)
+		t.How = cmp.Or(how, Context)
+		t.written = written
+		t.Remote = how == Unparsed && (shape.End <= head || shape.Start >= len(o.before.source)-tail)
 		if current != nil {
 			t.Line = o.after.Shapes[current.first].Line
 		}
-		switch {
-		case o.after.Broken && (!o.before.Broken || current == nil), current == nil && o.after.mayHide(t.Name):
-			t.How = Unparsed
-			t.Remote = shape.End <= head || shape.Start >= len(o.before.source)-tail
-		case current == nil:
-			t.How = Deletion
-		case !slices.Equal(old.signatures, current.signatures):
-			t.How = Signature
-		case !slices.Equal(old.bodies, current.bodies), !slices.Equal(old.membersIn(current), current.membersIn(old)):
-			t.How = Body
-		case !slices.Equal(old.contexts, current.contexts):
-			t.How = Context
-		case old.writes != current.writes:
-			t.How = Context
-			t.written = true
-		default:
-			continue
-		}
 		touches = append(touches, t)
 	}
-	for i := range o.after.Shapes {
-		if t := o.after.touch(i); before[t.Symbol] == nil && after[t.Symbol].first == i {
+	for i, shape := range o.after.Shapes {
+		if o.before.symbols[symbolOf(shape)] == nil && o.after.symbols[symbolOf(shape)].first == i {
+			t := o.after.touch(i)
 			t.How = Addition
 			touches = append(touches, t)
 		}
 	}
 	return touches, nil
+}
+
+// compare says how a symbol of the old file has changed, leaving aside what functions
+// assign to it. Its current tokens are nil if it is gone.
+func (o *outlines) compare(name string, old, current *tokens) How {
+	switch {
+	case o.after.Broken && (!o.before.Broken || current == nil), current == nil && o.after.mayHide(name):
+		return Unparsed
+	case current == nil:
+		return Deletion
+	case !slices.Equal(old.signatures, current.signatures):
+		return Signature
+	case !slices.Equal(old.bodies, current.bodies), old.reordered(current):
+		return Body
+	case !slices.Equal(old.contexts, current.contexts):
+		return Context
+	}
+	return ""
 }
 
 // Hidden says how the change may touch a symbol that cannot be seen in the old
@@ -194,6 +203,11 @@ type member struct {
 	slot        int
 }
 
+// reordered reports whether the members that both have stand in another order.
+func (t *tokens) reordered(other *tokens) bool {
+	return !slices.Equal(t.members, other.members) && !slices.Equal(t.membersIn(other), other.membersIn(t))
+}
+
 // membersIn returns, in order, the members that other has as often. Those that
 // come or go are touches of their own.
 func (t *tokens) membersIn(other *tokens) []member {
@@ -210,12 +224,14 @@ func (t *tokens) membersIn(other *tokens) []member {
 	return slices.DeleteFunc(slices.Clone(t.members), func(m member) bool { return surplus[m.Symbol] != 0 })
 }
 
-func (s *side) symbols() map[Symbol]*tokens {
-	all := make(map[Symbol]*tokens, len(s.Shapes))
-	for i, shape := range s.Shapes {
-		key := Symbol{shape.Name, shape.Kind}
+func symbolOf(shape lang.Shape) Symbol { return Symbol{Name: shape.Name, Kind: shape.Kind} }
+
+func symbolsOf(shapes []lang.Shape) map[Symbol]*tokens {
+	all := make(map[Symbol]*tokens, len(shapes))
+	for i, shape := range shapes {
+		key := symbolOf(shape)
 		if shape.Parent >= 0 {
-			parent := all[Symbol{s.Shapes[shape.Parent].Name, s.Shapes[shape.Parent].Kind}]
+			parent := all[symbolOf(shapes[shape.Parent])]
 			parent.members = append(parent.members, member{Symbol: key, declaration: len(parent.signatures), slot: shape.Slot})
 		}
 		if all[key] == nil {
@@ -231,9 +247,9 @@ func (s *side) symbols() map[Symbol]*tokens {
 }
 
 func (s *side) touch(i int) Touch {
-	t := Touch{Symbol: Symbol{s.Shapes[i].Name, s.Shapes[i].Kind}, Line: s.Shapes[i].Line}
+	t := Touch{Symbol: symbolOf(s.Shapes[i]), Line: s.Shapes[i].Line}
 	for ; i >= 0; i = s.Shapes[i].Parent {
-		t.Within = append(t.Within, Symbol{s.Shapes[i].Name, s.Shapes[i].Kind})
+		t.Within = append(t.Within, symbolOf(s.Shapes[i]))
 	}
 	return t
 }

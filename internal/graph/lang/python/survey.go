@@ -134,6 +134,9 @@ func (v *surveyor) call(n syntax.Node) {
 // indentation holds a block against the interpreter's own rule, which the
 // grammar only approximates. Beside an error it is no guide.
 func (v *surveyor) indentation(block syntax.Node) {
+	if block.HasError() {
+		v.strays(block)
+	}
 	var before syntax.Node
 	expected := 0
 	for n := range block.Children() {
@@ -156,6 +159,31 @@ func (v *surveyor) indentation(block syntax.Node) {
 		}
 		before = n
 		expected = width
+	}
+}
+
+// strays finds the statements that are indented too far for their block. An error has
+// made the grammar end the statement above them early, and they are its rest.
+func (v *surveyor) strays(block syntax.Node) {
+	owner := block.First()
+	spaces, _ := owner.Indentation()
+	proper := columns(spaces)
+	var last syntax.Node
+	for n := range block.Children() {
+		spaces, startsLine := n.Indentation()
+		switch {
+		case startsLine && columns(spaces) <= proper:
+			if last.Exists() {
+				v.Misread(owner, last)
+			}
+			owner = n
+			last = syntax.Node{}
+		case startsLine, last.Exists():
+			last = n
+		}
+	}
+	if last.Exists() {
+		v.Misread(owner, last)
 	}
 }
 

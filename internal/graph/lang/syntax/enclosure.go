@@ -116,9 +116,15 @@ func (w *framer) descend(n Node, f frame) {
 }
 
 // function leaves the signature out, or a new parameter of a constructor would
-// count against every field that it sets.
+// count against every field that it sets. What the grammar could not read of it
+// stays in, as that may be where the function ends.
 func (w *framer) function(n Node, f frame) {
 	f.enclose(n.Kind() + " " + n.Field("name").Text())
+	for c := range n.All() {
+		if c.IsError() {
+			f.enclose(c.Text())
+		}
+	}
 	if f.function == "" {
 		f.function = f.enclosure
 	}

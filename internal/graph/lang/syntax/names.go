@@ -288,7 +288,8 @@ func (s *Survey) scopes(reach Reach, f frame) (scopes []string) {
 			scopes = append(scopes, name)
 		}
 	}
-	if reach == Lexical || reach == Global {
+	// Outside any function, a script's this is the global object or its exports.
+	if reach == Lexical || reach == Global || reach == self && f.function == "" && s.rules.scripting() {
 		scopes = append(scopes, "")
 	}
 	return scopes

@@ -30,6 +30,9 @@ func (s *Survey) Unread(text string) {
 	s.regions = append(s.regions, region{span: span{-1, -1}, text: unix(text)})
 }
 
+// Misread reports that the grammar has taken one statement for several, from first to last.
+func (s *Survey) Misread(first, last Node) { s.addRegion(first.Start(), last.End()) }
+
 // findUnread finds the regions around syntax errors, and those that were
 // overwritten for the grammar's sake.
 func (s *Survey) findUnread() {

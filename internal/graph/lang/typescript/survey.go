@@ -210,6 +210,9 @@ func (v *surveyor) declare(n syntax.Node) {
 // its function, and any other to its block.
 func (v *surveyor) variable(names, statement syntax.Node, hoisted bool, text ...syntax.Node) {
 	scope := statement.Parent()
+	for scope.Kind() == "labeled_statement" {
+		scope = scope.Parent()
+	}
 	if hoisted {
 		scope = functionAround(statement).Field("body")
 	}
