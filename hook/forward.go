@@ -44,17 +44,19 @@ func alreadyAsked(t *tree, n need) string {
 	if current.Task == nil {
 		return ""
 	}
-	status, err := task.StatusOf(t.Checkout, current.Task)
-	if err != nil {
-		return ""
-	}
+	declared := current.Task.Scope()
 	var asked []scope.Item
 	for _, needed := range n.items {
-		i := slices.IndexFunc(status.Items, func(it task.Item) bool { return it.Item.Contains(needed) })
+		i := slices.IndexFunc(declared, func(it scope.Item) bool { return it.Contains(needed) })
 		if i < 0 {
 			return ""
 		}
-		asked = append(asked, status.Items[i].Item)
+		asked = append(asked, declared[i])
+	}
+	// This lists the target's files, so it comes last.
+	status, err := task.StatusOf(t.Checkout, current.Task)
+	if err != nil {
+		return ""
 	}
 	if status.State(asked...) == task.Pending && status.MayBePinned(t.Checkout) {
 		return "" // declaring again brings the request back to the inbox
