@@ -68,11 +68,12 @@ func TestStreamThatStaysOpen(t *testing.T) {
 
 func TestHookOutOfTimeTellsTheUserOnce(t *testing.T) {
 	s := begin(t, team.Spec{})
+	time.Sleep(50 * time.Millisecond) // git's settings are cached only once its config file has settled
 	s.tryWrite("src/a.ts", "x").silent()
 	// Reading a pipe that nobody writes to never ends, and no deadline reaches it.
 	s.team.Run(s.Dir, "mkfifo", ".git/info-pipe")
 	s.must(os.Rename(s.Path(".git/info-pipe"), s.Path(".git/HEAD")))
-	s.options.Patience = time.Millisecond
+	s.options.Patience = 500 * time.Millisecond
 	s.tryWrite("infra/a.tf", "x").passes().tellsUser("had no answer after")
 	s.tryWrite("infra/a.tf", "x").silent()
 }

@@ -109,7 +109,8 @@ func (r *Repo) storeKept(p *pack, refer func() error) error {
 	var out string
 	err := r.retry(retryTimeout/6, func() (err error) {
 		out, err = r.feed(p, "index-pack", "--stdin", "--keep")
-		if gitcmd.Mentions(err, "No such file or directory") { // a gc sweeps away unfinished packs too
+		// A gc sweeps away unfinished packs too, and loose copies that git is comparing with.
+		if gitcmd.Mentions(err, "No such file or directory", "cannot read existing object") {
 			return fmt.Errorf("%w: %w", errRace, err)
 		}
 		return err

@@ -67,7 +67,8 @@ func (r *reader) readFile() {
 	for r.more() {
 		r.step()
 	}
-	if last := r.top(); len(r.open) > 1 && r.Framework != Astro {
+	if len(r.open) > 1 && r.Framework != Astro {
+		last := r.top()
 		r.fail(last.at, last.name+" is not closed")
 	}
 	r.closeDownTo(0)
