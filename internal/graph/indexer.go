@@ -50,16 +50,6 @@ func newIndexer(ctx context.Context, paths []string, read func(string) ([]byte, 
 // collections while the heap is small.
 const ballastSize = 48 << 20
 
-// ballast is [ballastSize], and more for the update of a large index. That keeps nearly
-// all that it allocates, so collecting costs it a third of its time and frees little.
-func (x *indexer) ballast() int {
-	const perFile, most = 48 << 10, 384 << 20
-	if x.old == nil {
-		return ballastSize
-	}
-	return min(ballastSize+perFile*len(x.files), most)
-}
-
 // tiny is a number of files so small that the garbage collector needs no help.
 const tiny = 32
 
@@ -67,7 +57,7 @@ const tiny = 32
 func (x *indexer) run() (*Graph, error) {
 	suspects := x.restamp()
 	if len(suspects) > 0 && len(x.files) > tiny {
-		defer runtime.KeepAlive(make([]byte, x.ballast()))
+		defer runtime.KeepAlive(make([]byte, ballastSize))
 	}
 	x.progress.total = len(suspects) + len(x.files)
 	lang.Each(len(suspects), func(i int) {
