@@ -194,7 +194,8 @@ func (e *editor) remark(p *program) string {
 		return e.replace(p, scriptTags, "<script "+pick(e, []string{"", "setup", "module", `context="module"`, `lang="tsx"`, "a='>'", "/"}))
 	}
 	markup := strings.ReplaceAll(pick(e, e.markup), "NAME", pick(e, p.symbols()))
-	if start, end := e.find(p.text, scripts); strings.Contains(markup, "CODE") && e.random.IntN(3) > 0 {
+	start, end := e.find(p.text, scripts)
+	if strings.Contains(markup, "CODE") && e.random.IntN(3) > 0 {
 		return splice(p.text, start, end, strings.Replace(markup, "CODE", p.text[start:end], 1))
 	}
 	_, at := e.find(p.text, tagEdges)

@@ -141,7 +141,8 @@ func (l *layout) autoImports(s side) *script.Ambient {
 		}
 		components := path.Join(l.sourceDir(layer), "components")
 		for file := range l.filesIn(components) {
-			if name := componentName(file[len(components)+1:]); layer.nuxt && !s.server && !strings.HasSuffix(file, ".d.ts") {
+			if layer.nuxt && !s.server && !strings.HasSuffix(file, ".d.ts") {
+				name := componentName(file[len(components)+1:])
 				offer(name, file)
 				offer("Lazy"+name, file)
 			}
