@@ -22,7 +22,7 @@ func (f *File) Unreadable() bool {
 
 // mentions reports whether a source that does not parse may have a symbol's name.
 func (s *side) mentions(name string) bool {
-	return maybeWide(s.source) || strings.Contains(s.source, strings.Trim(simpleName(name), `"`))
+	return maybeWide(s.source) || strings.Contains(s.source, strings.Trim(lang.LastName(name), `"`))
 }
 
 // maybeWide reports whether text may be UTF-16 or UTF-32, which some compilers
@@ -70,7 +70,7 @@ func (f *File) Members(name string) (members []string) {
 	}
 	for _, shape := range o.before.Shapes {
 		if shape.Parent >= 0 && o.before.Shapes[shape.Parent].Name == name {
-			members = append(members, simpleName(shape.Name))
+			members = append(members, lang.LastName(shape.Name))
 		}
 	}
 	return members

@@ -118,7 +118,7 @@ func withoutDocstring(words []string) []string {
 // slightLiteral says whether one word in place of another is new text or a new version.
 func slightLiteral(in Symbol, old, current string) Slight {
 	isValue := in.Kind == lang.Constant || in.Kind == lang.Variable || in.Kind == lang.Field
-	holdsVersion := isValue && strings.Contains(strings.ToLower(simpleName(in.Name)), "version")
+	holdsVersion := isValue && strings.Contains(strings.ToLower(lang.LastName(in.Name)), "version")
 	switch {
 	case holdsVersion && isLiteral(old) && isLiteral(current):
 		return NewVersion

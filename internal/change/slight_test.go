@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/byleave/byleave/internal/graph"
+	"github.com/byleave/byleave/internal/graph/lang"
 )
 
 func TestSlightChanges(t *testing.T) {
@@ -51,7 +52,7 @@ func TestSlightChanges(t *testing.T) {
 		after := strings.Replace(test.source, test.from, test.to, 1)
 		f := &File{Path: test.path, Before: Of([]byte(test.source)), After: Of([]byte(after))}
 		touches, err := f.Touched()
-		if err != nil || len(touches) == 0 || !strings.HasPrefix(simpleName(touches[0].Name), "S") {
+		if err != nil || len(touches) == 0 || !strings.HasPrefix(lang.LastName(touches[0].Name), "S") {
 			t.Errorf("%q touches %v, %v", after, touches, err)
 		} else if got := f.Slight(touches[0]); got != test.want {
 			t.Errorf("%q to %q: got %q, want %q", test.source, after, got, test.want)

@@ -168,8 +168,6 @@ func (f *File) Hidden(name string) How {
 	return ""
 }
 
-func simpleName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
-
 // mayHide reports whether a region that could not be read has a symbol's name.
 func (s *side) mayHide(name string) bool {
 	if s.unreadWords == nil {
@@ -180,7 +178,7 @@ func (s *side) mayHide(name string) bool {
 			}
 		}
 	}
-	words := lang.Words(simpleName(name))
+	words := lang.Words(lang.LastName(name))
 	return len(s.Unread) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !s.unreadWords[word] })
 }
 

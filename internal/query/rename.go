@@ -91,7 +91,7 @@ func (d declaration) likeness(other declaration) float64 {
 			l = 1
 		}
 	}
-	for _, same := range []bool{d.path == other.path, lastName(d.name) == lastName(other.name)} {
+	for _, same := range []bool{d.path == other.path, lang.LastName(d.name) == lang.LastName(other.name)} {
 		if same {
 			l *= 1.05
 		}
@@ -100,8 +100,6 @@ func (d declaration) likeness(other declaration) float64 {
 }
 
 func callable(k lang.Kind) bool { return k == lang.Function || k == lang.Method }
-
-func lastName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 // overlap returns the share of their pairs of tokens that two texts have in common.
 func overlap(a, b []string) float64 {

@@ -123,13 +123,11 @@ func alteredNames(e edit) (names []string) {
 		name := strings.TrimSuffix(strings.TrimSuffix(t.Name, ".__init__"), ".constructor")
 		isType := t.Kind == lang.Type || t.Kind == lang.Interface // which changes with its members
 		if t.How != change.Addition && (t.How != change.Body || isType) {
-			names = append(names, lastName(name))
+			names = append(names, lang.LastName(name))
 		}
 	}
 	return names
 }
-
-func lastName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 func hunksOf(e edit) (hunks []hunk) {
 	differ := diffmatchpatch.New()

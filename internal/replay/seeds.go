@@ -105,7 +105,7 @@ func (src *source) outline() {
 		lineStarts = append(lineStarts, lineStarts[len(lineStarts)-1]+len(line))
 	}
 	for _, shape := range outline.Shapes {
-		d := declaration{source: src, Decl: shape.Decl, word: lastName(shape.Name)}
+		d := declaration{source: src, Decl: shape.Decl, word: lang.LastName(shape.Name)}
 		if shape.Parent >= 0 {
 			d.owner = outline.Shapes[shape.Parent].Kind
 		}

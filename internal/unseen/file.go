@@ -168,5 +168,5 @@ func (f *file) inScopeOf(t *target) bool {
 	if f.unread == "" && (t.language == "rust" || t.language == "java" && f.path != t.Path) {
 		return false
 	}
-	return f.language == "XAML" || stem(f.path) == stem(t.Path) || f.has(lastName(t.owner))
+	return f.language == "XAML" || stem(f.path) == stem(t.Path) || f.has(lang.LastName(t.owner))
 }

@@ -43,7 +43,7 @@ func (s *search) typedUses(f *file, t *target, places []int) []int {
 	if t.language == "java" && f.meansAnother(t) {
 		return nil
 	}
-	owner := lastName(t.owner)
+	owner := lang.LastName(t.owner)
 	if !t.member {
 		return places
 	}
@@ -54,7 +54,7 @@ func (s *search) typedUses(f *file, t *target, places []int) []int {
 			return startsUpper(receiver) && receiver != strings.ToUpper(receiver) && !strings.HasSuffix(receiver, owner)
 		})
 	}
-	universal := slices.Contains([]string{"tostring", "equals", "hashcode", "gethashcode"}, strings.ToLower(lastName(t.Name)))
+	universal := slices.Contains([]string{"tostring", "equals", "hashcode", "gethashcode"}, strings.ToLower(lang.LastName(t.Name)))
 	if f.has(owner) || !universal && s.canHold(f.language, t) {
 		return places
 	}
@@ -67,7 +67,7 @@ func (f *file) meansAnother(t *target) bool {
 	for line := range strings.Lines(f.code) {
 		imported, ok := strings.CutPrefix(strings.TrimRight(line, "; \n"), "import ")
 		if from, named := strings.CutSuffix(imported, "."+t.top); ok && named {
-			return lastName(from) != path.Base(path.Dir(t.Path))
+			return lang.LastName(from) != path.Base(path.Dir(t.Path))
 		}
 	}
 	return !t.member && f.has("package") && !f.has(path.Base(path.Dir(t.Path)))

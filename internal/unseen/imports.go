@@ -115,7 +115,7 @@ func (s *search) behindImport(f *file, t *target) []int {
 	var toModule, toName bool
 	for _, e := range s.edgesOf(f) {
 		toModule = toModule || e.To.Path == t.Path || moduleOf(e.To.Path) == t.module
-		toName = toName || e.To.Name == t.top || lastName(e.To.Name) == t.top
+		toName = toName || e.To.Name == t.top || lang.LastName(e.To.Name) == t.top
 	}
 	if toName || toModule && t.language == "go" {
 		return nil
@@ -246,7 +246,7 @@ func (s *search) inView(f *file, t *target) bool {
 		imports := func(file, dir string) bool { return slices.Contains(s.packages.ImportedBy(file), dir) }
 		// Generated code calls the methods that implement its interfaces.
 		implements := t.Kind == lang.Method && f.unread == graph.Generated && imports(t.Path, path.Dir(f.path))
-		return path.Dir(f.path) == dir || startsUpper(lastName(t.Name)) && (implements || imports(f.path, dir))
+		return path.Dir(f.path) == dir || startsUpper(lang.LastName(t.Name)) && (implements || imports(f.path, dir))
 	case "java", "csharp":
 		return f.has(t.top) && (f.unread == graph.Generated || f.has(path.Base(dir)))
 	}

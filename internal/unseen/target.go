@@ -82,7 +82,7 @@ func (s *search) newTarget(symbol graph.Symbol, lines []string) *target {
 	t := &target{Symbol: symbol, module: moduleOf(symbol.Path)}
 	t.language = lang.Of(symbol.Path)
 	t.top, _, t.member = strings.Cut(symbol.Name, ".")
-	name := lastName(symbol.Name)
+	name := lang.LastName(symbol.Name)
 	t.owner = strings.TrimSuffix(strings.TrimSuffix(symbol.Name, name), ".")
 	own := heading(lines, symbol.Line)
 	outer := ""
@@ -110,7 +110,7 @@ func (s *search) newTarget(symbol graph.Symbol, lines []string) *target {
 // private reports whether no import can bring a target into another file.
 func (t *target) private(heading string, lines []string) bool {
 	if t.language == "go" {
-		return !startsUpper(lastName(t.Name))
+		return !startsUpper(lang.LastName(t.Name))
 	}
 	exportsByName := func(line string) bool {
 		return hasAny(line, "export {", "exports", "export default", "export =", "export type {")
@@ -119,15 +119,15 @@ func (t *target) private(heading string, lines []string) bool {
 }
 
 func (t *target) spellings(heading string) []string {
-	name := lastName(t.Name)
+	name := lang.LastName(t.Name)
 	switch {
 	case name == "" || t.Name == "default" || t.Name == "main" || t.Name == "init" && t.language == "go":
 		return nil
 	case t.language == "java" && slices.Contains(strings.Fields(heading), "private"):
 		return nil
-	case t.member && (name == "constructor" || name == "__init__" || name == lastName(t.owner)):
+	case t.member && (name == "constructor" || name == "__init__" || name == lang.LastName(t.owner)):
 		t.member = false // a caller names its class
-		return []string{lastName(t.owner)}
+		return []string{lang.LastName(t.owner)}
 	case t.language == "java" && t.Kind == lang.Method:
 		// Kotlin, Groovy and templates write getName() as name.
 		for _, prefix := range []string{"get", "set", "is"} {
@@ -144,7 +144,7 @@ func (t *target) spellings(heading string) []string {
 // accessors returns the names of the members that an annotation makes of a target,
 // given the headings of that and of its owner.
 func accessors(t *target, own, outer string, lines []string) []string {
-	name := lastName(t.Name)
+	name := lang.LastName(t.Name)
 	field := t.Kind == lang.Field || t.Kind == lang.Constant
 	switch t.language {
 	case "java":
@@ -214,8 +214,6 @@ func moduleOf(file string) string {
 	}
 	return name[strings.LastIndexByte(name, '-')+1:]
 }
-
-func lastName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 func hasAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })

@@ -186,9 +186,9 @@ func (s *search) explained(f *file, t *target, at int) bool {
 	line := f.line(at)
 	from := s.symbolAt(f.path, line)
 	edges := s.Graph.Dependencies(from)
-	namesake := func(e graph.Edge) bool { return e.Confidence == lang.Confirmed && lastName(e.To.Name) == word }
+	namesake := func(e graph.Edge) bool { return e.Confidence == lang.Confirmed && lang.LastName(e.To.Name) == word }
 	owner := func(e graph.Edge) bool { return e.To.Path == t.Path && e.To.Name == t.owner }
-	declares := lastName(from.Name) == word && from.Line == line
+	declares := lang.LastName(from.Name) == word && from.Line == line
 	return declares || slices.ContainsFunc(edges, namesake) && !slices.ContainsFunc(edges, owner)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
@@ -27,8 +28,8 @@ func parse(src []byte) (*syntax.Tree, error) {
 	}
 	standIn = bytes.Clone(standIn)
 	for _, c := range cuts {
-		blank(standIn[c.start:c.first])
-		blank(standIn[c.rest:c.end])
+		lang.Blank(standIn[c.start:c.first])
+		lang.Blank(standIn[c.rest:c.end])
 	}
 	second, secondErr := parser.ParseAs(src, standIn)
 	if secondErr != nil || err == nil && second.Damage() >= tree.Damage() {
@@ -39,14 +40,6 @@ func parse(src []byte) (*syntax.Tree, error) {
 		return tree, err
 	}
 	return second, nil
-}
-
-func blank(text []byte) {
-	for i, b := range text {
-		if b != '\n' {
-			text[i] = ' '
-		}
-	}
 }
 
 // A conditional is the lines from an #if to its #endif.

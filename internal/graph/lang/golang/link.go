@@ -176,12 +176,10 @@ func exportsForTests(d *folder, j job) bool {
 	return slices.ContainsFunc(d.files, func(f *file) bool {
 		return f.isTest() && j.includes(f) && slices.ContainsFunc(f.decls, func(decl lang.Decl) bool {
 			isTest := decl.Kind == lang.Function && (strings.HasPrefix(decl.Name, "Test") || strings.HasPrefix(decl.Name, "Benchmark"))
-			return !isTest && token.IsExported(lastName(decl.Name))
+			return !isTest && token.IsExported(lang.LastName(decl.Name))
 		})
 	})
 }
-
-func lastName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 // importable returns the package in d as its importers see it, or nil. It holds
 // the files of every build, and where they disagree the usual build wins.

@@ -169,7 +169,7 @@ func (c *checked) membersNamed(name string) []target {
 		c.members = map[string][]target{}
 		for _, f := range c.folder.files {
 			for i, d := range f.decls {
-				if member := lastName(d.Name); member != d.Name && !f.alone {
+				if member := lang.LastName(d.Name); member != d.Name && !f.alone {
 					c.members[member] = append(c.members[member], target{f, i})
 				}
 			}

@@ -19,6 +19,8 @@ import (
 	"fmt"
 	"path"
 	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
 )
 
 // These functions stand in a template's code for what TypeScript has no words for.
@@ -134,7 +136,7 @@ func (c *Component) Drop(f Fragment) {
 	c.note(fmt.Sprintf("syntax error at line %d", f.Line))
 	// Only Vue ends an expression without reading it.
 	c.Doubtful = c.Doubtful || c.Framework != Vue
-	blank(text)
+	lang.Blank(text)
 	if f.Form == Expression {
 		text[0] = '0'
 	}
@@ -144,13 +146,5 @@ func (c *Component) Drop(f Fragment) {
 func (c *Component) note(gap string) {
 	if c.Gap == "" {
 		c.Gap = gap
-	}
-}
-
-func blank(text []byte) {
-	for i, b := range text {
-		if b != '\n' {
-			text[i] = ' '
-		}
 	}
 }

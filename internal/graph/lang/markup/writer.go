@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/byleave/byleave/internal/graph/lang"
 )
 
 // A writer appends the template's code to a component.
@@ -23,7 +25,7 @@ func newWriter(c *Component, src string) writer {
 	}
 	c.sourceLines = len(w.breaks) + 1
 	c.Code = append(make([]byte, 0, 2*len(src)), src...)
-	blank(c.Code)
+	lang.Blank(c.Code)
 	return w
 }
 
