@@ -114,11 +114,6 @@ func Find(c *checkout.Checkout, limit time.Duration) (Report, error) {
 	h.limit = limit
 	found := survey{At: c.Now(), Report: Report{Collisions: []Collision{}, Neighbours: []Neighbour{}, Incomplete: []string{}}}
 	if len(h.others) > 0 {
-		// A checkout's context cannot be changed, so the time limit needs a second checkout.
-		if h.c, err = checkout.Open(ctx, c.Env); err != nil {
-			return Report{}, err
-		}
-		defer h.c.Close()
 		if err := h.compareAll(ctx, &found); err != nil {
 			return Report{}, err
 		}
@@ -131,6 +126,17 @@ func (h *neighbourhood) compareAll(ctx context.Context, s *survey) error {
 	if h.leftOut > 0 {
 		s.omit("%s past the limit of %d: the branches that moved least lately", text.Count(h.leftOut, "neighbour"), MaxNeighbours)
 	}
+	// A checkout's context cannot be changed, so the time limit needs a second checkout.
+	timed, err := checkout.Open(ctx, h.c.Env)
+	if err != nil && ctx.Err() != nil {
+		h.ranOut(s, h.others)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer timed.Close()
+	h.c = timed
 	sides := append([]*side{h.self}, h.others...)
 	// Some time is kept for comparing those that could be read.
 	deadline, _ := ctx.Deadline()
@@ -144,7 +150,7 @@ func (h *neighbourhood) compareAll(ctx context.Context, s *survey) error {
 		return h.self.err
 	}
 	s.Self = record(h.self.Neighbour, h.self.work)
-	var unfinished []string
+	var unfinished []*side
 	for _, other := range h.others {
 		err := cmp.Or(ctx.Err(), h.self.err, other.err)
 		if err == nil {
@@ -152,13 +158,13 @@ func (h *neighbourhood) compareAll(ctx context.Context, s *survey) error {
 		}
 		switch {
 		case err != nil && (ctx.Err() != nil || h.self.late || other.late):
-			unfinished = append(unfinished, other.Name)
+			unfinished = append(unfinished, other)
 		case err != nil:
 			s.omit("%s: %v", other, err)
 		}
 	}
 	if unfinished != nil {
-		s.omit("%s: the limit of %s was reached", text.List(unfinished, "and"), text.Span(h.limit))
+		h.ranOut(s, unfinished)
 	}
 	for _, side := range sides {
 		if side.leftOut > 0 {
@@ -166,6 +172,15 @@ func (h *neighbourhood) compareAll(ctx context.Context, s *survey) error {
 		}
 	}
 	return nil
+}
+
+// ranOut says in a survey which neighbours there was no time for.
+func (h *neighbourhood) ranOut(s *survey, unfinished []*side) {
+	var names []string
+	for _, other := range unfinished {
+		names = append(names, other.Name)
+	}
+	s.omit("%s: the limit of %s was reached", text.List(names, "and"), text.Span(h.limit))
 }
 
 // compare adds one neighbour to a survey.

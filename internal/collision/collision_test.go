@@ -483,6 +483,12 @@ func TestLimitsAreSaid(t *testing.T) {
 		}
 	}
 	says(a.find(0), "b: the limit of 0 seconds")
+	a.Do(func(c *checkout.Checkout) error {
+		a.Git("config", "byleave.timeout", "9") // so that git must be asked for its settings, with no time left
+		r, err := collision.Find(c, 0)
+		says(r, "b: the limit of 0 seconds")
+		return err
+	})
 	for i := range collision.MaxFiles + 2 {
 		b.Write(fmt.Sprint("junk/", i), "x")
 	}
