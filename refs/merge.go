@@ -14,9 +14,17 @@ func (r *Repo) MergeBase(a, b ID) (ID, error) {
 	if a == b {
 		return a, nil
 	}
+	pair := [2]ID{min(a, b), max(a, b)}
+	if older, ok := r.ancestors.Load(pair); ok {
+		return older.(ID), nil
+	}
 	id, err := r.gitID("-c", "core.commitGraph=false", "merge-base", string(a), string(b))
 	if gitcmd.AnsweredNo(err) {
 		return "", nil
+	}
+	// Any other answer may change when a shallow clone is deepened.
+	if err == nil && (id == a || id == b) && gitcmd.IsID(string(a)) && gitcmd.IsID(string(b)) {
+		r.ancestors.Store(pair, id)
 	}
 	return id, err
 }

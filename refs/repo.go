@@ -22,6 +22,7 @@ import (
 	"context"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/byleave/byleave/internal/gitcmd"
 )
@@ -43,6 +44,8 @@ type Options struct {
 type Repo struct {
 	git     *gitcmd.Runner
 	objects objectReader
+	// ancestors holds, for two commits of which one descends from the other, the older.
+	ancestors sync.Map
 }
 
 // Open returns the work tree that holds dir, which need not exist yet, or the

@@ -15,6 +15,9 @@ var (
 	// suffix holds the id of its blob in place of its content.
 	SkimLog func(repo any, tip, suffix string) ([]map[string][]byte, error)
 
+	// IsCommit reports whether the repository has a commit with a full id.
+	IsCommit func(repo any, id string) bool
+
 	// CheckTrees reports a malformed tree that after has and before lacks.
 	CheckTrees func(repo any, before, after string) error
 )

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/byleave/byleave/internal/friend"
 	"github.com/byleave/byleave/internal/gitcmd"
 	"github.com/byleave/byleave/refs"
 )
@@ -112,6 +113,9 @@ func (r *Repo) Absorbs(target, head refs.ID) bool {
 
 // Peel returns the commit that a full id names, itself or as a tag.
 func (r *Repo) Peel(id refs.ID) (refs.ID, error) {
+	if friend.IsCommit(r.Repo, string(id)) { // as a rule, and that starts no process of its own
+		return id, nil
+	}
 	out, err := r.git.Line("rev-parse", "--verify", "--quiet", string(id)+"^{commit}")
 	if gitcmd.AnsweredNo(err) {
 		return "", fmt.Errorf("%s: %w", id, ErrNoCommit)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/byleave/byleave/internal/cache"
 )
 
@@ -76,18 +78,20 @@ func (r *Runner) loadSettings() (Settings, error) {
 
 // askSettings also returns the files that the answer depends on.
 func (r *Runner) askSettings() (Settings, []string, error) {
-	out, err := r.Line("rev-parse", "--show-object-format", "--is-bare-repository")
-	if err != nil {
+	var out string
+	var asking errgroup.Group
+	asking.Go(func() (err error) {
+		out, err = r.Line("rev-parse", "--show-object-format", "--is-bare-repository")
+		return err
+	})
+	c, err := r.Config()
+	if err := cmp.Or(asking.Wait(), err); err != nil {
 		return Settings{}, nil, err
 	}
 	name, bare, _ := strings.Cut(out, "\n")
 	format := Format(name)
 	if format != SHA1 && format != SHA256 {
 		return Settings{}, nil, fmt.Errorf("this repository names its objects with %q, which byleave does not know; upgrade byleave", name)
-	}
-	c, err := r.Config()
-	if err != nil {
-		return Settings{}, nil, err
 	}
 	seconds, _ := strconv.ParseUint(c.Get("byleave.timeout"), 10, 31) // anything else leaves the default
 	s := Settings{

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/checkout"
 	"github.com/byleave/byleave/internal/permit"
@@ -98,26 +100,43 @@ func record(c *checkout.Checkout, u Update) error {
 	if err := json.Unmarshal(data, &p); err != nil {
 		return err
 	}
-	if len(p.Receipts) > 0 {
-		if _, err := receipt.Record(c, "", "", p.New, p.Receipts); err != nil {
-			return err
+	// Each of the two writes waits for the disk, so they go side by side.
+	var writing errgroup.Group
+	writing.Go(func() error { return writeReceipts(c.Context(), c.Env, p) })
+	closed, closeErr := closeTasks(c, p)
+	receiptErr := writing.Wait()
+	if receiptErr == nil {
+		for _, r := range p.Receipts {
+			paths := text.Line(text.Cut(strings.Join(r.Paths, ", "), 400))
+			c.Notifyf("%s took %s with grant %s from %s", p.Target, paths, text.Short(r.Grant), r.Approver)
 		}
 	}
-	for _, r := range p.Receipts {
-		c.Notifyf("%s took %s with grant %s from %s", p.Target, text.Line(text.Cut(strings.Join(r.Paths, ", "), 400)), text.Short(r.Grant), r.Approver)
+	for _, id := range closed {
+		c.Notifyf("closed task %s", text.Short(id))
 	}
-	return closeTasks(c, p)
+	return errors.Join(receiptErr, closeErr)
 }
 
-// closeTasks closes the tasks whose grants a landing has used, and those whose work it holds.
-func closeTasks(c *checkout.Checkout, p pending) error {
-	granted, err := task.CloseNamed(c, task.Landing{Target: p.Target, Names: permit.Names{Tasks: p.Tasks}})
+// writeReceipts opens a checkout of its own, as one is not safe for concurrent use.
+func writeReceipts(ctx context.Context, env checkout.Env, p pending) error {
+	if len(p.Receipts) == 0 {
+		return nil
+	}
+	c, err := open(ctx, env)
 	if err != nil {
 		return err
 	}
-	held, err := task.CloseLanded(c, p.Target)
-	for _, id := range append(granted, held...) {
-		c.Notifyf("closed task %s", text.Short(id))
-	}
+	defer c.Close()
+	_, err = receipt.Record(c, "", "", p.New, p.Receipts)
 	return err
+}
+
+// closeTasks closes the tasks whose grants a landing has used, and those whose work it holds.
+func closeTasks(c *checkout.Checkout, p pending) (ids []string, err error) {
+	granted, err := task.CloseNamed(c, task.Landing{Target: p.Target, Names: permit.Names{Tasks: p.Tasks}})
+	if err != nil {
+		return nil, err
+	}
+	held, err := task.CloseLanded(c, p.Target)
+	return append(granted, held...), err
 }

@@ -18,11 +18,19 @@ import (
 )
 
 func (d door) judgeTarget(name string, u Update) (*pending, error) {
+	env := d.c.Env
+	env.ReadOnly = true // a verdict rests on no cache
+	c, err := checkout.Open(d.c.Context(), env)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	d.c = c
 	if err := d.checkMove(name, u); err != nil {
 		return nil, err
 	}
 	p := &pending{Update: u, Target: name}
-	err := d.judgeChange(p)
+	err = d.judgeChange(p)
 	if err == nil || errors.Is(err, landing.ErrNoPolicy) {
 		return p, nil
 	}
@@ -67,18 +75,11 @@ func (d door) judgeChange(p *pending) error {
 	if p.Old == p.New {
 		return nil
 	}
-	env := d.c.Env
-	env.ReadOnly = true // a verdict rests on no cache
-	c, err := checkout.Open(d.c.Context(), env)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	if err := d.checkDefaultPolicy(c, p.Target); err != nil {
+	if err := d.checkDefaultPolicy(p.Target); err != nil {
 		return err
 	}
 	base := cmp.Or(string(p.Old), gitcmd.FormatOf(string(p.New)).ZeroID())
-	l, err := landing.Open(c, landing.Request{Forge: forge.Any, Target: p.Target, Base: base, Head: string(p.New), Final: true})
+	l, err := landing.Open(d.c, landing.Request{Forge: forge.Any, Target: p.Target, Base: base, Head: string(p.New), Final: true})
 	if err != nil {
 		return err
 	}
@@ -109,12 +110,12 @@ func (d door) judgeChange(p *pending) error {
 }
 
 // checkDefaultPolicy keeps the other targets shut while the config that governs them cannot be read.
-func (d door) checkDefaultPolicy(c *checkout.Checkout, name string) error {
+func (d door) checkDefaultPolicy(name string) error {
 	main := d.layout.main
 	if name == main.Name {
 		return nil
 	}
-	p, err := policy.At(c.Repo.Repo, main.Tip)
+	p, err := policy.At(d.c.Repo.Repo, main.Tip)
 	if p != nil && p.ID == "" {
 		return fmt.Errorf("the policy on %s, which governs it, is invalid; an administrator must admit a mended one:\n%w", main.Name, p.Err())
 	}
