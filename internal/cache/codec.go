@@ -93,6 +93,9 @@ func (d *Decoder) Time() time.Time {
 	return time.Unix(int64(d.Int()), int64(d.Int())).UTC()
 }
 
+// More reports whether anything is left to read.
+func (d *Decoder) More() bool { return d.rest != "" }
+
 // Err returns [ErrDamaged] if any read went past the input.
 func (d *Decoder) Err() error { return d.err }
 

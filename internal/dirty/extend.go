@@ -45,6 +45,7 @@ func (x extension) fit(p place) {
 	case ignored:
 		*p.node = node{name: p.name, kind: as}
 	case p.kind == file || p.kind == folder:
+		p.unpack()
 	case x.ctx.Err() != nil:
 		p.kind = unread
 	default:
@@ -62,7 +63,7 @@ func (d disk) read(p place) node {
 	if !isFolder {
 		return node{name: p.name, kind: file, meta: now}
 	}
-	dir, err := openFolder(d.abs(p.path))
+	dir, err := workingFolder.open(d.abs(p.path))
 	if err != nil {
 		return node{name: p.name, kind: unread}
 	}

@@ -19,6 +19,9 @@ type node struct {
 	// does, the survey takes any other size for a change.
 	cleanSize int
 	children  []node // of a folder, by name
+	// packed is those of a folder's children that are files, as they were stored.
+	// Nearly all are only compared with the disk, and never take memory of their own.
+	packed string
 }
 
 type kind int
@@ -44,7 +47,28 @@ const unsettled = 0
 
 func (m meta) same(other meta) bool { return m == other && m.stamp != unsettled }
 
+// packedFiles yields the files that are still packed.
+func (n *node) packedFiles(yield func(node) bool) {
+	for d := cache.NewDecoder(n.packed); d.More(); {
+		f := node{name: d.Text(), kind: file, meta: meta{stamp: d.Int(), size: d.Int()}, cleanSize: d.Int()}
+		if !yield(f) {
+			return
+		}
+	}
+}
+
+// unpack makes the packed files children like the others.
+func (n *node) unpack() {
+	if n.packed == "" {
+		return
+	}
+	n.children = slices.AppendSeq(n.children, n.packedFiles)
+	slices.SortFunc(n.children, func(a, b node) int { return strings.Compare(a.name, b.name) })
+	n.packed = ""
+}
+
 func (n *node) child(name string) *node {
+	n.unpack()
 	i, found := slices.BinarySearchFunc(n.children, name, func(c node, name string) int { return strings.Compare(c.name, name) })
 	if !found {
 		return nil
@@ -61,22 +85,35 @@ func (n *node) find(path string) *node {
 	return n
 }
 
+// encodeNode writes an entry that is no file.
 func encodeNode(e *cache.Encoder, n node) {
+	var files cache.Encoder
+	var others []node
+	for _, child := range n.children {
+		if child.kind != file {
+			others = append(others, child)
+			continue
+		}
+		files.Text(child.name)
+		files.Int(child.stamp)
+		files.Int(child.size)
+		files.Int(child.cleanSize)
+	}
 	e.Text(n.name)
 	e.Int(int(n.kind))
 	e.Int(n.stamp)
 	e.Int(n.size)
-	e.Int(n.cleanSize)
-	cache.PutList(e, n.children, encodeNode)
+	e.Text(n.packed + files.String())
+	cache.PutList(e, others, encodeNode)
 }
 
 func decodeNode(d *cache.Decoder) node {
 	return node{
-		name:      d.Text(),
-		kind:      kind(d.Int()),
-		meta:      meta{stamp: d.Int(), size: d.Int()},
-		cleanSize: d.Int(),
-		children:  cache.GetList(d, decodeNode),
+		name:     d.Text(),
+		kind:     kind(d.Int()),
+		meta:     meta{stamp: d.Int(), size: d.Int()},
+		packed:   d.Text(),
+		children: cache.GetList(d, decodeNode),
 	}
 }
 

@@ -14,7 +14,7 @@ type handle int
 
 const workingFolder handle = 0
 
-func openFolder(string) (handle, error) { return 0, errors.ErrUnsupported }
+func (handle) open(string) (handle, error) { return 0, errors.ErrUnsupported }
 
 func (handle) close() {}
 

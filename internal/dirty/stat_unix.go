@@ -15,8 +15,9 @@ type handle int
 
 const workingFolder handle = unix.AT_FDCWD
 
-func openFolder(path string) (handle, error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+// open returns the folder at a path from h.
+func (h handle) open(path string) (handle, error) {
+	fd, err := unix.Openat(int(h), path, toSearch|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	return handle(fd), err
 }
 

@@ -28,6 +28,7 @@ func (d disk) list(path string) (entries []fs.DirEntry, ok bool) {
 // A sweep is one comparison of a survey with the disk.
 type sweep struct {
 	disk
+	top      handle // the root, from which a folder has the shortest path
 	mu       sync.Mutex
 	resized  []string // files that have surely changed
 	doubtful []string // files and folders that may have
@@ -36,11 +37,15 @@ type sweep struct {
 
 // sweep renews the stamps under root.
 func (d disk) sweep(root *node) *sweep {
-	s := &sweep{disk: d}
-	if root.kind != folder {
-		s.doubtful = []string{"."}
-		return s
+	top, err := workingFolder.open(d.root)
+	if err != nil {
+		return &sweep{doubtful: []string{"."}}
 	}
+	defer top.close()
+	if root.kind != folder {
+		return &sweep{doubtful: []string{"."}}
+	}
+	s := &sweep{disk: d, top: top}
 	isFolder := func(n *node) bool { return n.kind == folder }
 	descend([]place{{node: root, path: "."}}, isFolder, func(p place) {
 		if !s.folder(p) {
@@ -59,7 +64,7 @@ func (s *sweep) note(list *[]string, path string) {
 
 // folder looks at a folder's own entries, and reports whether it is a plain folder still.
 func (s *sweep) folder(p place) bool {
-	dir, err := openFolder(s.abs(p.path))
+	dir, err := s.top.open(p.path)
 	if err != nil {
 		return false
 	}
@@ -70,12 +75,24 @@ func (s *sweep) folder(p place) bool {
 			return false
 		}
 	}
+	if !s.packedAreSame(dir, p.node) {
+		p.unpack()
+	}
 	for i := range p.children {
 		switch child := &p.children[i]; child.kind {
 		case unread:
 			s.note(&s.doubtful, p.pathOf(child.name))
 		case file:
 			s.file(dir, p, child)
+		}
+	}
+	return true
+}
+
+func (s *sweep) packedAreSame(dir handle, n *node) bool {
+	for f := range n.packedFiles {
+		if now, _ := dir.stat(f.name, s.settled); !now.same(f.meta) {
+			return false
 		}
 	}
 	return true
@@ -98,6 +115,7 @@ func (s *sweep) file(dir handle, parent place, n *node) {
 
 // relist takes in the entries that a folder has gained and lost.
 func (s *sweep) relist(p place) bool {
+	p.unpack()
 	entries, ok := s.list(p.path)
 	children := make([]node, len(entries))
 	for i, e := range entries {
