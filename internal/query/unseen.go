@@ -28,7 +28,7 @@ func ReachOf(c *checkout.Checkout, roots []graph.Symbol) (Reach, error) {
 }
 
 func treeOf(c *checkout.Checkout, g *graph.Graph, report graph.Report) unseen.Tree {
-	return unseen.Tree{Root: c.Repo.Root(), Paths: c.WorkPaths(), Generated: report.Generated, Graph: g}
+	return unseen.Tree{Root: c.Repo.Root(), Paths: c.WorkPaths(), Generated: report.Generated, Gaps: report.Gaps, Graph: g}
 }
 
 // addUnseen adds, as potential, the callers of roots that their blast lacks. Any
@@ -41,6 +41,9 @@ func (r *Reach) addUnseen(tree unseen.Tree, roots []graph.Symbol, blast graph.Bl
 	}
 	// Of a whole file, the members' names are too many and too common to tell anything.
 	sought := slices.DeleteFunc(slices.Clone(roots), func(s graph.Symbol) bool { return strings.Contains(s.Name, ".") && known[s.Path] })
+	if i := slices.IndexFunc(sought, unseen.Implied); i >= 0 {
+		r.addBounds("code can call " + sought[i].Name + " without naming it")
+	}
 	for _, d := range blast.Dependents {
 		known[d.String()] = known[d.String()] || d.Confidence != lang.Potential
 		// A low grade also says that nothing much depends on the few dependents.

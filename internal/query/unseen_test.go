@@ -86,3 +86,39 @@ func TestAGuessIsNoConfidentZero(t *testing.T) {
 	p.write("shapes.py", "class A:\n    def area(self): pass\nclass B:\n    def area(self): pass\ndef total(x): return x.area()\n")
 	contains(t, shown(must(Blast(p.open(), "A.area"))), "medium risk", "whose type is unknown")
 }
+
+func TestAMethodThatIsCalledUnnamedHasNoConfidentZero(t *testing.T) {
+	if len(graph.Off()) > 0 {
+		t.Skip("this build reads only Go")
+	}
+	p := newProject(t)
+	p.write("g/g.go", "package g\ntype G struct{}\nfunc (G) String() string { return \"\" }\nfunc (G) plain() {}\n")
+	p.write("t.ts", "export class T { *[Symbol.iterator]() {}\n toJSON() {}\n plain() {} }\n")
+	p.write("p.py", "class P:\n    def __init__(self): pass\n    def __add__(self, other): pass\ndef __getattr(): pass\n")
+	p.write("J.java", "class J { public void close() {} void plain() {} }\n")
+	p.write("C.cs", "class C { public static C operator +(C a, C b) => a; public void Dispose() {} void Plain() {} }\n")
+	p.write("src/lib.rs", "struct R;\nimpl Drop for R { fn drop(&mut self) {} }\nimpl R { fn plain(&self) {} }\nfn drop() {}\n")
+	c := p.open()
+	for _, name := range []string{"G.String", "T.[Symbol.iterator]", "T.toJSON", "P.__add__", "J.close", "C.operator+", "C.Dispose", "R.drop"} {
+		contains(t, shown(must(Blast(c, name))), "medium risk", "lower bound: code can call "+name+" without naming it")
+	}
+	for _, name := range []string{"G.plain", "T.plain", "P.__init__", "J.plain", "C.Plain", "R.plain", "src/lib.rs::drop", "p.py"} {
+		contains(t, shown(must(Blast(c, name))), "low risk")
+	}
+}
+
+func TestCallerInAFileThatIsReadInPart(t *testing.T) {
+	if len(graph.Off()) > 0 {
+		t.Skip("this build reads only Go")
+	}
+	p := newProject(t)
+	p.write("util.ts", "export function tint() {}\nexport function shade() {}\nfunction inner() {}\n")
+	p.write("Page.vue", "<script setup>\nfunction shade() {}\n</script>\n<template lang=\"pug\">\np {{ tint() + inner() }}\n</template>\n")
+	c := p.open()
+	contains(t, shown(must(Blast(c, "tint"))), "1 file may use it in a part that could not be read", "Page.vue::default  (uses, line 5")
+	for _, name := range []string{"util.ts::shade", "inner"} {
+		if r := must(Blast(c, name)); len(r.Dependents) > 0 {
+			t.Errorf("%s:\n%s", name, shown(r))
+		}
+	}
+}

@@ -19,6 +19,7 @@ type file struct {
 	path     string
 	language string // one that is read, or a foreign one
 	unread   string // the kind of file that the index lacks, or ""
+	gap      bool   // the index lacks some of it
 
 	// code has spaces in place of all that is not code. Its offsets are the source's.
 	source, code string

@@ -41,7 +41,7 @@ func (s *search) reaches(a audience, f *file) bool {
 	case f.language == "":
 		return false
 	case f.language == a.language:
-		return f.unread != "" || a.byAccessor || a.byImport && !s.resolvesTo(f, a.home)
+		return f.unread != "" || f.gap || a.byAccessor || a.byImport && !s.resolvesTo(f, a.home)
 	case f.unread == graph.Vendored || f.unread == graph.Minified:
 		return false
 	}

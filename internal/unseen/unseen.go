@@ -1,6 +1,6 @@
 // Package unseen searches by name for the callers that the graph cannot see: those
-// in a language that it does not read, in a file that it passes over, behind an
-// import that does not resolve, or behind an accessor that a tool generates.
+// in a language that it does not read, in a file that it passes over or reads only in
+// part, behind an import that does not resolve, or behind an accessor that a tool generates.
 //
 // It reads only code that could call the symbol, less its comments and plain
 // strings, so prose that mentions a name is no caller. It reads many files, and
@@ -25,6 +25,7 @@ type Tree struct {
 	Root      string
 	Paths     []string // all of its files, sorted
 	Generated []string // sorted
+	Gaps      []graph.Gap
 	Graph     *graph.Graph
 	// Source returns the file of a symbol as the graph has it. If nil, that is on disk.
 	Source func(path string) []byte
@@ -125,6 +126,7 @@ func (s *search) describe(path string) *file {
 	if _, generated := slices.BinarySearch(s.Generated, path); generated {
 		f.unread = graph.Generated
 	}
+	f.gap = slices.ContainsFunc(s.Gaps, func(g graph.Gap) bool { return g.Path == path })
 	return f
 }
 
@@ -177,7 +179,19 @@ func (s *search) indexed(f *file, t *target) ([]int, string) {
 	if len(places) > 0 && s.buildsOn(f.path, t.Path) {
 		return places, "through a generated accessor"
 	}
-	return s.behindImport(f, t), "through an import that does not resolve"
+	if places = s.behindImport(f, t); len(places) > 0 || !f.gap {
+		return places, "through an import that does not resolve"
+	}
+	return s.inGap(f, t), "in a part that could not be read"
+}
+
+// inGap returns the places that could mean a target in a file that is indexed only in part.
+func (s *search) inGap(f *file, t *target) []int {
+	// The import may be in the part that is lost, or a framework may need none.
+	if f.path != t.Path && !t.byImport && !s.inView(f, t) {
+		return nil
+	}
+	return slices.DeleteFunc(f.uses(t, t.names), func(at int) bool { return s.explained(f, t, at) })
 }
 
 // explained reports whether the graph has resolved the word at a place to a declaration.
