@@ -61,12 +61,14 @@ func catalogue(dir, level string, regexes bool) {
 func (b *bench) rules() {
 	dir := b.team("rules", func(dir string) { shop(dir); catalogue(dir, "block", true) })
 	b.compare("edit under 200 rules", b.rounds, b.edit(dir, "src/plain.ts"), 10)
-	b.compare("read-only shell command under 200 rules", b.rounds, b.call(dir, "Bash", toolInput{Command: "git status && grep -rn pool src | head"}, false, ""), 6)
+	reading := b.call(dir, "Bash", toolInput{Command: "git status && grep -rn pool src | head"}, false, "")
+	b.compare("read-only shell command under 200 rules", b.rounds, reading, 6)
 
 	// Real code breaks a few of these rules, and an advisory one still passes.
 	dir = b.team("survey", func(dir string) { catalogue(dir, "advisory", false) })
 	size := copySource(filepath.Join(dir, "src"), filepath.Join(b.run(b.dir, "go", "env", "GOROOT"), "src"), math.Inf(1))
 	b.run(dir, "git", "add", "-A")
 	took := b.medians(5, b.command(dir, "pass", "check", "--all"))[0]
-	row("check --all under 200 literal rules, MB/s", fmt.Sprintf("%.0f MB of Go's source in %s", size.bytes/1e6, ms(took)), size.bytes/1e6/took.Seconds(), atLeast, 100)
+	detail := fmt.Sprintf("%.0f MB of Go's source in %s", size.bytes/1e6, ms(took))
+	row("check --all under 200 literal rules, MB/s", detail, size.bytes/1e6/took.Seconds(), atLeast, 100)
 }
