@@ -120,6 +120,7 @@ func TestGitProcesses(t *testing.T) {
 		s.tryEdit(goShop.path, "/ 10", "/ 20").silent()
 		s.bash("cat infra/a.tf | wc -l").silent()
 	}
+	settle()
 	quiet(s)
 	s.tryPrice().refuses(nudged)
 

@@ -68,7 +68,7 @@ func TestStreamThatStaysOpen(t *testing.T) {
 
 func TestHookOutOfTimeTellsTheUserOnce(t *testing.T) {
 	s := begin(t, team.Spec{})
-	time.Sleep(50 * time.Millisecond) // git's settings are cached only once its config file has settled
+	settle()
 	s.tryWrite("src/a.ts", "x").silent()
 	// Reading a pipe that nobody writes to never ends, and no deadline reaches it.
 	s.team.Run(s.Dir, "mkfifo", ".git/info-pipe")

@@ -43,6 +43,7 @@ func TestSymbolThatANeighbourHasChanged(t *testing.T) {
 	s, neighbour := beginPair(t)
 	neighbour.Write(goShop.path, strings.Replace(goShop.source(), "/ 10", "/ 5", 1))
 	s.survey()
+	settle()
 	s.tryPrice().silent()
 	calls := filepath.Join(t.TempDir(), "calls")
 	s.Extra = []string{"GIT_CALLS=" + calls}

@@ -120,6 +120,9 @@ func (s chat) from(dir string) *chat {
 	return &s
 }
 
+// settle waits until git's config files are old enough for their settings to be cached.
+func settle() { time.Sleep(50 * time.Millisecond) }
+
 // fresh returns a session that has been shown nothing.
 func (s chat) fresh() *chat {
 	s.team.Now = s.team.Now.Add(time.Second)
