@@ -40,6 +40,8 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 	var whole []tree
 	var syntax []*ast.File
 	size := 0
+	declared := nameSet{}
+	imported := !slices.ContainsFunc(files, full)
 	for _, f := range files {
 		var t tree
 		if full(f) {
@@ -54,7 +56,11 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 			size += len(s.text)
 			whole = append(whole, t)
 		} else {
-			t = c.add(f, c.linker.parse([]byte(f.skeleton)).File)
+			s := c.linker.parse([]byte(f.skeleton))
+			if imported {
+				declared.dropRedeclared(s.File)
+			}
+			t = c.add(f, s.File)
 		}
 		syntax = append(syntax, t.syntax)
 	}
@@ -62,6 +68,8 @@ func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
 	// The checker is built for code that compiles, and this code need not.
 	defer func() {
 		if r := recover(); r != nil {
+			// What it left half made would fail whoever used it.
+			c.types = types.NewPackage(c.types.Path(), c.types.Name())
 			c.types.MarkComplete()
 			for _, t := range whole {
 				c.linker.reportGap(t.file, fmt.Sprint("the type checker failed: ", r))
@@ -132,19 +140,29 @@ func (c *checked) add(f *file, syntax *ast.File) tree {
 	t := tree{file: f, syntax: syntax}
 	t.decls = declarations(t.syntax)
 	t.index = make([]int, len(t.decls))
+	next := 0
 	for i, d := range t.decls {
 		if crowded(d) {
 			strip(d)
 		}
-		t.index[i] = i
-		if i >= len(f.decls) || f.decls[i].Name != d.name { // saved again since it was parsed
-			t.index[i] = slices.IndexFunc(f.decls, func(known lang.Decl) bool { return known.Name == d.name })
-		}
+		t.index[i] = f.find(d, next)
 		if t.index[i] >= 0 {
 			c.targets[d.ident.Pos()] = target{f, t.index[i]}
+			next = t.index[i] + 1
 		}
 	}
 	return t
+}
+
+// find returns the index of d in f.decls, or -1. It is at from, unless some
+// declarations were dropped or the file was saved again since it was parsed.
+func (f *file) find(d declaration, from int) int {
+	for n := range f.decls {
+		if i := (from + n) % len(f.decls); f.decls[i].Name == d.name {
+			return i
+		}
+	}
+	return -1
 }
 
 // target returns the declaration of obj, if it has one in the project.

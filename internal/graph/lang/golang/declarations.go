@@ -29,12 +29,9 @@ func declarations(file *ast.File) []declaration {
 		switch top := top.(type) {
 		case *ast.FuncDecl:
 			d := declaration{kind: lang.Function, parent: -1, node: top, outer: top, top: top, doc: top.Doc}
-			owner := ""
-			if top.Recv != nil && len(top.Recv.List) > 0 {
-				if id := typeName(top.Recv.List[0].Type); id != nil {
-					d.kind = lang.Method
-					owner = id.Name + "."
-				}
+			owner := ownerOf(top)
+			if owner != "" {
+				d.kind = lang.Method
 			}
 			list.add(d, owner, top.Name)
 		case *ast.GenDecl:
@@ -44,6 +41,16 @@ func declarations(file *ast.File) []declaration {
 		}
 	}
 	return list
+}
+
+// ownerOf returns "T." for a method of T, and "" for a function.
+func ownerOf(fn *ast.FuncDecl) string {
+	if fn.Recv != nil && len(fn.Recv.List) > 0 {
+		if id := typeName(fn.Recv.List[0].Type); id != nil {
+			return id.Name + "."
+		}
+	}
+	return ""
 }
 
 type declarationList []declaration

@@ -98,8 +98,10 @@ func (m *matcher) find(s symbol) target {
 	}
 	if f := &m.files[i]; f.decls == nil {
 		f.decls = m.project.Unit(i).Decls
-		for decl := range f.decls {
-			m.targets[target{f, decl}.symbol()] = target{f, decl}
+		for decl, d := range f.decls {
+			if isType(d) || d.Kind == lang.Method {
+				m.targets[target{f, decl}.symbol()] = target{f, decl}
+			}
 		}
 	}
 	return m.targets[s]

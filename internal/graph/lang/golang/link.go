@@ -191,6 +191,12 @@ func (l *linker) importable(d *folder) *types.Package {
 		l.cycles.Lock()
 		l.breakCycles(d)
 		l.cycles.Unlock()
+		// The checker would ask for these one at a time, and only after d was parsed.
+		var ahead sync.WaitGroup
+		defer ahead.Wait()
+		for _, to := range d.imports {
+			ahead.Go(func() { l.importable(to) })
+		}
 		d.skeleton = &checked{linker: l, folder: d}
 		if len(d.exported) > 0 {
 			d.skeleton.run(d.exported, func(*file) bool { return false }, func(importPath string) *types.Package {

@@ -208,6 +208,48 @@ package main
 func f() {}
 func main() { f() }
 `,
+	"importing what each platform declares": `
+main.go::f calls p/p_linux.go::Open
+main.go::f calls p/p_windows.go::Open
+main.go::f uses p/p_linux.go::File.Fd
+main.go::f uses p/p_windows.go::File.Fd
+main.go::f calls p/p_windows.go::File.Handle
+main.go::f uses p/p_windows.go::Last
+main.go::f uses p/p_windows.go::Next
+main.go::f uses p/p_windows.go::Spare
+main.go::f calls p/p_windows.go::Kind.String
+main.go::f uses p/p_windows.go::Mode.Bits
+p/p_linux.go::Open uses p/p_linux.go::File
+p/p_windows.go::Open uses p/p_windows.go::File
+p/p_windows.go::File.Handle uses p/p_windows.go::File
+p/p_windows.go::First uses p/p_windows.go::Kind
+p/p_windows.go::Kind.String uses p/p_windows.go::Kind
+p/p_windows.go::Std uses p/p_windows.go::Mode
+p/p_windows.go::Spare uses p/p_windows.go::Mode
+-- go.mod --
+module m
+-- main.go --
+package main
+import "m/p"
+func f() { _ = p.Open().Fd; p.Open().Handle(); p.Next.String(); _ = p.Spare.Bits + p.Last }
+-- p/p_linux.go --
+package p
+type File struct{ Fd int }
+func Open() File
+const First, Same = 0, 0
+var Std int
+-- p/p_windows.go --
+package p
+type File struct{ Fd, Other int }
+func Open() File
+func (File) Handle()
+const ( Same = 1; Last = 2 )
+type Kind int
+func (Kind) String() string
+const ( First Kind = 0; Next )
+type Mode struct{ Bits int }
+var Std, Spare Mode
+`,
 	"external tests": `
 a/export_test.go::Hidden uses a/a.go::hidden
 b/b.go::B calls a/a.go::A
