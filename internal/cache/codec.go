@@ -2,6 +2,7 @@ package cache
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 )
 
@@ -35,6 +36,12 @@ func (e *Encoder) Time(t time.Time) {
 	e.Int(int(t.Unix()))
 	e.Int(t.Nanosecond())
 }
+
+// Grow makes room for n more bytes.
+func (e *Encoder) Grow(n int) { e.buf = slices.Grow(e.buf, n) }
+
+// Bytes returns all that was appended, without a copy.
+func (e *Encoder) Bytes() []byte { return e.buf }
 
 // String returns all that was appended.
 func (e *Encoder) String() string { return string(e.buf) }

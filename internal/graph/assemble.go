@@ -3,7 +3,6 @@ package graph
 import (
 	"slices"
 
-	"github.com/byleave/byleave/internal/cache"
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
@@ -21,6 +20,9 @@ type node struct {
 	parent   int32
 }
 
+// usualNameSize is more than the mean length of a name, with its share of a path.
+const usualNameSize = 48
+
 // assemble lays out and ranks the graph of the linked files.
 func (x *indexer) assemble() *Graph {
 	d := &draft{}
@@ -36,6 +38,8 @@ func (x *indexer) assemble() *Graph {
 	d.links = make([]link, 0, links)
 	d.sections[secSymbols] = make([]byte, 0, 4*symbolWords*symbols)
 	d.sections[secOutLines] = make([]byte, 0, 4*links)
+	d.sections[secStandings] = make([]byte, 0, 4*symbols)
+	d.sections[secText] = make([]byte, 0, usualNameSize*symbols)
 	for i, f := range x.files {
 		records[i] = f.record
 		if f.moved.Load() {
@@ -48,9 +52,7 @@ func (x *indexer) assemble() *Graph {
 			d.addFile(f, x.old)
 		}
 	}
-	var e cache.Encoder
-	cache.PutList(&e, records, putRecord)
-	d.sections[secRecords] = []byte(e.String())
+	d.sections[secRecords] = encodeRecords(records)
 	d.sections[secOverview] = o.encode()
 	d.sections[secOutStart], d.sections[secOut] = tabulate(symbols, d.links)
 	d.sections[secInStart], d.sections[secIn] = tabulate(symbols, d.reversed())

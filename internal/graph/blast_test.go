@@ -58,7 +58,8 @@ func sketch(t *testing.T, lines ...string) *Graph {
 	x := newIndexer(t.Context(), []string{"a.go"}, nil)
 	f := x.files[0]
 	f.key = "new"
-	f.load.Do(func() { f.setUnit(u) })
+	f.load.Do(func() { f.unit = u })
+	f.list.Do(f.listSymbols)
 	if err := x.number(); err != nil {
 		t.Fatal(err)
 	}

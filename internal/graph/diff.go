@@ -87,7 +87,7 @@ func (p *project) everyFile() []int {
 func (p *project) askers(wanted lang.Lookups) (files []int) {
 	s := newSieve(wanted)
 	for i, f := range p.sources {
-		if f.edited() || f.stale || s.catches(f.was.lookups) {
+		if f.dirty() || s.catches(f.was.lookups) {
 			files = append(files, i)
 		}
 	}

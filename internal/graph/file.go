@@ -28,8 +28,10 @@ type file struct {
 	// moved is set if a second read found other content than the first.
 	moved atomic.Bool
 
-	load     sync.Once // guards the next three, for a file that was not edited
-	unit     *unit
+	load sync.Once
+	unit *unit
+
+	list     sync.Once   // guards the next two
 	symbols  []lang.Decl // the file itself, then its declarations less repeats; none if generated
 	symbolOf []int       // for each of unit.Decls, its index in symbols
 
@@ -41,6 +43,7 @@ type file struct {
 }
 
 func (f *file) edited() bool { return f.key != f.was.key }
+func (f *file) dirty() bool  { return f.edited() || f.stale }
 func (f *file) gap() string  { return cmp.Or(f.parseGap, f.linkGap) }
 
 // maxKept is how many bytes of source are kept to spare a second read.
@@ -99,8 +102,9 @@ func (x *indexer) examine(f *file) {
 		if !ok {
 			u = x.parse(f, src, key, err)
 		}
-		f.setUnit(u)
+		f.unit = u
 	})
+	f.list.Do(f.listSymbols)
 	if !f.language.configures(f.path) {
 		f.surface = f.unit.surface()
 	}
@@ -131,7 +135,7 @@ func (x *indexer) unitOf(f *file) *unit {
 			src, key, err := x.reread(f)
 			u = x.parse(f, src, key, err)
 		}
-		f.setUnit(u)
+		f.unit = u
 	})
 	return f.unit
 }
@@ -167,9 +171,9 @@ type identity struct {
 
 func identify(d lang.Decl) identity { return identity{d.Name, d.Kind} }
 
-// setUnit makes one symbol of all the declarations that share a name and a kind.
-func (f *file) setUnit(u *unit) {
-	f.unit = u
+// listSymbols makes one symbol of all the declarations that share a name and a kind.
+func (f *file) listSymbols() {
+	u := f.unit
 	if u.generated {
 		return
 	}

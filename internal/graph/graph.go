@@ -272,6 +272,12 @@ func (g *Graph) dependencies(id int) words {
 
 func (g *Graph) lines(id int) words { return g.arcs(secOutStart, secOutLines, id) }
 
+// countDependencies returns how many arcs leave a range of symbols.
+func (g *Graph) countDependencies(first, end int) int {
+	starts := g.words(secOutStart, first, end-first+1)
+	return starts.at(end-first) - starts.at(0)
+}
+
 func (g *Graph) arcs(starts, arcs section, id int) words {
 	w := g.words(starts, id, 2)
 	return g.words(arcs, w.at(0), w.at(1)-w.at(0))

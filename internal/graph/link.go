@@ -67,12 +67,10 @@ func (x *indexer) link(l *language, indexed []*file) {
 	}
 	var dirty []int
 	for i, f := range p.sources {
-		if !f.edited() && !f.stale {
-			x.carry(f, 0)
-			continue
+		if f.dirty() {
+			dirty = append(dirty, i)
+			f.linkGap = ""
 		}
-		dirty = append(dirty, i)
-		f.linkGap = ""
 	}
 	x.linked += len(dirty)
 	x.progress.add(len(p.files) - len(dirty))
@@ -82,23 +80,24 @@ func (x *indexer) link(l *language, indexed []*file) {
 			x.progress.add(1)
 		})
 	}
-	if relater, ok := parser(l.name).(lang.Relater); ok && len(p.sources) > 0 {
-		p.relate(relater, before)
+	relater, relates := parser(l.name).(lang.Relater)
+	relatesAgain := relates && len(p.sources) > 0 && p.summariesDiffer(before)
+	lang.Each(len(p.sources), func(i int) { x.carry(p.sources[i], !relatesAgain) })
+	if relatesAgain {
+		p.relate(relater)
 	}
 }
 
-// relate adds the implicit references, which are those of the last index unless
-// something that they follow from has changed.
-func (p linking) relate(relater lang.Relater, before *project) {
+// summariesDiffer reports whether something that implicit references follow from has changed.
+func (p linking) summariesDiffer(before *project) bool {
 	changes, comparable := p.changesSince(before)
 	rewritten := slices.ContainsFunc(p.sources, func(f *file) bool { return f.summary != f.was.summary })
 	removed := slices.ContainsFunc(changes, func(c lang.Change) bool { return c.After == lang.Absent && before.sources[c.Before].summary != "" })
-	if comparable && !rewritten && !removed {
-		for _, f := range p.sources {
-			p.indexer.carry(f, arcImplicit)
-		}
-		return
-	}
+	return !comparable || rewritten || removed
+}
+
+// relate adds the implicit references.
+func (p linking) relate(relater lang.Relater) {
 	summaries := make([]string, len(p.sources))
 	for i, f := range p.sources {
 		summaries[i] = f.summary
@@ -106,16 +105,25 @@ func (p linking) relate(relater lang.Relater, before *project) {
 	relater.Relate(p.project, summaries, func(file int, refs []lang.Ref) { p.add(file, refs, arcImplicit) })
 }
 
-// carry copies from the last index the references of f that have the given flag,
-// which is arcImplicit or none.
-func (x *indexer) carry(f *file, flag arc) {
+// carry copies from the last index the references of f that were not resolved again,
+// the implicit ones only if asked.
+func (x *indexer) carry(f *file, implicit bool) {
+	if f.oldFirst == f.oldEnd {
+		return
+	}
+	explicit := !f.dirty()
+	f.refs = slices.Grow(f.refs, x.old.countDependencies(f.oldFirst, f.oldEnd))
 	for id := f.oldFirst; id < f.oldEnd; id++ {
 		from := int(x.renumber[id])
 		arcs := x.old.dependencies(id)
 		lines := x.old.lines(id)
 		for i := range arcs.len() {
 			a := arc(arcs.at(i))
-			if to := int(x.renumber[a.end()]); a&arcImplicit == flag && from != gone && to != gone {
+			wanted := explicit
+			if a&arcImplicit != 0 {
+				wanted = implicit
+			}
+			if to := int(x.renumber[a.end()]); wanted && from != gone && to != gone {
 				f.refs = append(f.refs, reference{link: newLink(from, a.to(to)), line: int32(lines.at(i))})
 			}
 		}
@@ -126,6 +134,9 @@ func (x *indexer) carry(f *file, flag arc) {
 // add gives a file more references. Generated files have no symbols, so
 // references from and to them fall away here.
 func (p linking) add(file int, refs []lang.Ref, flag arc) {
+	if len(refs) == 0 {
+		return
+	}
 	f := p.sources[file]
 	all := slices.Grow(f.refs, len(refs))
 	for _, r := range refs {
@@ -145,6 +156,7 @@ func (p linking) number(file, decl int) int {
 	}
 	f := p.sources[file]
 	p.indexer.unitOf(f)
+	f.list.Do(f.listSymbols)
 	s := f.symbol(decl)
 	if s < 0 || s >= f.count {
 		return -1

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
@@ -61,16 +60,16 @@ func (g *Graph) rank() {
 	places := g.places(newSet(g.count()))
 	for _, p := range places {
 		s := g.standing(p.id) | standing(p.percentile)<<16
-		for _, b := range p.clears {
+		for _, b := range bars[:p.clears] {
 			s |= b.high
 		}
 		standings.set(p.id, int(s))
 	}
-	if components, found := g.components(); found {
+	if components, found := g.symbolsOfFiles(isComponent); found {
 		places = g.places(components)
 	}
 	for _, p := range places {
-		for _, b := range p.clears {
+		for _, b := range bars[:p.clears] {
 			standings.set(p.id, int(g.standing(p.id)|b.blocks))
 		}
 	}
@@ -80,53 +79,74 @@ func (g *Graph) rank() {
 type place struct {
 	id         int
 	percentile int // in hundredths
-	clears     []bar
+	clears     int // how many of the bars
 }
 
 // places ranks the symbols, as if some were not there.
 func (g *Graph) places(without set) []place {
-	scores := pageRank(g.flows(without))
-	var places []place
-	var sorted []float32 // rounding makes ties of sums that differ only by their order
-	for id := range g.count() {
-		if !g.standing(id).is(isTest|isFile) && !without.has(id) && !g.isInfrastructure(id) {
-			places = append(places, place{id: id})
-			sorted = append(sorted, float32(scores[id]))
-		}
-	}
-	slices.Sort(sorted)
-	n := len(places)
+	ranked := g.ranked(without)
+	n := len(ranked)
+	places := make([]place, 0, n)
 	w := newWalk(g)
 	copy(w.reached, without) // so it goes to none of them
-	for i := range places {
-		p := &places[i]
-		score := float32(scores[p.id])
-		lower, _ := slices.BinarySearch(sorted, score)
-		higher := n - sort.Search(n, func(i int) bool { return sorted[i] > score })
-		p.percentile = 10000 * lower / max(n-1, 1)
-		dependents := -1
-		for cleared, b := range bars {
-			if 100*higher >= b.top*n {
-				break
-			}
-			if dependents < 0 {
-				dependents = w.countUpTo(p.id, bars[len(bars)-1].floor)
-			}
-			if dependents >= b.floor {
-				p.clears = bars[:cleared+1]
-			}
+	for lower := 0; lower < n; {
+		end := lower + 1
+		for end < n && ranked[end].score() == ranked[lower].score() {
+			end++
 		}
+		for _, tied := range ranked[lower:end] {
+			places = append(places, place{id: tied.id(), percentile: 10000 * lower / max(n-1, 1), clears: w.clears(tied.id(), n-end, n)})
+		}
+		lower = end
 	}
 	return places
 }
 
-// components returns the symbols of the Vue, Svelte and Astro files, and whether there are any.
-func (g *Graph) components() (symbols set, found bool) {
+// clears returns how many bars a symbol clears, given how many of the n rank higher.
+func (w *walk) clears(id, higher, n int) (cleared int) {
+	dependents := -1
+	for _, b := range bars {
+		if 100*higher >= b.top*n {
+			break
+		}
+		if dependents < 0 {
+			dependents = w.countUpTo(id, bars[len(bars)-1].floor)
+		}
+		if dependents >= b.floor {
+			cleared++
+		}
+	}
+	return cleared
+}
+
+// A scored is a symbol below the bits of its score, and so sorts by that. Rounding
+// to 32 bits makes ties of sums that differ only by their order.
+type scored uint64
+
+func (s scored) id() int       { return int(uint32(s)) }
+func (s scored) score() uint32 { return uint32(s >> 32) }
+
+// ranked returns the symbols that have a rank, the lowest first.
+func (g *Graph) ranked(without set) []scored {
+	scores := pageRank(g.flows(without))
+	infrastructure, _ := g.symbolsOfFiles(isInfrastructure)
+	ranked := make([]scored, 0, g.count())
+	for id := range g.count() {
+		if !g.standing(id).is(isTest|isFile) && !without.has(id) && !infrastructure.has(id) {
+			ranked = append(ranked, scored(math.Float32bits(float32(scores[id])))<<32|scored(id))
+		}
+	}
+	slices.Sort(ranked)
+	return ranked
+}
+
+// symbolsOfFiles returns the symbols of the files that match, and whether there are any.
+func (g *Graph) symbolsOfFiles(match func(path string) bool) (symbols set, found bool) {
 	symbols = newSet(g.count())
 	for id := 0; id < g.count(); {
 		file := g.symbolWords(id).at(symbolFile)
 		_, end := g.fileSpan(file)
-		if markup.FrameworkOf(string(g.path(file))) != "" {
+		if match(string(g.path(file))) {
 			found = true
 			for ; id < end; id++ {
 				symbols.flip(id)
@@ -137,11 +157,12 @@ func (g *Graph) components() (symbols set, found bool) {
 	return symbols, found
 }
 
-// isInfrastructure reports whether a symbol is Terraform's. Those have no rank, so
+// isComponent reports whether a file is Vue's, Svelte's or Astro's.
+func isComponent(path string) bool { return markup.FrameworkOf(path) != "" }
+
+// isInfrastructure reports whether a file is Terraform's. Its symbols have no rank, so
 // the gate never stops at one, and they leave the ranks of code as they are.
-func (g *Graph) isInfrastructure(id int) bool {
-	return lang.Of(string(g.path(g.symbolWords(id).at(symbolFile)))) == "terraform"
-}
+func isInfrastructure(path string) bool { return lang.Of(path) == "terraform" }
 
 // A flow carries rank from a dependent to what it depends on.
 type flow struct{ from, to int32 }
@@ -173,6 +194,7 @@ func (g *Graph) flows(without set) (symbols, nodes int, flows []flow) {
 			nodes++
 		}
 	})
+	flows = make([]flow, 0, g.size(secIn)/4)
 	var lastDirect, lastVirtual flow // a pair's arcs are adjacent
 	counted(func(id int32, a arc) {
 		from := int32(a.end())

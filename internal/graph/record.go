@@ -2,6 +2,7 @@ package graph
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"strconv"
 	"time"
 
@@ -46,10 +47,26 @@ type record struct {
 	summary  string // see [lang.Relater]
 }
 
-func putRecord(e *cache.Encoder, r record) {
-	for _, s := range [...]string{r.path, r.stamp, r.key, r.surface, r.parseGap, r.linkGap, string(r.lookups), r.summary} {
-		e.Text(s)
+func (r *record) fields() [8]string {
+	return [...]string{r.path, r.stamp, r.key, r.surface, r.parseGap, r.linkGap, string(r.lookups), r.summary}
+}
+
+// encodeRecords makes room for them all first, as they come to megabytes.
+func encodeRecords(records []record) []byte {
+	size := 0
+	for _, r := range records {
+		for _, s := range r.fields() {
+			size += binary.MaxVarintLen32 + len(s)
+		}
 	}
+	var e cache.Encoder
+	e.Grow(size)
+	cache.PutList(&e, records, func(e *cache.Encoder, r record) {
+		for _, s := range r.fields() {
+			e.Text(s)
+		}
+	})
+	return e.Bytes()
 }
 
 func getRecord(d *cache.Decoder) record {
