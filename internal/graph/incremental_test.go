@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -37,9 +38,13 @@ var dialects = map[string]dialect{
 				"func $F() $q$T { $b }", "func ($T) $M() { $b }", "func ($T) $M() $q$T { $b }", "func ($T) $Xm() { $b }", "type $T = $q$T",
 				"type $T struct {\n$m\n}", "type $T struct {\n$m\n}", "type $I interface { $M() }", "type $I interface { $q$I; $M() }",
 				"var $V = $q$T{X0: func() { $b }}", "var $V = $q$F()",
+				"func $Xm() $q$T { $b }", "var $V = $Xm()", "var $Xm = $V", "type $Xm struct {\n$m\n}", "var $V $Xm", "const $Xm = 1", "type $T [$Xm]$q$T",
 			},
 			'm': {"$X int", "$X $q$T", "$q$T"},
-			'b': {"$q$F().$M()", "new($q$T).$M().$M()", "_ = $q$V.$X.$X", "$q$I(new($T)).$M()", "far().$Xm()", "$b; $b", "$b; $b", "// a comment\n", "if ("},
+			'b': {
+				"$q$F().$M()", "new($q$T).$M().$M()", "_ = $q$V.$X.$X", "$q$I(new($T)).$M()", "far().$Xm()", "$Xm().$M()", "$q$T{}[0].$M()",
+				"$b; $b", "$b; $b", "// a comment\n", "if (",
+			},
 		},
 	},
 	"typescript": {
@@ -227,8 +232,11 @@ func (a author) edit() {
 	a.write(file, strings.Join(parts, "\n\n"))
 }
 
+var incrementalSeeds = flag.Int("seeds", 3, "how many random repositories to edit in each language")
+
 func TestIncrementalEqualsFresh(t *testing.T) {
-	const seeds, edits = 3, 30
+	const edits = 30
+	seeds := *incrementalSeeds
 	for name, d := range dialects {
 		if slices.Contains(Off(), strings.Fields(name)[0]) {
 			continue

@@ -33,36 +33,34 @@ type tree struct {
 }
 
 // run checks files as one package. Those that are full are read whole, and get
-// their references; of the rest it takes the skeletons.
-func (c *checked) run(files []*file, full func(*file) bool, imports importer) {
+// their references; of the rest it takes the skeletons, and does not change them.
+func (c *checked) run(files []*file, full func(*file) bool, skeleton func(*file) *ast.File, imports importer) {
 	c.types = types.NewPackage(c.folder.dir, files[0].name)
 	c.targets = map[token.Pos]target{}
 	var whole []tree
-	var syntax []*ast.File
+	syntax := make([]*ast.File, len(files))
 	size := 0
-	declared := nameSet{}
-	imported := !slices.ContainsFunc(files, full)
-	for _, f := range files {
-		var t tree
-		if full(f) {
-			s := c.linker.parseWhole(f)
-			if recorder := c.linker.recorder; recorder != nil {
-				recorder.RecordLookups(f.index, c.linker.lookups(f, s.File))
-			}
-			dropInnocent(s, c.linker.words)
-			loosenAssertions(s)
-			t = c.add(f, s.File)
-			t.source = s
-			size += len(s.text)
-			whole = append(whole, t)
-		} else {
-			s := c.linker.parse([]byte(f.skeleton))
-			if imported {
-				declared.dropRedeclared(s.File)
-			}
-			t = c.add(f, s.File)
+	used := nameSet{}
+	partial := slices.ContainsFunc(files, func(f *file) bool { return !full(f) })
+	for i, f := range files {
+		if !full(f) {
+			syntax[i] = skeleton(f)
+			used.useValues(syntax[i])
+			continue
 		}
-		syntax = append(syntax, t.syntax)
+		t := c.addWhole(f)
+		syntax[i] = t.syntax
+		size += len(t.source.text)
+		whole = append(whole, t)
+		if partial {
+			used.useAll(t.syntax)
+		}
+	}
+	for i, f := range files {
+		if !full(f) {
+			syntax[i] = used.withoutUnused(syntax[i])
+			c.add(f, syntax[i])
+		}
 	}
 
 	// The checker is built for code that compiles, and this code need not.
@@ -133,6 +131,19 @@ func (l *linker) reportGap(f *file, reason string) {
 	if reporter, ok := l.project.(lang.GapReporter); ok {
 		reporter.ReportGap(f.index, reason)
 	}
+}
+
+// addWhole reads a file with its bodies, and adds it.
+func (c *checked) addWhole(f *file) tree {
+	s := c.linker.parseWhole(f)
+	if recorder := c.linker.recorder; recorder != nil {
+		recorder.RecordLookups(f.index, c.linker.lookups(f, s.File))
+	}
+	dropInnocent(s, c.linker.words)
+	loosenAssertions(s)
+	t := c.add(f, s.File)
+	t.source = s
+	return t
 }
 
 // add notes where one file declares what.

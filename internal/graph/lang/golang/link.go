@@ -2,6 +2,7 @@ package golang
 
 import (
 	"cmp"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"path"
@@ -104,6 +105,13 @@ func (j job) includes(f *file) bool {
 	return f == j.alone || !f.alone && f.name == j.name && j.build.includes(f.condition)
 }
 
+// A session is what the jobs of one folder share. There may be one for each platform.
+type session struct {
+	folder    *folder
+	done      map[job]*checked
+	skeletons map[*file]*ast.File
+}
+
 // checkFolder checks the dirty files in d.
 func (l *linker) checkFolder(d *folder) {
 	l.open(d)
@@ -115,13 +123,13 @@ func (l *linker) checkFolder(d *folder) {
 	}
 	// A package sorts before its external tests, which may need it.
 	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(a.name, b.name) })
-	done := map[job]*checked{}
+	s := &session{folder: d, done: map[job]*checked{}, skeletons: map[*file]*ast.File{}}
 	for _, j := range jobs {
-		l.checkJob(d, j, done)
+		l.checkJob(s, j)
 	}
 	for _, f := range d.files {
 		if f.dirty && l.recorder != nil {
-			l.record(f, done[jobOf(f)])
+			l.record(f, s.done[jobOf(f)])
 		}
 	}
 }
@@ -148,27 +156,35 @@ func (l *linker) record(f *file, c *checked) {
 
 func isType(d lang.Decl) bool { return d.Kind == lang.Type || d.Kind == lang.Interface }
 
-func (l *linker) checkJob(d *folder, j job, done map[job]*checked) *checked {
-	if c := done[j]; c != nil {
+func (l *linker) checkJob(s *session, j job) *checked {
+	if c := s.done[j]; c != nil {
 		return c
 	}
+	d := s.folder
 	var files []*file
 	for _, f := range d.files {
 		if j.includes(f) {
 			files = append(files, f)
 		}
 	}
+	full := func(f *file) bool { return f.dirty && !f.generated && jobOf(f) == j }
+	skeleton := func(f *file) *ast.File {
+		if s.skeletons[f] == nil {
+			s.skeletons[f] = l.parse([]byte(f.skeleton)).File
+		}
+		return s.skeletons[f]
+	}
 	c := &checked{linker: l, folder: d}
-	c.run(files, func(f *file) bool { return f.dirty && !f.generated && jobOf(f) == j }, func(importPath string) *types.Package {
+	c.run(files, full, skeleton, func(importPath string) *types.Package {
 		to := l.resolve(d, importPath)
 		// An external test also sees what the package's own tests export.
 		if under, external := j.underTest(); external && to == d && exportsForTests(d, under) {
-			c.underTest = l.checkJob(d, under, done)
+			c.underTest = l.checkJob(s, under)
 			return c.underTest.types
 		}
 		return l.importable(to)
 	})
-	done[j] = c
+	s.done[j] = c
 	return c
 }
 
@@ -198,12 +214,19 @@ func (l *linker) importable(d *folder) *types.Package {
 			ahead.Go(func() { l.importable(to) })
 		}
 		d.skeleton = &checked{linker: l, folder: d}
-		if len(d.exported) > 0 {
-			d.skeleton.run(d.exported, func(*file) bool { return false }, func(importPath string) *types.Package {
-				return l.importable(d.imports[importPath])
-			})
-			l.skeletons.Store(d.skeleton.types, d.skeleton)
+		if len(d.exported) == 0 {
+			return
 		}
+		declared := nameSet{}
+		skeleton := func(f *file) *ast.File {
+			syntax := l.parse([]byte(f.skeleton)).File
+			declared.dropRedeclared(syntax)
+			return syntax
+		}
+		d.skeleton.run(d.exported, func(*file) bool { return false }, skeleton, func(importPath string) *types.Package {
+			return l.importable(d.imports[importPath])
+		})
+		l.skeletons.Store(d.skeleton.types, d.skeleton)
 	})
 	return d.skeleton.types
 }

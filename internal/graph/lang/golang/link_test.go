@@ -250,6 +250,32 @@ const ( First Kind = 0; Next )
 type Mode struct{ Bits int }
 var Std, Spare Mode
 `,
+	"what an import's names rest on": `
+p/p.go::T.M uses p/p.go::T
+p/p.go::Made calls p/p.go::made
+p/p.go::made uses p/p.go::T
+p/p.go::Row uses p/p.go::width
+p/p.go::Row uses p/p.go::T
+main.go::f uses p/p.go::Made
+main.go::f calls p/p.go::T.M
+main.go::g uses p/p.go::Row
+main.go::g calls p/p.go::T.M
+-- go.mod --
+module m
+-- main.go --
+package main
+import "m/p"
+func f() { p.Made.M() }
+func g() { p.Row[0].M() }
+-- p/p.go --
+package p
+type T int
+func (T) M() {}
+var Made = made()
+func made() T
+const width = 2
+var Row [width]T
+`,
 	"external tests": `
 a/export_test.go::Hidden uses a/a.go::hidden
 b/b.go::B calls a/a.go::A

@@ -6,7 +6,10 @@ import (
 	"slices"
 )
 
-// A nameSet holds the package-level names and methods that a package has so far.
+// The checker's time goes by the declarations that it is given, so skeletons are
+// trimmed of those that cannot matter.
+
+// A nameSet holds names that a package declares or uses.
 type nameSet map[string]bool
 
 // dropRedeclared takes from a file what the package has already, and adds the rest
@@ -66,4 +69,55 @@ func countsPlaces(group *ast.GenDecl) bool {
 		return !found
 	})
 	return found
+}
+
+// useAll adds every name in some code.
+func (used nameSet) useAll(code ast.Node) {
+	for n := range ast.Preorder(code) {
+		if id, ok := n.(*ast.Ident); ok {
+			used[id.Name] = true
+		}
+	}
+}
+
+// useValues adds the names in a skeleton that may stand for a function, a variable
+// or a constant. Those are in its values and in the lengths of its arrays, or clash
+// with one of its types.
+func (used nameSet) useValues(skeleton *ast.File) {
+	ast.Inspect(skeleton, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.ValueSpec:
+			for _, value := range n.Values {
+				used.useAll(value)
+			}
+		case *ast.TypeSpec:
+			used[n.Name.Name] = true
+		case *ast.ArrayType:
+			if n.Len != nil {
+				used.useAll(n.Len)
+			}
+		}
+		return true
+	})
+}
+
+// withoutUnused returns a copy of a skeleton, less the functions, variables and
+// constants that are neither used nor exported.
+func (used nameSet) withoutUnused(skeleton *ast.File) *ast.File {
+	wanted := func(id *ast.Ident) bool { return id.IsExported() || used[id.Name] }
+	wantedSpec := func(spec ast.Spec) bool {
+		value, ok := spec.(*ast.ValueSpec)
+		return !ok || slices.ContainsFunc(value.Names, wanted)
+	}
+	trimmed := *skeleton
+	trimmed.Decls = slices.DeleteFunc(slices.Clone(skeleton.Decls), func(top ast.Decl) bool {
+		switch top := top.(type) {
+		case *ast.FuncDecl:
+			return top.Recv == nil && !wanted(top.Name)
+		case *ast.GenDecl:
+			return !slices.ContainsFunc(top.Specs, wantedSpec)
+		}
+		return false
+	})
+	return &trimmed
 }
