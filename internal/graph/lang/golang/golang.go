@@ -3,7 +3,7 @@
 // Parse reduces a file to its skeleton: the declarations without their bodies.
 // Link checks skeletons to serve imports, and checks each dirty file in full
 // among the skeletons of its package. So packages are checked independently, on
-// all cores, and an edit to one body costs little more than that file.
+// all cores, and an edit costs that file and the skeletons that it imports.
 //
 // Only the repository's own packages can be imported. What comes from any other
 // has no type, and the errors that follow from that are ignored.

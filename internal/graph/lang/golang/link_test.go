@@ -219,6 +219,8 @@ main.go::f uses p/p_windows.go::Next
 main.go::f uses p/p_windows.go::Spare
 main.go::f calls p/p_windows.go::Kind.String
 main.go::f uses p/p_windows.go::Mode.Bits
+main.go::f uses p/p_windows.go::Modes
+main.go::f calls p/p_windows.go::Mode.String
 p/p_linux.go::Open uses p/p_linux.go::File
 p/p_windows.go::Open uses p/p_windows.go::File
 p/p_windows.go::File.Handle uses p/p_windows.go::File
@@ -226,17 +228,20 @@ p/p_windows.go::First uses p/p_windows.go::Kind
 p/p_windows.go::Kind.String uses p/p_windows.go::Kind
 p/p_windows.go::Std uses p/p_windows.go::Mode
 p/p_windows.go::Spare uses p/p_windows.go::Mode
+p/p_windows.go::Mode.String uses p/p_windows.go::Mode
+p/p_windows.go::Modes uses p/p_windows.go::One
+p/p_windows.go::Modes uses p/p_windows.go::Mode
 -- go.mod --
 module m
 -- main.go --
 package main
 import "m/p"
-func f() { _ = p.Open().Fd; p.Open().Handle(); p.Next.String(); _ = p.Spare.Bits + p.Last }
+func f() { _ = p.Open().Fd; p.Open().Handle(); p.Next.String(); _ = p.Spare.Bits + p.Last; p.Modes[p.Last].String() }
 -- p/p_linux.go --
 package p
 type File struct{ Fd int }
 func Open() File
-const First, Same = 0, 0
+const First, Same, Zero = 0, 0, 0
 var Std int
 -- p/p_windows.go --
 package p
@@ -248,7 +253,10 @@ type Kind int
 func (Kind) String() string
 const ( First Kind = 0; Next )
 type Mode struct{ Bits int }
-var Std, Spare Mode
+var Spare, Std Mode
+func (Mode) String() string
+const ( Zero = iota; One = iota )
+var Modes [One - 1]Mode
 `,
 	"what an import's names rest on": `
 p/p.go::T.M uses p/p.go::T
@@ -256,6 +264,9 @@ p/p.go::Made calls p/p.go::made
 p/p.go::made uses p/p.go::T
 p/p.go::Row uses p/p.go::width
 p/p.go::Row uses p/p.go::T
+p/p.go::T.seal uses p/p.go::T
+p/p.go::T implements p/p.go::sealed likely
+p/p.go::T.seal implements p/p.go::sealed.seal likely
 main.go::f uses p/p.go::Made
 main.go::f calls p/p.go::T.M
 main.go::g uses p/p.go::Row
@@ -275,6 +286,22 @@ var Made = made()
 func made() T
 const width = 2
 var Row [width]T
+type sealed interface{ seal() }
+func (T) seal() {}
+`,
+	"a name declared twice is the first in every build": `
+a.go::v uses a.go::t
+a.go::f uses a.go::v
+b_windows.go::g uses a.go::v
+-- a.go --
+package p
+func t() {}
+type t struct{ N int }
+var v t
+func f() { _ = v.N }
+-- b_windows.go --
+package p
+func g() { _ = v.N }
 `,
 	"external tests": `
 a/export_test.go::Hidden uses a/a.go::hidden
