@@ -40,12 +40,12 @@ func (c *checked) run(files []*file, full func(*file) bool, skeleton func(*file)
 	var whole []tree
 	syntax := make([]*ast.File, len(files))
 	size := 0
-	used := nameSet{}
+	used := usedNames{}
 	partial := slices.ContainsFunc(files, func(f *file) bool { return !full(f) })
 	for i, f := range files {
 		if !full(f) {
 			syntax[i] = skeleton(f)
-			used.useValues(syntax[i])
+			used.addValues(syntax[i])
 			continue
 		}
 		t := c.addWhole(f)
@@ -53,7 +53,7 @@ func (c *checked) run(files []*file, full func(*file) bool, skeleton func(*file)
 		size += len(t.source.text)
 		whole = append(whole, t)
 		if partial {
-			used.useAll(t.syntax)
+			used.addAll(t.syntax)
 		}
 	}
 	for i, f := range files {

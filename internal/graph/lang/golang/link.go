@@ -217,7 +217,7 @@ func (l *linker) importable(d *folder) *types.Package {
 		if len(d.exported) == 0 {
 			return
 		}
-		declared := nameSet{}
+		declared := declaredNames{}
 		skeleton := func(f *file) *ast.File {
 			syntax := l.parse([]byte(f.skeleton)).File
 			declared.dropRedeclared(syntax)

@@ -9,13 +9,13 @@ import (
 // The checker's time goes by the declarations that it is given, so skeletons are
 // trimmed of those that cannot matter.
 
-// A nameSet holds names that a package declares or uses.
-type nameSet map[string]bool
+// declaredNames holds the package-level names and methods that a package has so far.
+type declaredNames map[string]bool
 
 // dropRedeclared takes from a file what the package has already, and adds the rest
 // to the set. The checker would keep the first of each name too, but only after
 // checking them all, and in a package such as syscall nine in ten are another build's.
-func (declared nameSet) dropRedeclared(file *ast.File) {
+func (declared declaredNames) dropRedeclared(file *ast.File) {
 	file.Decls = slices.DeleteFunc(file.Decls, func(top ast.Decl) bool {
 		switch top := top.(type) {
 		case *ast.FuncDecl:
@@ -31,7 +31,7 @@ func (declared nameSet) dropRedeclared(file *ast.File) {
 }
 
 // repeats adds a name, and reports whether it was there.
-func (declared nameSet) repeats(name string) bool {
+func (declared declaredNames) repeats(name string) bool {
 	if declared[name] {
 		return true
 	}
@@ -39,7 +39,7 @@ func (declared nameSet) repeats(name string) bool {
 	return false
 }
 
-func (declared nameSet) repeatsSpec(spec ast.Spec) bool {
+func (declared declaredNames) repeatsSpec(spec ast.Spec) bool {
 	switch spec := spec.(type) {
 	case *ast.TypeSpec:
 		return declared.repeats(spec.Name.Name)
@@ -71,8 +71,11 @@ func countsPlaces(group *ast.GenDecl) bool {
 	return found
 }
 
-// useAll adds every name in some code.
-func (used nameSet) useAll(code ast.Node) {
+// usedNames holds the names that the files of one check mention.
+type usedNames map[string]bool
+
+// addAll adds every name in some code.
+func (used usedNames) addAll(code ast.Node) {
 	for n := range ast.Preorder(code) {
 		if id, ok := n.(*ast.Ident); ok {
 			used[id.Name] = true
@@ -80,21 +83,21 @@ func (used nameSet) useAll(code ast.Node) {
 	}
 }
 
-// useValues adds the names in a skeleton that may stand for a function, a variable
+// addValues adds the names in a skeleton that may stand for a function, a variable
 // or a constant. Those are in its values and in the lengths of its arrays, or clash
 // with one of its types.
-func (used nameSet) useValues(skeleton *ast.File) {
+func (used usedNames) addValues(skeleton *ast.File) {
 	ast.Inspect(skeleton, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.ValueSpec:
 			for _, value := range n.Values {
-				used.useAll(value)
+				used.addAll(value)
 			}
 		case *ast.TypeSpec:
 			used[n.Name.Name] = true
 		case *ast.ArrayType:
 			if n.Len != nil {
-				used.useAll(n.Len)
+				used.addAll(n.Len)
 			}
 		}
 		return true
@@ -103,7 +106,7 @@ func (used nameSet) useValues(skeleton *ast.File) {
 
 // withoutUnused returns a copy of a skeleton, less the functions, variables and
 // constants that are neither used nor exported.
-func (used nameSet) withoutUnused(skeleton *ast.File) *ast.File {
+func (used usedNames) withoutUnused(skeleton *ast.File) *ast.File {
 	wanted := func(id *ast.Ident) bool { return id.IsExported() || used[id.Name] }
 	wantedSpec := func(spec ast.Spec) bool {
 		value, ok := spec.(*ast.ValueSpec)
