@@ -96,7 +96,7 @@ func aliasName(statement syntax.Node) syntax.Node {
 
 // decorators is the set of those on a function that change what it is. They are
 // known by their last name, whichever module they come from.
-type decorators uint8
+type decorators uint16
 
 const (
 	property decorators = 1 << iota
@@ -106,6 +106,7 @@ const (
 	fixture
 	abstract
 	dataclass
+	overload
 	wrapper // any other, which may take other arguments than the function
 )
 
@@ -136,7 +137,9 @@ func decoratorsOf(definition syntax.Node) (set decorators) {
 			set |= abstract
 		case name == "dataclass":
 			set |= dataclass
-		case !slices.Contains([]string{"overload", "override", "final", "cache", "lru_cache", "contextmanager", "asynccontextmanager"}, name):
+		case name == "overload":
+			set |= overload
+		case !slices.Contains([]string{"override", "final", "cache", "lru_cache", "contextmanager", "asynccontextmanager"}, name):
 			set |= wrapper
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // sign gives a function its signature. A method's is without its receiver.
 func (t *translator) sign(n syntax.Node, f *expr, marks decorators) {
-	s := script.Signature{Result: typeText(n.Field("return_type")), Unsure: marks&wrapper != 0}
+	s := script.Signature{Result: typeText(n.Field("return_type")), Unsure: marks&wrapper != 0, Overload: marks&overload != 0}
 	skip := t.outer != nil && marks&staticMethod == 0
 	s.Receiver = skip && marks&classMethod == 0
 	byPosition := true
@@ -81,6 +81,32 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 		args = append(args, arg)
 	}
 	t.Calls(callee, args, t.place(function))
+	if function.Text() == "len" && len(values) == 1 {
+		t.demandSpecial(function, values[0], "__len__", 0)
+	}
+}
+
+// demandSpecial notes that the syntax at n calls a special method, such as __len__, with some arguments.
+func (t *translator) demandSpecial(n syntax.Node, object *expr, name string, arguments int) {
+	if !t.Checking || object == nil {
+		return
+	}
+	method := t.Member(object, name)
+	at := script.Place{Line: t.place(n).Line, Text: name}
+	t.Needs(method, at)
+	t.Calls(method, make([]script.Argument, arguments), at)
+}
+
+// demandSubscript notes the special method that reads, sets or deletes an item.
+func (t *translator) demandSubscript(n syntax.Node, object *expr) {
+	switch around := n.Parent().Kind(); {
+	case around == "delete_statement":
+		t.demandSpecial(n, object, "__delitem__", 1)
+	case around == "assignment" && n.Role() == "left":
+		t.demandSpecial(n, object, "__setitem__", 2)
+	case around != "pattern_list" && around != "expression_list" && !isTypeName(lastName(n.First())):
+		t.demandSpecial(n, object, "__getitem__", 1)
+	}
 }
 
 // demandDecoration notes that a decorator is called with what it decorates.
@@ -110,6 +136,10 @@ func (t *translator) completeClass(n syntax.Node, c *class) {
 		for _, base := range c.super.Args {
 			t.Implements(c.expr, base.Args[0], t.place(n.Field("name")))
 		}
+	}
+	hasMetaclass := n.Field("superclasses").Child("keyword_argument").Exists()
+	if n.Parent().Kind() != "decorated_definition" && !hasMetaclass && c.scope.Own("__new__") == nil && c.scope.Own("__init__") == nil {
+		c.expr.N = script.Plain
 	}
 	inherits := slices.ContainsFunc(bases, func(name string) bool { return name != "NamedTuple" && name != "Generic" })
 	if (decoratorsOf(n)&dataclass != 0 || slices.Contains(bases, "NamedTuple")) && !inherits && c.scope.Own("__init__") == nil {

@@ -178,6 +178,7 @@ func (t *translator) subscript(n syntax.Node) *expr {
 	for c := index; c.Exists(); c = c.Next() {
 		t.walk(c)
 	}
+	t.demandSubscript(n, object)
 	switch {
 	case index.Kind() == "slice", isTypeName(lastName(n.First())):
 		return t.Value(object)
@@ -250,11 +251,14 @@ func (t *translator) aliased(n syntax.Node) *expr {
 	for statement.Exists() && statement.Kind() != "with_statement" {
 		statement = statement.Parent()
 	}
-	enter := "__enter__"
+	prefix := "__"
 	if statement.Child("async").Exists() {
-		enter = "__aenter__"
+		prefix = "__a"
 	}
-	return t.Apply(script.Call, t.Member(t.walk(n.First()), enter))
+	manager := t.walk(n.First())
+	t.demandSpecial(n, manager, prefix+"enter__", 0)
+	t.demandSpecial(n, manager, prefix+"exit__", 3)
+	return t.Apply(script.Call, t.Member(manager, prefix+"enter__"))
 }
 
 // pattern walks a pattern of a match statement, and returns what it matches.

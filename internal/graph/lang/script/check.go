@@ -25,6 +25,7 @@ func Check(p lang.Project, d Dialect, files []int, emit func(file int, sites []l
 	})
 	l := newLinker(project, d)
 	l.checking = true
+	l.builtins = wordSet(d.Builtins)
 	lang.Each(len(files), func(i int) {
 		c := &checker{evaluator: newEvaluator(l), file: l.open(l.paths[files[i]]), decls: map[*file]map[*Expr]int{}}
 		c.own = c.file.rest
@@ -58,17 +59,23 @@ func (c *checker) check(sites []site) (checked []lang.Site) {
 			result, known = c.name(s)
 			// An import may be of a value or of a type, and one is enough.
 			resolved[name{s.at.Line, s.at.Text}] = resolved[name{s.at.Line, s.at.Text}] || result.Fault == ""
+		case keySite:
+			result, known = c.name(s)
+			result.Unbound = result.Fault != "" && result.Confidence != lang.Potential // it may be the annotation that changed
 		case localSite:
 			result = lang.Site{Demand: lang.Binds}
 			known = true
 		case callSite:
 			result, known = c.call(s)
+		case typeSite:
+			result, known = c.instantiation(s)
 		case overrideSite:
-			result, known = c.override(s)
+			result, known = c.override(c.eval(s.subject, nil), c.eval(s.wanted, nil))
 		default:
 			result, known = c.conformance(s)
 		}
 		if known && c.steps > 0 {
+			result.Involves = append(result.Involves, c.takers(s.wanted)...)
 			result.Line = s.at.Line
 			result.Name = s.at.Text
 			checked = append(checked, result)
@@ -139,7 +146,10 @@ func (c *checker) name(s site) (lang.Site, bool) {
 		}
 	}
 	if len(found.targets) == 0 {
-		return c.absence(s.subject, 0)
+		if result, absent := c.absence(s.subject, 0); absent || s.subject.Op != Binding {
+			return result, absent
+		}
+		return lang.Site{Demand: lang.Binds}, true // to an import from outside the project
 	}
 	// A member that is only ever assigned has no declaration.
 	if s.subject.Op == Member {
@@ -173,7 +183,7 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		s.Involves = []string{c.ModulePath(e.file.path, name)}
 	case Global:
 		s.Fault = name + " is not defined"
-		if e.N != 0 || c.HasGlobals && c.common[name] || slices.Contains(strings.Fields(c.Builtins), name) {
+		if e.N != 0 || c.builtins[name] {
 			return lang.Site{}, false
 		}
 		// A star import or a framework may supply it, and so may a platform that has globals.
@@ -218,6 +228,9 @@ func (c *checker) absentMember(e *Expr, name string, depth int) (lang.Site, bool
 			s.Confidence = c.knownModule(t.expr, depth)
 		case Class, Object:
 			line, closed := c.ancestry(t)
+			if !closed && strings.HasPrefix(name, "__") { // such a method is commonly inherited
+				return lang.Site{}, false
+			}
 			for _, holder := range line {
 				s.Involves = append(s.Involves, c.symbol(holder.expr).Name+"."+name)
 			}
@@ -283,7 +296,7 @@ func (c *checker) isOpen(holder thing) bool {
 // mayInherit reports whether a member may come from an ancestor that is out of sight.
 // The built-in types have only the platform's names.
 func (c *checker) mayInherit(line []thing, name string) bool {
-	return c.common[name] || strings.HasPrefix(name, "__") || slices.ContainsFunc(line, func(holder thing) bool {
+	return c.common[name] || slices.ContainsFunc(line, func(holder thing) bool {
 		return holder.expr.file == nil || c.isOpen(holder)
 	})
 }

@@ -47,7 +47,7 @@ const (
 
 // These forms compute a value.
 const (
-	// Foreign is something from outside the project, such as a number.
+	// Foreign is something from outside the project, such as a number. A Name is its one value.
 	Foreign Op = iota + Member + 1
 	// Union is any of Args.
 	Union
@@ -110,8 +110,11 @@ const (
 )
 
 // Required is the flag of an entry that a value of the type, or an heir that is
-// not abstract, must supply.
+// not abstract, must supply. A [Generic] has it if it has no default.
 const Required = 1
+
+// Plain is the flag of a [Class] that gets no constructor from out of sight, as from a decorator.
+const Plain = 1
 
 // Primitive is the flag of a [Foreign] type that no object has, such as string.
 const Primitive = 2

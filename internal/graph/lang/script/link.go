@@ -47,7 +47,7 @@ type Dialect struct {
 	// ModulePath returns a slash and the end of the path, less its extension, of the
 	// file that a specifier would name if there were one.
 	ModulePath func(from, spec string) string
-	// Builtins lists more globals of the platform, separated by white space.
+	// Builtins lists the globals of the platform, separated by white space.
 	Builtins string
 	// SpareArguments says that a method may take fewer than the one it overrides.
 	SpareArguments bool
@@ -79,13 +79,19 @@ func Link(p lang.Project, d Dialect, dirty []int, emit func(file int, refs []lan
 }
 
 func newLinker(p lang.Project, d Dialect) *linker {
-	l := &linker{Dialect: d, project: p, paths: p.Files(), common: map[string]bool{}}
-	for name := range strings.FieldsSeq(d.Common) {
-		l.common[name] = true
-	}
+	l := &linker{Dialect: d, project: p, paths: p.Files(), common: wordSet(d.Common)}
+	l.builtins = l.common
 	l.byName = sync.OnceValue(l.indexNames)
 	l.registries = sync.OnceValue(l.indexRegistries)
 	return l
+}
+
+func wordSet(text string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(text) {
+		set[word] = true
+	}
+	return set
 }
 
 // A linker holds what all files of one call to Link share. None of it depends
@@ -98,6 +104,7 @@ type linker struct {
 	imports    sync.Map // *Expr → importResult
 	ambients   sync.Map // *Ambient → its index
 	common     map[string]bool
+	builtins   map[string]bool // the names that are not sought among the project's globals
 	byName     func() nameIndex
 	registries func() []*file
 	checking   bool // for faults, and not for references

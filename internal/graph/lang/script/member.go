@@ -88,7 +88,7 @@ func (ev *evaluator) global(e *Expr) (found lookup) {
 	if provided := ev.ambient(e); len(provided.targets) > 0 {
 		return provided
 	}
-	if name := strings.TrimPrefix(e.Name, TypeName("")); ev.HasGlobals && !ev.common[name] {
+	if name := strings.TrimPrefix(e.Name, TypeName("")); ev.HasGlobals && !ev.builtins[name] {
 		ev.asked[globalLookup(name)] = true
 		for _, i := range ev.byName().topLevel[name] {
 			if globals := ev.open(ev.paths[i]).globals; len(globals.Args) > 0 {

@@ -23,6 +23,8 @@ type Signature struct {
 	// Unsure is set if something may stand between it and its callers, or if it
 	// is not certain which parameters are optional.
 	Unsure bool
+	// Overload is set if it hides the function of its name that has a body.
+	Overload bool
 }
 
 // A Formal is a parameter.
@@ -30,7 +32,7 @@ type Formal struct {
 	Name     string
 	Type     string // see [TypeText]
 	Optional bool
-	// ByName and ByPosition say how it may be passed.
+	// ByName and ByPosition say how it may be passed. With neither, it is the one that takes the rest.
 	ByName, ByPosition bool
 }
 
@@ -38,17 +40,21 @@ type Formal struct {
 type Argument struct {
 	Text    string
 	Name    string // if it is passed by name
-	Literal string // its primitive type, if it is a literal
+	Literal string // its form, if it is a literal
 	// Spread is set if it stands for any number of arguments, by position or by name.
 	Spread bool
 }
 
-// The primitive types, no two of which take each other's literals.
+// The forms of literals. A type whose text starts with one takes no literal of another.
 const (
 	String  = "string"
 	Number  = "number"
 	Boolean = "boolean"
+	Record  = "record"
 )
+
+// List returns the form of a list of n elements.
+func List(n int) string { return "list of " + strconv.Itoa(n) }
 
 // TypeText returns what a [Signature] keeps of a type that is not primitive: a
 // short text that differs if its source does. Where none is written, it is empty.
@@ -61,6 +67,12 @@ func TypeText(source string) string {
 
 // Sign gives a [Func] its signature.
 func (b *Builder) Sign(function *Expr, s Signature) {
+	part := b.New(Shape)
+	part.Name = s.encode()
+	function.Add(part)
+}
+
+func (s Signature) encode() string {
 	var e cache.Encoder
 	cache.PutList(&e, s.Params, func(e *cache.Encoder, p Formal) {
 		e.Text(p.Name)
@@ -70,12 +82,10 @@ func (b *Builder) Sign(function *Expr, s Signature) {
 		}
 	})
 	e.Text(s.Result)
-	for _, flag := range [...]bool{s.Rest, s.NamedRest, s.Receiver, s.Unsure} {
+	for _, flag := range [...]bool{s.Rest, s.NamedRest, s.Receiver, s.Unsure, s.Overload} {
 		e.Bool(flag)
 	}
-	part := b.New(Shape)
-	part.Name = e.String()
-	function.Add(part)
+	return e.String()
 }
 
 // signature returns what [Builder.Sign] gave a function, if anything.
@@ -88,7 +98,9 @@ func (e *Expr) signature() (Signature, bool) {
 	params := cache.GetList(d, func(d *cache.Decoder) Formal {
 		return Formal{Name: d.Text(), Type: d.Text(), Optional: d.Bool(), ByName: d.Bool(), ByPosition: d.Bool()}
 	})
-	return Signature{Params: params, Result: d.Text(), Rest: d.Bool(), NamedRest: d.Bool(), Receiver: d.Bool(), Unsure: d.Bool()}, true
+	return Signature{
+		Params: params, Result: d.Text(), Rest: d.Bool(), NamedRest: d.Bool(), Receiver: d.Bool(), Unsure: d.Bool(), Overload: d.Bool(),
+	}, true
 }
 
 // positional returns how many arguments s needs by position or name, and how many it takes by position.
@@ -126,8 +138,8 @@ func (s Signature) bind(args []Argument) (types []string, fault string) {
 			return nil, fmt.Sprintf("takes at most %s by position, and is given more", text.Count(taken, "argument"))
 		case given[i]:
 			return nil, "is given " + s.Params[i].Name + " twice"
-		case arg.Literal != "" && isPrimitive(s.Params[i].Type) && s.Params[i].Type != arg.Literal:
-			return nil, fmt.Sprintf("takes a %s for %s, and is given a %s", s.Params[i].Type, s.Params[i].Name, arg.Literal)
+		case arg.Literal != "" && s.Params[i].form() != "" && s.Params[i].form() != arg.Literal:
+			return nil, fmt.Sprintf("takes a %s for %s, and is given a %s", s.Params[i].form(), s.Params[i].Name, arg.Literal)
 		}
 		given[i] = true
 		types = append(types, s.Params[i].Type)
@@ -143,8 +155,9 @@ func (s Signature) bind(args []Argument) (types []string, fault string) {
 // passed returns the arguments before the first that is named or spread, and the names of all the parameters.
 func (s Signature) passed(args []Argument) (passed []lang.Argument, parameters []string) {
 	_, taken := s.positional()
-	for i, arg := range args[:min(len(args), taken)] {
-		if arg.Name != "" || arg.Spread {
+	for i, arg := range args {
+		i = min(i, taken)
+		if arg.Name != "" || arg.Spread || i == len(s.Params) || i == taken && s.Params[i].ByName {
 			break
 		}
 		passed = append(passed, lang.Argument{Text: arg.Text, Parameter: s.Params[i].Name, Type: s.Params[i].Type})
@@ -155,7 +168,11 @@ func (s Signature) passed(args []Argument) (passed []lang.Argument, parameters [
 	return passed, parameters
 }
 
-func isPrimitive(typ string) bool { return typ == String || typ == Number || typ == Boolean }
+// form returns the one form of literal that a parameter takes, or "".
+func (p Formal) form() string {
+	form, _, _ := strings.Cut(p.Type, "#")
+	return form
+}
 
 // canReplace reports whether s takes every call that another signature does, by
 // the number of arguments. If spare is set, it may ignore the last of them.

@@ -10,6 +10,7 @@ type site struct {
 	// subject is a name, a callee or a value, and wanted is what that must be like.
 	subject, wanted *Expr
 	args            []Argument
+	count           int // of type arguments
 }
 
 // Literal is the Text of the [Place] of an object literal.
@@ -19,10 +20,12 @@ type siteKind uint8
 
 const (
 	nameSite     siteKind = iota
+	keySite               // subject is a member that a literal gives to the type written beside it
 	localSite             // subject is a variable or a parameter
 	callSite              // subject is called with args
 	valueSite             // subject is used as a wanted
 	classSite             // subject is an instance of a class that must implement wanted
+	typeSite              // subject is a type that is given count arguments
 	overrideSite          // subject is a method that stands in for wanted
 )
 
@@ -35,6 +38,22 @@ func (b *Builder) demand(s site) {
 // Calls notes a call, for [Check].
 func (b *Builder) Calls(callee *Expr, args []Argument, at Place) {
 	b.demand(site{kind: callSite, at: at, subject: callee, args: args})
+}
+
+// Needs notes that a name which the code does not spell out must resolve, for [Check].
+func (b *Builder) Needs(name *Expr, at Place) { b.demand(site{kind: nameSite, at: at, subject: name}) }
+
+// Key is [Builder.Match] for a key of a literal that may have none but those of its type.
+func (b *Builder) Key(typ *Expr, name string, relation lang.Relation, at Place) *Expr {
+	member := b.Member(typ, name)
+	b.note(use{expr: member, relation: relation}, at)
+	b.demand(site{kind: keySite, at: at, subject: member})
+	return member
+}
+
+// Instantiates notes how many arguments a type is given, for [Check].
+func (b *Builder) Instantiates(typ *Expr, count int, at Place) {
+	b.demand(site{kind: typeSite, at: at, subject: typ, count: count})
 }
 
 // Passes notes that a value stands where one of some type is expected, for [Check].

@@ -11,14 +11,15 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
 )
 
-// sign gives a function its signature, unless nothing can name it.
+// sign gives a function its signature. The index has no use for that of one which nothing can name.
 func (t *translator) sign(n syntax.Node, f *expr) {
-	if n.Parent().Kind() == "arguments" {
+	if n.Parent().Kind() == "arguments" && !t.Checking {
 		return
 	}
 	// JavaScript takes any call, so only the body says what it cannot do without.
 	body := n.Field("body").Text()
 	s := script.Signature{Result: typeText(n.Field("return_type")), Rest: t.javaScript, Unsure: t.javaScript}
+	s.Overload = body == ""
 	add := func(name, annotation syntax.Node, optional bool) {
 		optional = optional || strings.Contains(annotation.Text(), "void") || t.javaScript && !needs(body, name.Text())
 		formal := script.Formal{Name: "its options", Type: typeText(annotation), Optional: optional, ByPosition: true}
@@ -35,6 +36,9 @@ func (t *translator) sign(n syntax.Node, f *expr) {
 		case "this":
 		case "rest_pattern":
 			s.Rest = true
+			if list := p.Field("type").First(); list.Kind() == "array_type" {
+				s.Params = append(s.Params, script.Formal{Name: pattern.First().Text(), Type: typeText(list), Optional: true})
+			}
 		default:
 			add(pattern, p.Field("type"), p.Kind() == "optional_parameter" || p.Field("value").Exists())
 		}
@@ -79,8 +83,35 @@ func typeText(annotation syntax.Node) string {
 	case "any", "unknown":
 		return ""
 	default:
-		return script.TypeText(text)
+		return tupleForm(annotation.First()) + script.TypeText(text)
 	}
+}
+
+// tupleForm returns the form of a tuple type or an array literal whose length is fixed, and otherwise "".
+func tupleForm(n syntax.Node) string {
+	if n.Kind() != "tuple_type" && n.Kind() != "array" {
+		return ""
+	}
+	length := 0
+	for c := range n.Children() {
+		if strings.HasPrefix(c.Kind(), "optional_") || strings.HasPrefix(c.Text(), "...") {
+			return ""
+		}
+		length++
+	}
+	return script.List(length)
+}
+
+// tag returns the value of a member that is, or has for its type, one string or boolean.
+func (t *translator) tag(n syntax.Node, value *expr) *expr {
+	if n.Kind() == "literal_type" {
+		n = n.First()
+	}
+	switch n.Kind() {
+	case "string", "true", "false":
+		return t.Entry(script.Foreign, keyName(n), nil)
+	}
+	return value
 }
 
 // demandCall notes what a call asks of its callee, and of the values that it passes.
@@ -98,9 +129,12 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 			arg.Literal = script.Number
 		case "true", "false":
 			arg.Literal = script.Boolean
-		case "identifier", "this", "new_expression", "member_expression", "call_expression":
-			t.Passes(values[len(args)], t.Parameter(callee, len(args)), t.place(n))
+		case "object":
+			arg.Literal = script.Record
+		case "array":
+			arg.Literal = tupleForm(n)
 		}
+		t.demandValue(n, values[len(args)], t.Parameter(callee, len(args)))
 		args = append(args, arg)
 	}
 	if function.Kind() == "member_expression" {
@@ -109,8 +143,16 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 	t.Calls(callee, args, t.place(function))
 }
 
-// demandLiteral notes that an object must have all that its type requires, unless
-// it is only a part of one, or its type is merely asserted.
+// demandValue notes that what was made elsewhere must have all that a type requires.
+func (t *translator) demandValue(n syntax.Node, value, want *expr) {
+	switch n.Kind() {
+	case "identifier", "this", "new_expression", "member_expression", "call_expression":
+		t.Passes(value, want, t.place(n))
+	}
+}
+
+// demandLiteral notes that an object or a function must have all that its type requires,
+// unless it is only a part of one, or its type is merely asserted.
 func (t *translator) demandLiteral(n syntax.Node, object, want *expr) {
 	if !t.Checking || t.javaScript {
 		return

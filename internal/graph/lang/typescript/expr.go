@@ -88,6 +88,8 @@ func (t *translator) statement(n syntax.Node) {
 	case "internal_module", "module":
 		t.namespace(n)
 	case "ambient_declaration":
+		defer t.restore(t.context)
+		t.ambient = true
 		if n.Child("global").Exists() {
 			t.ambientBlock(n.First(), t.Globals)
 		} else {
@@ -270,6 +272,10 @@ func (t *translator) array(n syntax.Node, want *expr) *expr {
 // object walks a literal. hold says how it holds a value that has a name.
 func (t *translator) object(n syntax.Node, want *expr, hold func(*expr) *expr) *expr {
 	object := t.New(script.Object)
+	match := t.Match
+	if want != nil && n.Parent().Kind() == "variable_declarator" {
+		match = t.Key
+	}
 	for c := range n.Children() {
 		key := c
 		init := c
@@ -289,7 +295,7 @@ func (t *translator) object(n syntax.Node, want *expr, hold func(*expr) *expr) *
 		if t.declared[key] != nil {
 			relation = lang.Implements
 		}
-		wanted := t.Match(want, name, relation, t.place(key))
+		wanted := match(want, name, relation, t.place(key))
 		var value *expr
 		if init.Kind() == "method_definition" || init.Kind() == "function_expression" {
 			value = t.method(init, wanted, t.Either(want, object))
@@ -298,6 +304,9 @@ func (t *translator) object(n syntax.Node, want *expr, hold func(*expr) *expr) *
 		}
 		if !t.javaScript {
 			t.Overrides(value, wanted, t.place(key))
+		}
+		if t.Checking {
+			value = t.tag(bare(init), value)
 		}
 		if t.declared[key] != nil {
 			value = t.named(key, value)

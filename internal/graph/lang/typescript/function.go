@@ -43,6 +43,9 @@ func (t *translator) function(n syntax.Node, want *expr) *expr {
 	} else {
 		t.result(body)
 	}
+	if isFunction(n) {
+		t.demandLiteral(n, f, want)
+	}
 	return f
 }
 
@@ -71,7 +74,11 @@ func (t *translator) accessed(n syntax.Node, f *expr) *expr {
 }
 
 func (t *translator) result(n syntax.Node) {
-	if value := t.walk(n, t.wantReturn); value != nil && t.returns != nil {
+	value := t.walk(n, t.wantReturn)
+	switch {
+	case t.returns == nil:
+		t.demandValue(n, value, t.wantReturn)
+	case value != nil:
 		t.returns.Add(value)
 	}
 }
@@ -131,6 +138,9 @@ func (t *translator) classDeclaration(n syntax.Node) *expr {
 	t.decorators(n)
 	t.pushScope()
 	class, self := t.NewClass()
+	if !t.javaScript {
+		class.N = script.Plain
+	}
 	if name := n.Field("name"); name.Exists() && n.Kind() == "class" {
 		t.Assign(t.Declare(t.values, name.Text()), class)
 		t.Assign(t.Declare(t.types, name.Text()), class)
@@ -205,7 +215,7 @@ func (t *translator) member(n syntax.Node, holder, supertypes *expr) {
 		typ := t.typ(n.Field("type"))
 		value = t.walk(n.Field("value"), typ)
 		if n.Field("type").Exists() {
-			value = typ
+			value = t.tag(n.Field("type").First(), typ)
 		}
 		if t.javaScript && op == script.Field {
 			op = script.Assigned // what methods assign counts too

@@ -50,7 +50,7 @@ func modulePath(from, spec string) string {
 	return "/" + path.Join(path.Dir(from), spec)
 }
 
-var parsedPrelude = sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.ts", []byte(prelude)) })
+var parsedPrelude = sync.OnceValue(func() lang.Unit { return Language{}.Parse("prelude.d.ts", []byte(prelude)) })
 
 func dialect(p lang.Project) script.Dialect {
 	l := newLayout(p)
@@ -65,6 +65,7 @@ func dialect(p lang.Project) script.Dialect {
 
 		Sites:          sites,
 		ModulePath:     modulePath,
+		Builtins:       builtins,
 		SpareArguments: true,
 		ChecksClasses:  true,
 	}

@@ -194,8 +194,8 @@ func (t *translator) namespace(n syntax.Node) {
 	t.define(n.Field("name"), bothSpaces, object)
 }
 
-// ambientBlock walks a block and adds all its names to an object. Whether they
-// say "export" matters only to code that does not compile.
+// ambientBlock walks a block and adds what it exports to an object. One that is
+// only declared exports all its names.
 func (t *translator) ambientBlock(block syntax.Node, to *expr) {
 	defer t.restore(t.context)
 	t.pushScope()
@@ -203,7 +203,9 @@ func (t *translator) ambientBlock(block syntax.Node, to *expr) {
 	t.exports = t.New(script.Object)
 	to.Add(t.New(script.Base, t.exports))
 	t.statements(block)
-	t.exportAll(block, to)
+	if t.ambient {
+		t.exportAll(block, to)
+	}
 }
 
 func (t *translator) assignment(n syntax.Node) *expr {

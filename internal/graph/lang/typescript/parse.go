@@ -33,6 +33,7 @@ type file struct {
 	tree       *syntax.Tree
 	found      *declarations
 	javaScript bool
+	ambient    bool       // it only declares
 	component  *component // if it is one
 }
 
@@ -44,7 +45,10 @@ func parse(name string, src []byte) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{tree: tree, found: findDeclarations(tree.Root()), javaScript: strings.Contains(path.Ext(name), "js")}, nil
+	f := &file{tree: tree, found: findDeclarations(tree.Root())}
+	f.javaScript = strings.Contains(path.Ext(name), "js")
+	f.ambient = strings.Contains(path.Base(name), ".d.")
+	return f, nil
 }
 
 func (f *file) decls() []lang.Decl {

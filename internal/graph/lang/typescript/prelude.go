@@ -26,8 +26,8 @@ class Map<K, V> {
 	get(): V; set(key: K, value: V): this; keys(): K[]; values(): V[]; entries(): [K, V][]
 	forEach(f: (value: V, key: K) => void): void
 }
-class Set<T> { constructor(items: T[]); __item__: T; values(): T[]; forEach(f: Visit<T>): void }
-class Error {}
+class Set<T> { constructor(items?: T[]); __item__: T; values(): T[]; forEach(f: Visit<T>): void }
+class Error { constructor(message?: string, options?: any) }
 class WeakRef<T> { constructor(target: T); deref(): T }
 interface Record<K, V> { [key: string]: V }
 declare const Array: { from<T>(items: T[]): T[] }
@@ -88,4 +88,26 @@ remove removeChild removeEventListener removeItem repeat replace replaceAll reso
 setAttribute setItem shift size slice some sort splice split stack start startsWith status stop stringify substring
 test text then throw toFixed toISOString toJSON toLowerCase toString toUpperCase trim type unshift update url value
 valueOf values warn write
+`
+
+// builtins are the globals of the platforms, frameworks and test runners, as far as
+// they may take the place of an import or a local name.
+const builtins = `
+AbortController AbortSignal AggregateError ArrayBuffer Awaited BigInt Blob BodyInit Boolean BroadcastChannel Buffer Bun Cache
+CloseEvent Comment CompressionStream Crypto CryptoKey CustomEvent DOMException DOMParser Date DecompressionStream Deno Disposable
+Document Element Error ErrorEvent Event EventListener EventSource EventTarget Exclude Extract File FormData Function HTMLElement
+Headers HeadersInit Image Infinity Intl Iterator JSON JSX Location Math MessageChannel MessageEvent MessagePort MutationObserver NaN
+NoInfer Node NonNullable Notification Number Omit Option Parameters Partial PerformanceObserver Pick Proxy Range React ReadableStream
+Readonly Reflect RegExp Request RequestInfo RequestInit Required ResizeObserver Response ResponseInit ReturnType Selection Storage
+String Symbol Temporal Text TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream TypeError URL URLPattern
+URLSearchParams Uint8Array WebSocket Window Worker WritableStream XMLHttpRequest
+
+__dirname __filename alert arguments atob blur btoa caches clearImmediate clearInterval clearTimeout close confirm console crypto
+decodeURIComponent document encodeURIComponent escape event exports fetch focus global globalThis history isFinite isNaN length
+localStorage location module name navigator open origin parent parseFloat parseInt performance process queueMicrotask
+requestAnimationFrame require screen self sessionStorage setImmediate setInterval setTimeout status stop structuredClone top window
+
+after afterAll afterEach before beforeAll beforeEach describe expect expectTypeOf it jest suite test vi
+
+defineEmits defineExpose defineOptions defineSlots
 `

@@ -38,6 +38,7 @@ type context struct {
 	this, super   *expr
 	returns       *expr // the Union of what the function returns, if its type is not declared
 	wantReturn    *expr
+	ambient       bool // the code is under "declare", or in a .d.ts file
 }
 
 func (t *translator) restore(c context) { t.context = c }
@@ -70,7 +71,7 @@ func translate(f *file, checking bool) *script.Builder {
 		t.declared[n] = t.Numbered(script.Decl, i)
 	}
 	top := &script.Scope{}
-	t.context = context{values: top, types: &script.Scope{}, vars: top, exports: t.Exports}
+	t.context = context{values: top, types: &script.Scope{}, vars: top, exports: t.Exports, ambient: f.ambient}
 	root := f.tree.Root()
 	if f.component != nil {
 		t.componentFile(root)
@@ -208,9 +209,7 @@ func (t *translator) variables(n syntax.Node) {
 		init := v.Field("value")
 		typ := t.typ(v.Field("type"))
 		value := t.walk(init, typ)
-		if init.Kind() == "new_expression" || isName(init) {
-			t.Passes(value, typ, t.place(name))
-		}
+		t.demandValue(init, value, typ)
 		switch {
 		case isRequire(init):
 			t.bind(name, value, imported)

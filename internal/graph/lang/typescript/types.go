@@ -92,6 +92,7 @@ func (t *translator) typeAs(n syntax.Node, relation lang.Relation) *expr {
 		return named
 	}
 	t.Use(named, relation, t.place(n))
+	t.Instantiates(named, len(args), t.place(n))
 	return t.Apply(script.Instance, named, args...)
 }
 
@@ -107,7 +108,7 @@ func (t *translator) qualified(n syntax.Node, in space) *expr {
 	case "nested_type_identifier", "nested_identifier", "member_expression":
 		namespace := t.qualified(n.First(), in)
 		name := n.Last().Text()
-		t.Use(namespace, lang.Uses, t.place(n))
+		t.Use(namespace, lang.Uses, t.place(n.First()))
 		if in == typeSpace {
 			name = script.TypeName(name)
 		}
@@ -134,7 +135,11 @@ func (t *translator) declareTypeVar(ident syntax.Node, bound *expr) *expr {
 // generics declares type parameters in the current scope and adds them to owner.
 func (t *translator) generics(list syntax.Node, owner *expr) {
 	for p := range list.Children() {
-		owner.Add(t.New(script.Generic, t.declareTypeVar(p.Field("name"), nil)))
+		generic := t.New(script.Generic, t.declareTypeVar(p.Field("name"), nil))
+		if !p.Field("value").Exists() {
+			generic.N = script.Required
+		}
+		owner.Add(generic)
 	}
 	for p := range list.Children() {
 		bound := t.typ(p.Field("constraint"))

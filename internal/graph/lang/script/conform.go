@@ -1,0 +1,271 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/byleave/byleave/internal/graph/lang"
+)
+
+// override checks that a function takes the calls of one of the types that it stands in for.
+func (c *checker) override(own, types value) (result lang.Site, known bool) {
+	if len(own) != 1 {
+		return lang.Site{}, false
+	}
+	signature, signed := own[0].expr.signature()
+	for _, wanted := range types {
+		other, otherSigned := wanted.expr.signature()
+		if !signed || !otherSigned || !isOurs(wanted.expr) {
+			return lang.Site{}, false
+		}
+		result = lang.Site{Demand: lang.Meets, Target: c.symbol(wanted.expr), Confidence: lang.Likely}
+		if signature.canReplace(other, c.SpareArguments) {
+			return result, true
+		}
+		name := c.symbol(own[0].expr).Name
+		result.Fault = cmp.Or(name, "the function") + " does not take the arguments that " + cmp.Or(result.Target.Name, "its type") + " does"
+		result.Involves = []string{result.Target.Name, name}
+	}
+	return result, result.Fault != ""
+}
+
+// takers names the functions in whose signatures the type of an argument, or of a part of one, may be written.
+func (c *checker) takers(typ *Expr) (names []string) {
+	for typ.is(Member) {
+		typ = typ.first()
+	}
+	if typ.is(Parameter) {
+		for _, t := range c.resolve(typ.first(), nil).targets {
+			names = append(names, c.symbol(t.expr).Name)
+		}
+	}
+	return names
+}
+
+// expected returns the types that a value may be used as. An argument may go to any overload.
+func (c *checker) expected(typ *Expr) (types value) {
+	if !typ.is(Parameter) {
+		return c.eval(typ, nil)
+	}
+	for _, t := range c.eval(typ.first(), nil) {
+		for _, f := range c.lessImplementations(c.signatures(t)) {
+			parameter, takes := parameterType(f.expr, int(typ.N))
+			v := c.eval(parameter, f.env)
+			if takes && len(v) == 0 {
+				return nil
+			}
+			types = types.with(v...)
+		}
+	}
+	return types
+}
+
+// conformance checks that a value has what one of the types that it may be used as requires.
+func (c *checker) conformance(s site) (lang.Site, bool) {
+	values := c.eval(s.subject, nil)
+	if len(values) != 1 || !isOurs(values[0].expr) {
+		return lang.Site{}, false
+	}
+	types := c.expected(s.wanted)
+	if len(types) >= maxThings { // there may be more
+		return lang.Site{}, false
+	}
+	types = types.lessPrimitives()
+	switch given := values[0]; {
+	case given.expr.Op == Func && len(types) > 0 && types[0].expr.Op == Func && c.SpareArguments:
+		return c.override(values, types)
+	case given.expr.Op == Class, given.expr.Op == Object, given.expr.Op == Func && s.at.Text == Literal:
+		return c.members(s, given, types)
+	}
+	return lang.Site{}, false
+}
+
+// functionMembers are those that every function and class has.
+var functionMembers = [...]string{"name", "length", "call", "apply", "bind", "prototype", "toString"}
+
+// members is conformance for a value whose members are all that count.
+func (c *checker) members(s site, given thing, types value) (lang.Site, bool) {
+	line, closed := c.ancestry(given)
+	if len(line) == 0 || !closed && s.kind == valueSite {
+		return lang.Site{}, false
+	}
+	result := lang.Site{Demand: lang.Meets, Confidence: lang.Likely}
+	if closed && s.kind == classSite && c.ChecksClasses {
+		result.Confidence = lang.Confirmed
+	}
+	own := c.symbol(given.expr).Name
+	subject := "the object"
+	if given.expr.Op == Class {
+		subject = cmp.Or(own, "the class")
+	}
+	for _, wanted := range c.discriminate(given, types) {
+		holder, name := c.firstMissing(line, wanted, s.kind == classSite, 0)
+		if holder == nil && s.at.Text != Literal { // the parts of a literal in place have sites of their own
+			holder, name = c.missingWithin(given, wanted, 0)
+		}
+		complaint := " lacks "
+		if holder == nil && s.kind == valueSite {
+			holder, name = c.firstMisfit(line, wanted)
+			complaint = " has other parameters for "
+		}
+		if holder == nil || (given.static || given.expr.Op == Func) && slices.Contains(functionMembers[:], name) {
+			return lang.Site{Demand: lang.Meets, Target: c.symbol(wanted.expr)}, isOurs(wanted.expr)
+		}
+		target := c.symbol(holder)
+		result.Involves = append(result.Involves, target.Name+"."+name, own+"."+name, c.symbol(wanted.expr).Name)
+		if result.Fault == "" {
+			result.Target = target
+			result.Fault = subject + complaint + name + ", which " + cmp.Or(target.Name, "its type") + " requires"
+		}
+	}
+	return result, result.Fault != ""
+}
+
+// discriminate leaves out of a union the types whose tag, such as kind: "leaf", an object contradicts.
+func (c *checker) discriminate(given thing, types value) value {
+	if len(types) < 2 || given.expr.Op != Object {
+		return types
+	}
+	return slices.DeleteFunc(slices.Clone(types), func(wanted thing) bool {
+		return slices.ContainsFunc(given.expr.Args, func(p *Expr) bool {
+			if !p.is(Field) || tagOf(p.first()) == "" {
+				return false
+			}
+			found := c.member(wanted, p.Name).targets
+			return len(found) == 1 && tagOf(found[0].expr) != "" && tagOf(found[0].expr) != tagOf(p.first())
+		})
+	})
+}
+
+// tagOf returns the one value that a member has, if that is a literal.
+func tagOf(e *Expr) string {
+	if e.is(Decl) {
+		e = e.first()
+	}
+	if !e.is(Foreign) {
+		return ""
+	}
+	return e.Name
+}
+
+// firstMissing returns a member that wanted or one of its ancestors requires and
+// that none in line has. With concrete, one that is only required there too is missing.
+func (c *checker) firstMissing(line []thing, wanted thing, concrete bool, depth int) (holder *Expr, name string) {
+	const maxAncestry = 24
+	if wanted.static || wanted.expr.Op != Class && wanted.expr.Op != Object || wanted.isLoose() || depth > maxAncestry || !c.enter() {
+		return nil, ""
+	}
+	defer c.leave()
+	for _, p := range wanted.expr.Args {
+		switch {
+		case p.is(Base):
+			for _, base := range c.eval(p.first(), wanted.env) {
+				// An heir may declare a member again, as optional or with a body.
+				if holder, name = c.firstMissing(line, base, concrete, depth+1); holder != nil && entriesNamed(wanted.expr, name) == nil {
+					return holder, name
+				}
+			}
+		case p != nil && p.Op >= Field && p.N&Required != 0 && !supplies(line, p.Name, concrete):
+			return wanted.expr, p.Name
+		}
+	}
+	return nil, ""
+}
+
+// firstMisfit returns a method that wanted requires, and that an instance has with other parameters.
+func (c *checker) firstMisfit(line []thing, wanted thing) (holder *Expr, name string) {
+	given := line[0]
+	inherits := slices.ContainsFunc(line, func(t thing) bool { return t.expr == wanted.expr })
+	if given.expr.Op != Class || given.static || inherits || !isOurs(wanted.expr) {
+		return nil, ""
+	}
+	for _, p := range wanted.expr.Args {
+		if p == nil || p.Op < Field || p.N&Required == 0 {
+			continue
+		}
+		result, known := c.override(c.valueOf(c.member(given, p.Name)), c.valueOf(c.member(wanted, p.Name)))
+		if known && result.Fault != "" {
+			return wanted.expr, p.Name
+		}
+	}
+	return nil, ""
+}
+
+// missingWithin is firstMissing for the objects that an object or an array holds.
+func (c *checker) missingWithin(given, wanted thing, depth int) (holder *Expr, name string) {
+	const maxNesting = 8
+	if given.expr.Op != Object && isOurs(given.expr) || depth > maxNesting {
+		return nil, ""
+	}
+	for _, p := range given.expr.Args {
+		if !p.is(Field) || !isOurs(given.expr) && p.Name != Item {
+			continue
+		}
+		if inner := c.valueOf(c.member(given, p.Name)); len(inner) == 1 {
+			holder, name = c.missingForAll(inner[0], c.valueOf(c.member(wanted, p.Name)), depth+1)
+		}
+		if holder != nil {
+			break
+		}
+	}
+	return holder, name
+}
+
+// missingForAll returns what a value lacks, if it meets none of some types.
+func (c *checker) missingForAll(given thing, types value, depth int) (holder *Expr, name string) {
+	line, closed := c.ancestry(given)
+	for _, wanted := range c.discriminate(given, types.lessPrimitives()) {
+		holder = nil
+		if closed && given.expr.Op == Object {
+			holder, name = c.firstMissing(line, wanted, false, 0)
+		}
+		if holder == nil {
+			holder, name = c.missingWithin(given, wanted, depth)
+		}
+		if holder == nil {
+			break
+		}
+	}
+	return holder, name
+}
+
+func supplies(line []thing, name string, concrete bool) bool {
+	return slices.ContainsFunc(line, func(t thing) bool {
+		return slices.ContainsFunc(t.expr.Args, func(p *Expr) bool {
+			return p != nil && p.Op >= Field && (p.Name == name || p.Name == AnyName) && (!concrete || p.N&Required == 0)
+		})
+	})
+}
+
+// join returns the parts of an intersection as one type that inherits from each, if
+// none of them is a choice of types. Only a check has a use for that.
+func (ev *evaluator) join(intersection *Expr, in *env, parts value) value {
+	joint := &Expr{Op: Object, file: intersection.file}
+	for _, part := range intersection.Args {
+		v := ev.eval(part, in)
+		if len(v) != 1 || v[0].static || v[0].expr.Op != Class && v[0].expr.Op != Object {
+			return parts
+		}
+		joint.Add(&Expr{Op: Base, Args: []*Expr{part}})
+	}
+	return value{{expr: joint, env: in}}
+}
+
+// looseness marks, as the newest binding of its env, a type that came through a [Loose].
+var looseness = &Expr{Op: TypeVar}
+
+func (t thing) isLoose() bool { return t.env != nil && t.env.typeVar == looseness }
+
+// loosen marks the types in v. Only a check has a use for that.
+func (ev *evaluator) loosen(v value) value {
+	if !ev.checking {
+		return v
+	}
+	marked := slices.Clone(v)
+	for i, t := range marked {
+		if t.expr.Op == Class || t.expr.Op == Object {
+			marked[i].env = &env{typeVar: looseness, outer: t.env}
+		}
+	}
+	return marked
+}
