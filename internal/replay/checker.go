@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/byleave/byleave/internal/toolchain"
 )
 
 // A fault is an error that the language's own checker reports.
@@ -25,6 +23,15 @@ type fault struct {
 }
 
 func (f fault) String() string { return fmt.Sprintf("%s:%d: %.200s", f.Path, f.Line, f.Message) }
+
+// code returns the kind of fault, such as "error TS2304", where the checker has names for them.
+func (f fault) code() string { return errorCode.FindString(f.Message) }
+
+var errorCode = regexp.MustCompile(`^error(?: TS\d+|\[.*?\])`)
+
+func (f fault) isSyntax() bool {
+	return slices.Contains([]string{"error TS1005", "error TS1109", "error TS1128", "error[invalid-syntax]"}, f.code())
+}
 
 // A checker returns the faults in the work tree, without their Text.
 type checker func(s *scratch) ([]fault, error)
@@ -78,11 +85,11 @@ func trimmedLines(content []byte) (lines []string) {
 	return lines
 }
 
-// newFaults returns the faults on lines that have none in known. Few repositories
+// newFaults returns the faults on lines that have none of their kind in known. Few repositories
 // check cleanly without their dependencies.
 func newFaults(faults, known []fault) []fault {
 	return slices.DeleteFunc(slices.Clone(faults), func(f fault) bool {
-		return slices.ContainsFunc(known, func(k fault) bool { return k.Path == f.Path && k.Text == f.Text })
+		return slices.ContainsFunc(known, func(k fault) bool { return k.Path == f.Path && k.Text == f.Text && k.code() == f.code() })
 	})
 }
 
@@ -101,23 +108,6 @@ func runChecker(s *scratch, cmd *exec.Cmd) (faults []fault, err error) {
 		return nil, fmt.Errorf("%s: %w\n%s", strings.Join(cmd.Args, " "), err, out)
 	}
 	return faults, nil
-}
-
-// tsconfig takes in every file. A repository's own would need its dependencies, and often leaves out the tests.
-const tsconfig = `{"include": ["repo/**/*"], "compilerOptions": {"noEmit": true, "incremental": true, "strict": true,
-"target": "esnext", "module": "preserve", "moduleResolution": "bundler", "allowImportingTsExtensions": true,
-"jsx": "preserve", "experimentalDecorators": true, "skipLibCheck": true, "types": []}}`
-
-func checkTypeScript(s *scratch) ([]fault, error) {
-	config := filepath.Join(s.home, "tsconfig.json")
-	if err := os.WriteFile(config, []byte(tsconfig), 0o666); err != nil {
-		return nil, err
-	}
-	cmd, err := toolchain.TSC("-p", config, "--pretty", "false", "--singleThreaded")
-	if err != nil {
-		return nil, err
-	}
-	return runChecker(s, cmd)
 }
 
 func checkPython(s *scratch) ([]fault, error) {

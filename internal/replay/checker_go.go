@@ -16,6 +16,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -51,15 +54,56 @@ func newGoChecker() *goChecker {
 
 func (g *goChecker) check(s *scratch) (faults []fault, err error) {
 	const keptRuns = 3
+	g.runs++
+	maps.DeleteFunc(g.done, func(_ packageKey, p *checkedPackage) bool { return p.lastRun < g.runs-keptRuns })
+	settings, err := goBuilds(s)
+	if err != nil {
+		return nil, err
+	}
+	for _, setting := range settings {
+		found, err := g.checkBuild(s, setting)
+		if err != nil {
+			return nil, err
+		}
+		faults = append(faults, found...)
+	}
+	return faults, nil
+}
+
+// platforms are those that are checked beside this one, if a constraint names them.
+var platforms = []string{"linux", "darwin", "windows"}
+
+// goBuilds returns a setting of the environment for the default build, and one for
+// each platform and each of the repository's own tags that its constraints name.
+func goBuilds(s *scratch) ([]string, error) {
+	ports, err := output(exec.Command("go", "tool", "dist", "list"))
+	if err != nil {
+		return nil, err
+	}
+	word := regexp.MustCompile(`[\w.]+`)
+	reserved := word.FindAllString(string(ports)+" go build ignore unix cgo gc gccgo race", -1)
+	constraints, _ := s.git("grep", "-h", "--untracked", "^//go:build ", "--", "*.go") // it fails if there are none
+	settings := []string{"GOOS=" + runtime.GOOS}
+	for _, tag := range word.FindAllString(string(constraints), -1) {
+		switch {
+		case slices.Contains(platforms, tag):
+			settings = append(settings, "GOOS="+tag)
+		case !slices.Contains(reserved, tag) && !strings.HasPrefix(tag, "go1."):
+			settings = append(settings, "GOFLAGS=-tags="+tag)
+		}
+	}
+	slices.Sort(settings)
+	return slices.Compact(settings), nil
+}
+
+func (g *goChecker) checkBuild(s *scratch, setting string) (faults []fault, err error) {
 	list := exec.Command("go", "list", "-e", "-test", "-deps", "-buildvcs=false", "-json=ImportPath,Dir,GoFiles,Imports,ImportMap", "./...")
 	list.Dir = s.dir
-	list.Env = append(os.Environ(), "CGO_ENABLED=0")
+	list.Env = append(os.Environ(), "CGO_ENABLED=0", setting)
 	out, err := output(list)
 	if err != nil {
 		return nil, err
 	}
-	g.runs++
-	maps.DeleteFunc(g.done, func(_ packageKey, p *checkedPackage) bool { return p.lastRun < g.runs-keptRuns })
 	packages := map[string]*checkedPackage{"unsafe": {types: types.Unsafe}}
 	for d := json.NewDecoder(bytes.NewReader(out)); d.More(); {
 		var listed listedPackage

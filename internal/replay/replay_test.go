@@ -66,6 +66,44 @@ func TestTheCheckerFindsWhatAnOmissionBreaks(t *testing.T) {
 	}
 }
 
+func TestTheCheckerSeesOtherBuilds(t *testing.T) {
+	s, c := shopHistory(t)
+	if _, err := s.git("checkout", "-qf", c.id); err != nil {
+		t.Fatal(err)
+	}
+	for _, tag := range []string{"windows", "gift", "ignore"} {
+		if err := s.write(tag+".go", []byte("//go:build "+tag+"\n\npackage shop\n\nvar _ = Price(1)\n")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	faults, err := checkerFor("go")(s)
+	if err != nil || len(faults) != 2 || faults[0].Path != "gift.go" || faults[1].Path != "windows.go" {
+		t.Errorf("faults = %v, %v", faults, err)
+	}
+}
+
+func TestAPackageImportsItself(t *testing.T) {
+	box := sandbox.New(t)
+	dir := box.Init("shop")
+	box.Write(dir, "package.json", `{"name": "shop"}`)
+	box.Write(dir, "tsconfig.json", `{"compilerOptions": {"baseUrl": "src", "paths": {"@/*": ["lib/*"]}}} // a comment`+"\n")
+	modules := ownModules(dir)
+	if !slices.Contains(modules["shop/*"], "./repo/src/*") || !slices.Equal(modules["@/*"], []string{"./repo/src/lib/*"}) {
+		t.Errorf("modules = %q", modules)
+	}
+}
+
+func TestWhichFaultsAreBreaks(t *testing.T) {
+	noModule := fault{Path: "a.ts", Text: "x", Message: "error TS2307: Cannot find module"}
+	noName := fault{Path: "a.ts", Text: "x", Message: "error TS2304: Cannot find name"}
+	if got := newFaults([]fault{noModule, noName}, []fault{noModule}); !slices.Equal(got, []fault{noName}) {
+		t.Errorf("on a line with a fault of another kind: %v", got)
+	}
+	if got := (trial{}).breaksIn([]fault{noName, {Message: "error TS1005: ';' expected."}}); got != nil {
+		t.Errorf("beside a syntax error: %v", got)
+	}
+}
+
 func TestTheTallyBelievesTheChecker(t *testing.T) {
 	broken := []fault{{Path: "cart.go", Line: 3}}
 	counts := newTally(options{detail: io.Discard})

@@ -18,7 +18,11 @@ type trial struct {
 }
 
 // breaksIn returns the faults that are on lines which the trial leaves as they were.
+// A trial that does not parse has none: its fault is its own, wherever that is reported.
 func (t trial) breaksIn(faults []fault) []fault {
+	if slices.ContainsFunc(faults, fault.isSyntax) {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(faults), func(f fault) bool {
 		i := slices.IndexFunc(t.edits, func(e edit) bool { return e.path == f.Path })
 		return i >= 0 && !slices.Contains(trimmedLines(t.edits[i].before), f.Text) || t.inside != nil && t.inside(f)
