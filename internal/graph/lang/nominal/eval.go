@@ -38,13 +38,18 @@ func (l *linker) evalAs(e *Expr, want *value) *value {
 		e.started = true
 		e.confidence = lang.Confirmed
 		e.value = l.compute(e, want)
-		if e.confidence < lang.Confirmed {
+		if e.confidence < lang.Confirmed && !(l.Modules && e.makesOwnType()) {
 			e.value = e.value.doubted()
 		}
 		e.done = true
 		l.depth--
 	}
 	return e.value
+}
+
+// makesOwnType reports whether a call such as T::from(x) gives a T, whichever impl it means.
+func (e *Expr) makesOwnType() bool {
+	return e.Op == Call && e.X != nil && e.X.value != nil && !e.X.value.unsure && e.value != nil && e.value.def == e.X.value.def
 }
 
 func (l *linker) evalAll(list []*Expr) []*value {

@@ -49,6 +49,9 @@ func (c *checker) expected(typ *Expr) (types value) {
 	}
 	for _, t := range c.eval(typ.first(), nil) {
 		for _, f := range c.lessImplementations(c.signatures(t)) {
+			if signature, _ := f.expr.signature(); signature.takesPrimitive(int(typ.N)) {
+				continue
+			}
 			parameter, takes := parameterType(f.expr, int(typ.N))
 			v := c.eval(parameter, f.env)
 			if takes && len(v) == 0 {
@@ -237,18 +240,29 @@ func supplies(line []thing, name string, concrete bool) bool {
 	})
 }
 
-// join returns the parts of an intersection as one type that inherits from each, if
-// none of them is a choice of types. Only a check has a use for that.
-func (ev *evaluator) join(intersection *Expr, in *env, parts value) value {
-	joint := &Expr{Op: Object, file: intersection.file}
-	for _, part := range intersection.Args {
-		v := ev.eval(part, in)
-		if len(v) != 1 || v[0].static || v[0].expr.Op != Class && v[0].expr.Op != Object {
-			return parts
-		}
-		joint.Add(&Expr{Op: Base, Args: []*Expr{part}})
+// join returns an intersection as a type that inherits from each part, or as one such
+// type for each choice among its unions. Only a check has a use for that.
+func (ev *evaluator) join(intersection *Expr, in *env, parts value) (joined value) {
+	mergeable := func(t thing) bool { return !t.static && (t.expr.Op == Class || t.expr.Op == Object || t.expr.Op == Foreign) }
+	if len(intersection.Args) != 2 || !slices.ContainsFunc(parts, func(t thing) bool { return isOurs(t.expr) }) {
+		return parts
 	}
-	return value{{expr: joint, env: in}}
+	left := &Expr{Op: TypeVar}
+	right := &Expr{Op: TypeVar}
+	joint := &Expr{Op: Object, file: intersection.file, Args: []*Expr{{Op: Base, Args: []*Expr{left}}, {Op: Base, Args: []*Expr{right}}}}
+	for _, x := range ev.eval(intersection.Args[0], in) {
+		for _, y := range ev.eval(intersection.Args[1], in) {
+			if !mergeable(x) || !mergeable(y) {
+				return parts
+			}
+			bound := &env{typeVar: left, self: value{x}, outer: &env{typeVar: right, self: value{y}}}
+			joined = joined.with(thing{expr: joint, env: bound})
+		}
+	}
+	if len(joined) == 0 || len(joined) == maxThings {
+		return parts
+	}
+	return joined
 }
 
 // looseness marks, as the newest binding of its env, a type that came through a [Loose].

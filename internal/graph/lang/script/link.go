@@ -80,7 +80,6 @@ func Link(p lang.Project, d Dialect, dirty []int, emit func(file int, refs []lan
 
 func newLinker(p lang.Project, d Dialect) *linker {
 	l := &linker{Dialect: d, project: p, paths: p.Files(), common: wordSet(d.Common)}
-	l.builtins = l.common
 	l.byName = sync.OnceValue(l.indexNames)
 	l.registries = sync.OnceValue(l.indexRegistries)
 	return l
@@ -104,7 +103,7 @@ type linker struct {
 	imports    sync.Map // *Expr → importResult
 	ambients   sync.Map // *Ambient → its index
 	common     map[string]bool
-	builtins   map[string]bool // the names that are not sought among the project's globals
+	builtins   map[string]bool // for a check
 	byName     func() nameIndex
 	registries func() []*file
 	checking   bool // for faults, and not for references

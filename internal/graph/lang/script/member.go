@@ -88,7 +88,9 @@ func (ev *evaluator) global(e *Expr) (found lookup) {
 	if provided := ev.ambient(e); len(provided.targets) > 0 {
 		return provided
 	}
-	if name := strings.TrimPrefix(e.Name, TypeName("")); ev.HasGlobals && !ev.builtins[name] {
+	// A check reports a common name that is no built-in, and so must seek it everywhere.
+	name := strings.TrimPrefix(e.Name, TypeName(""))
+	if ev.HasGlobals && (!ev.common[name] || ev.checking && !ev.builtins[name]) {
 		ev.asked[globalLookup(name)] = true
 		for _, i := range ev.byName().topLevel[name] {
 			if globals := ev.open(ev.paths[i]).globals; len(globals.Args) > 0 {

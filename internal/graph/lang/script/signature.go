@@ -168,6 +168,10 @@ func (s Signature) passed(args []Argument) (passed []lang.Argument, parameters [
 	return passed, parameters
 }
 
+func (s Signature) takesPrimitive(i int) bool {
+	return i < len(s.Params) && (s.Params[i].Type == String || s.Params[i].Type == Number || s.Params[i].Type == Boolean)
+}
+
 // form returns the one form of literal that a parameter takes, or "".
 func (p Formal) form() string {
 	form, _, _ := strings.Cut(p.Type, "#")

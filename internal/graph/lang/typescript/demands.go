@@ -36,8 +36,8 @@ func (t *translator) sign(n syntax.Node, f *expr) {
 		case "this":
 		case "rest_pattern":
 			s.Rest = true
-			if list := p.Field("type").First(); list.Kind() == "array_type" {
-				s.Params = append(s.Params, script.Formal{Name: pattern.First().Text(), Type: typeText(list), Optional: true})
+			if item := itemText(p.Field("type").First()); item != "" {
+				s.Params = append(s.Params, script.Formal{Name: pattern.First().Text(), Type: item, Optional: true})
 			}
 		default:
 			add(pattern, p.Field("type"), p.Kind() == "optional_parameter" || p.Field("value").Exists())
@@ -85,6 +85,19 @@ func typeText(annotation syntax.Node) string {
 	default:
 		return tupleForm(annotation.First()) + script.TypeText(text)
 	}
+}
+
+// itemText is typeText for the items of an array type.
+func itemText(list syntax.Node) string {
+	switch {
+	case list.Kind() == "readonly_type":
+		return itemText(list.First())
+	case list.Kind() == "array_type":
+		return typeText(list)
+	case strings.HasSuffix(list.Field("name").Text(), "Array"):
+		return typeText(list.Field("type_arguments"))
+	}
+	return ""
 }
 
 // tupleForm returns the form of a tuple type or an array literal whose length is fixed, and otherwise "".

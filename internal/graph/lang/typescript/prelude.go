@@ -97,10 +97,12 @@ AbortController AbortSignal AggregateError ArrayBuffer Awaited BigInt Blob BodyI
 CloseEvent Comment CompressionStream Crypto CryptoKey CustomEvent DOMException DOMParser Date DecompressionStream Deno Disposable
 Document Element Error ErrorEvent Event EventListener EventSource EventTarget Exclude Extract File FormData Function HTMLElement
 Headers HeadersInit Image Infinity Intl Iterator JSON JSX Location Math MessageChannel MessageEvent MessagePort MutationObserver NaN
-NoInfer Node NonNullable Notification Number Omit Option Parameters Partial PerformanceObserver Pick Proxy Range React ReadableStream
+NoInfer Node NodeJS NonNullable Notification Number Omit Option Parameters Partial PerformanceObserver Pick Proxy Range React ReadableStream
 Readonly Reflect RegExp Request RequestInfo RequestInit Required ResizeObserver Response ResponseInit ReturnType Selection Storage
 String Symbol Temporal Text TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream TypeError URL URLPattern
 URLSearchParams Uint8Array WebSocket Window Worker WritableStream XMLHttpRequest
+
+AnimationEvent ClipboardEvent DragEvent FocusEvent InputEvent KeyboardEvent MouseEvent PointerEvent SubmitEvent TouchEvent UIEvent WheelEvent
 
 __dirname __filename alert arguments atob blur btoa caches clearImmediate clearInterval clearTimeout close confirm console crypto
 decodeURIComponent document encodeURIComponent escape event exports fetch focus global globalThis history isFinite isNaN length
