@@ -38,7 +38,7 @@ func (l *linker) evalAs(e *Expr, want *value) *value {
 		e.started = true
 		e.confidence = lang.Confirmed
 		e.value = l.compute(e, want)
-		if e.confidence < lang.Confirmed && !(l.Modules && e.makesOwnType()) {
+		if e.confidence < lang.Confirmed && !l.makesOwnType(e) {
 			e.value = e.value.doubted()
 		}
 		e.done = true
@@ -48,8 +48,8 @@ func (l *linker) evalAs(e *Expr, want *value) *value {
 }
 
 // makesOwnType reports whether a call such as T::from(x) gives a T, whichever impl it means.
-func (e *Expr) makesOwnType() bool {
-	return e.Op == Call && e.X != nil && e.X.value != nil && !e.X.value.unsure && e.value != nil && e.value.def == e.X.value.def
+func (l *linker) makesOwnType(e *Expr) bool {
+	return l.Modules && e.Op == Call && e.X != nil && e.X.value != nil && !e.X.value.unsure && e.value != nil && e.value.def == e.X.value.def
 }
 
 func (l *linker) evalAll(list []*Expr) []*value {

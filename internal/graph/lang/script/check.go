@@ -289,8 +289,11 @@ func (c *checker) ancestry(t thing) (line []thing, closed bool) {
 
 // isOpen reports whether a class or an object makes up members, or has a base that is not known.
 func (c *checker) isOpen(holder thing) bool {
-	unknown := func(p *Expr) bool { return p.is(Base) && len(c.eval(p.first(), holder.env)) == 0 }
-	return slices.ContainsFunc(holder.expr.Args, unknown) || entriesNamed(holder.expr, dynamicMember) != nil
+	return c.hasUnknownBase(holder) || entriesNamed(holder.expr, dynamicMember) != nil
+}
+
+func (c *checker) hasUnknownBase(holder thing) bool {
+	return slices.ContainsFunc(holder.expr.Args, func(p *Expr) bool { return p.is(Base) && len(c.eval(p.first(), holder.env)) == 0 })
 }
 
 // mayInherit reports whether a member may come from an ancestor that is out of sight.

@@ -12,12 +12,14 @@ import (
 func (c *checker) call(s site) (lang.Site, bool) {
 	result := lang.Site{Demand: lang.Fits, Confidence: c.directness(s.subject)}
 	var funcs value
+	constructs := false // one of the project's classes, whose constructor may be built in
 	for _, t := range c.eval(s.subject, nil) {
 		found := c.callable(t)
 		if len(found) == 0 {
 			return lang.Site{}, false
 		}
 		if t.static && isOurs(t.expr) {
+			constructs = true
 			result.Involves = append(result.Involves, c.symbol(t.expr).Name)
 			if _, closed := c.ancestry(t); !closed && entriesNamed(t.expr, Init) == nil {
 				result.Confidence = lang.Likely
@@ -28,8 +30,7 @@ func (c *checker) call(s site) (lang.Site, bool) {
 	funcs = c.lessImplementations(funcs)
 	for _, f := range funcs {
 		signature, signed := f.expr.signature()
-		// Of what is not the project's, only the constructors that its classes inherit are known well enough.
-		if !signed || !isOurs(f.expr) && result.Involves == nil || signature.Receiver && c.mayBeUnbound(s.subject) {
+		if !signed || !isOurs(f.expr) && !constructs || signature.Receiver && c.mayBeUnbound(s.subject) {
 			return lang.Site{}, false
 		}
 		types, fault := signature.bind(s.args)
@@ -61,10 +62,13 @@ func (c *checker) callable(t thing) value {
 	if len(found) > 0 || !t.static {
 		return found
 	}
-	line, closed := c.ancestry(t)
-	if !closed || slices.ContainsFunc(line, func(t thing) bool { return t.expr.N != Plain || entriesNamed(t.expr, Init) != nil }) {
+	mayConstruct := func(t thing) bool {
+		return !isOurs(t.expr) || t.expr.N != Plain || c.hasUnknownBase(t) || entriesNamed(t.expr, Init) != nil
+	}
+	if slices.ContainsFunc(c.lineage(nil, t, 0), mayConstruct) {
 		return nil
 	}
+	// It has no constructor, and so takes no arguments.
 	return value{{expr: &Expr{Op: Func, Args: []*Expr{{Op: Shape, Name: Signature{}.encode()}}}}}
 }
 
@@ -100,7 +104,8 @@ func (c *checker) instantiation(s site) (result lang.Site, known bool) {
 		if needed <= s.count && s.count <= taken {
 			return result, true
 		}
-		result.Fault = fmt.Sprintf("%s takes %s, and is given %d", s.at.Text, text.Count(min(max(s.count, needed), taken), "type argument"), s.count)
+		nearest := min(max(s.count, needed), taken)
+		result.Fault = fmt.Sprintf("%s takes %s, and is given %d", s.at.Text, text.Count(nearest, "type argument"), s.count)
 		result.Involves = []string{result.Target.Name}
 	}
 	return result, result.Fault != ""

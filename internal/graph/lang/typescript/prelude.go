@@ -102,7 +102,8 @@ Readonly Reflect RegExp Request RequestInfo RequestInit Required ResizeObserver 
 String Symbol Temporal Text TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream TypeError URL URLPattern
 URLSearchParams Uint8Array WebSocket Window Worker WritableStream XMLHttpRequest
 
-AnimationEvent ClipboardEvent DragEvent FocusEvent InputEvent KeyboardEvent MouseEvent PointerEvent SubmitEvent TouchEvent UIEvent WheelEvent
+AnimationEvent ClipboardEvent DragEvent FocusEvent InputEvent KeyboardEvent MouseEvent PointerEvent SubmitEvent TouchEvent
+UIEvent WheelEvent
 
 __dirname __filename alert arguments atob blur btoa caches clearImmediate clearInterval clearTimeout close confirm console crypto
 decodeURIComponent document encodeURIComponent escape event exports fetch focus global globalThis history isFinite isNaN length
