@@ -199,15 +199,17 @@ func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol
 	_, edited := s.changes.edits[p.path]
 	lostBinding := site.Unbound && edited
 	_, wasLocal := p.working[place{use: use{demand: lang.Binds, name: site.Name}, text: at.text}]
+	_, targetEdited := s.changes.edits[was.Target.Path]
+	lostNameless := sameLine && targetEdited && was.Target.Name == "" && !site.Module // as from a type that is written in place
 	switch {
 	case site.Confidence == lang.Potential && sameLine && gone && s.looksRenamed(was.Target):
 		return was.Target, broken
 	case site.Confidence == lang.Potential:
 	case lostBinding && (sameLine && !gone || wasLocal):
 		return lang.Symbol{Path: p.path}, broken
-	case gone, sameLine && site.Confidence == lang.Confirmed:
+	case gone, lostNameless, sameLine && site.Confidence == lang.Confirmed:
 		return was.Target, broken
-	case isLost && (!sameLine || lost == was.Target):
+	case isLost && (!sameLine || slices.Contains(p.targets[at.text], lost)):
 		return lost, broken
 	case lostBinding && site.Confidence == lang.Confirmed && p.lines[at.text]:
 		return lang.Symbol{Path: p.path}, broken

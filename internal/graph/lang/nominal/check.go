@@ -61,6 +61,9 @@ func (c *checker) expr(e *Expr) {
 		if e.Op == Call || e.Op == Method {
 			c.call(e)
 		}
+		if e.Op == Method || e.Op == Name && e.Sorts == Value {
+			c.unwrapping(e)
+		}
 	case New:
 		c.construction(e)
 	case Literal:
@@ -148,6 +151,8 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		s.Fault = cmp.Or(e.X.Name, "the project") + " has no " + e.Name
 		s.Confidence = c.knownScope(x.def)
 		scope = x.def
+	case c.mayDerefTo(x, e.Name):
+		return s, false
 	default:
 		s.Fault = x.def.Name + " has no member " + e.Name
 		s.Involves = nil
@@ -164,6 +169,16 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 		}
 	}
 	return s, true
+}
+
+// mayDerefTo reports whether a value may have a member through a library's type, of which only a sketch is known.
+func (c *checker) mayDerefTo(v *value, member string) bool {
+	c.indexNames()
+	if c.Deref == "" || !c.common[member] {
+		return false
+	}
+	target := c.project(v, c.Deref)
+	return target != nil && !target.def.ours()
 }
 
 // seesAll reports whether no scope out to the module imports names that are out of sight.

@@ -5,6 +5,7 @@ package nominal
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/text"
@@ -38,6 +39,27 @@ func (c *checker) call(e *Expr) {
 		confidence = lang.Likely
 	}
 	c.overloads(e, e.Name, candidates, confidence)
+}
+
+// unwrapping checks that a member is not sought in a wrapper, such as Result, around the project's type that has it.
+func (c *checker) unwrapping(e *Expr) {
+	x := c.eval(e.X)
+	if x == nil || x.unsure || x.def.ours() || len(e.targets) > 0 || len(e.X.targets) != 1 || !e.X.targets[0].def.ours() {
+		return
+	}
+	inner := x.arg(0)
+	if !slices.Contains(c.Wrappers, x.def.Name) || inner == nil || !inner.def.ours() {
+		return
+	}
+	// The wrapper may well have the same traits.
+	isOwn := func(h hit) bool { return h.def.ours() && len(h.def.Parent.Supers) == 0 && !h.def.Parent.is(Interface) }
+	if !slices.ContainsFunc(c.members(inner, e.query()), isOwn) || slices.Contains(strings.Fields(c.WrapperMethods), e.Name) {
+		return
+	}
+	source := c.symbolOf(e.X.targets[0].def)
+	fault := fmt.Sprintf("%s gives %s<%s>, which has no member %s", source.Name, x.def.Name, inner.def.Name, e.Name)
+	s := lang.Site{Demand: lang.Fits, Target: source, Fault: fault, Confidence: lang.Confirmed, Involves: []string{source.Name}}
+	c.add(e.Line, e.Name, s)
 }
 
 // construction checks that the arguments for a new object suit one of its constructors.
@@ -158,13 +180,14 @@ func (c *checker) cannotCoerce(given, param *value) bool {
 	isPlain := func(v *value) bool {
 		return (v.def.is(Final) || primitiveKind(v.def) != "") && v.pending == nil && v.others == nil && c.project(v, c.Deref) == nil
 	}
-	return given.def.Name != param.def.Name && isPlain(given) && isPlain(param)
+	bothText := primitiveKind(given.def) == "text" && primitiveKind(param.def) == "text"
+	return given.def.Name != param.def.Name && !bothText && isPlain(given) && isPlain(param)
 }
 
 // isWritten reports whether a value's type is one that the project spells out. The
 // library is a sketch, whose results are only close enough to find members in.
 func isWritten(e *Expr) bool {
-	return e.Op == Builtin && primitiveKind(e.value.def) == "number" || e.Op == Name && e.Mode&Silent == 0 ||
+	return e.Op == Builtin && (primitiveKind(e.value.def) == "number" || e.Name == "char") || e.Op == Name && e.Mode&Silent == 0 ||
 		len(e.targets) > 0 && e.targets[0].def.ours()
 }
 
@@ -174,6 +197,8 @@ func primitiveKind(d *Def) string {
 	case d.ours():
 	case name == "String", name == "str":
 		return "text"
+	case name == "char":
+		return "character"
 	case name == "Boolean", name == "bool":
 		return "truth"
 	case slices.Contains([]string{"Integer", "Long", "Short", "Byte", "Character", "Char", "Float", "Double", "Int32", "Int64"}, name),

@@ -129,7 +129,7 @@ const (
 	AnyArgs                    // a call whose arguments are not known
 	Unordered                  // a call whose arguments are named, or only counted
 	Certain                    // is never guessed by its name alone
-	Outside                    // does not see the members or imports of its own scope
+	Outside                    // does not see the members or imports of its own scope; with modules, starts an import
 )
 
 // An Expr mentions a name, or derives a type from others. Nil is a valid Expr
@@ -175,6 +175,7 @@ type Assembly struct {
 	Root    *Def            // the root module
 	Externs map[string]*Def // the root modules of other assemblies, by name
 	Usings  []string        // namespaces that every file imports
+	Rooted  bool            // an import starts from Root, as in Rust 2015
 
 	globals []*Def
 	macros  map[string][]*Def

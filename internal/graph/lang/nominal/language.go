@@ -41,6 +41,10 @@ type Language struct {
 	Converts bool
 	// Deref names the associated type whose members a type has too, if any.
 	Deref string
+	// Wrappers are library types around a value, whose methods are all known: those
+	// in Library, and WrapperMethods, which are separated by white space.
+	Wrappers       []string
+	WrapperMethods string
 }
 
 // Outline implements [lang.Language].

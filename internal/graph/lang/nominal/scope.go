@@ -81,6 +81,9 @@ func (d *Def) module() *Def {
 // lookup finds a name that has no qualifier, from the innermost scope outwards.
 func (l *linker) lookup(e *Expr) []hit {
 	q := e.query()
+	if hits := l.fromRoot(e); hits != nil {
+		return hits
+	}
 	for s := e.scope; s != nil; s = s.Parent {
 		if q.sorts&TypeParam != 0 {
 			if i := slices.IndexFunc(s.typeParams, func(p *Def) bool { return p.Name == q.name }); i >= 0 {
@@ -103,6 +106,15 @@ func (l *linker) lookup(e *Expr) []hit {
 		}
 	}
 	return nil
+}
+
+// fromRoot finds the first name of an import, where that is sought in the root module.
+func (l *linker) fromRoot(e *Expr) []hit {
+	assembly := e.scope.file.Assembly
+	if e.Mode&Outside == 0 || !assembly.Rooted || e.Name == "self" || e.Name == "super" {
+		return nil
+	}
+	return l.inModule(assembly.Root, e.query(), nil)
 }
 
 // inNamespace searches one namespace declaration: the namespace itself and what
@@ -206,6 +218,12 @@ func (l *linker) inModuleOrBeyond(m *Def, q query) []hit {
 	}
 	if root := assembly.Externs[q.name]; root != nil && q.sorts&Module != 0 {
 		return []hit{{def: root}}
+	}
+	if assembly.Root != nil {
+		aliases := slices.DeleteFunc(slices.Clone(assembly.Root.named(q.name)), func(d *Def) bool { return !d.is(Global) })
+		if hits := l.imported(aliases, q); hits != nil {
+			return hits
+		}
 	}
 	return usual(slices.DeleteFunc(l.direct(assembly.macros[q.name], q), func(h hit) bool { return !reaches(h.def, m) }))
 }

@@ -25,6 +25,9 @@ func (t *translator) sign(n syntax.Node, f *expr, marks decorators) {
 		case "list_splat_pattern", "keyword_separator":
 			s.Rest = ident.Kind() == "list_splat_pattern"
 			byPosition = false
+			if s.Rest && p.Field("type").Exists() {
+				s.Params = append(s.Params, script.Formal{Name: ident.First().Text(), Type: typeText(p.Field("type")), Optional: true})
+			}
 		case "dictionary_splat_pattern":
 			s.NamedRest = true
 		case "positional_separator":

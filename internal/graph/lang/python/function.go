@@ -38,7 +38,7 @@ func (t *translator) classDefinition(n syntax.Node) {
 			continue
 		}
 		t.addTypeVars(base, c.expr)
-		if name := lastName(base.First()); name != "Generic" && name != "Protocol" && base.Text() != "object" {
+		if name := lastName(base.First()); name != "Generic" && name != "Protocol" && base.Text() != "object" && lastName(base) != "ABC" {
 			part := t.New(script.Base, t.typeAs(base, lang.Extends))
 			c.expr.Add(part)
 			c.super.Add(part)

@@ -23,12 +23,13 @@ func arrange(p lang.Project, files []*nominal.File) {
 		// The modules of a.rs are in a/, unless it is a root or was named by #[path].
 		t.mount(f, f.Root, dir, []string{strings.TrimSuffix(f.Path, ".rs"), dir})
 	}
-	externs := t.libraries(p)
+	manifests := readManifests(p)
+	externs := t.libraries(p, manifests)
 	crates := map[*nominal.File]*nominal.Assembly{}
 	for _, f := range files {
 		root := t.root(f)
 		if crates[root] == nil {
-			crates[root] = &nominal.Assembly{Root: root.Root, Externs: externs}
+			crates[root] = &nominal.Assembly{Root: root.Root, Externs: externs, Rooted: isFirstEdition(manifests, root.Path)}
 		}
 		f.Assembly = crates[root]
 	}
@@ -81,13 +82,12 @@ func (t moduleTree) mount(f *nominal.File, scope *nominal.Def, base string, dirs
 
 // libraries returns the root modules of the workspace's libraries, under every
 // name by which a manifest knows them.
-func (t moduleTree) libraries(p lang.Project) map[string]*nominal.Def {
+func (t moduleTree) libraries(p lang.Project, manifests map[string]manifest) map[string]*nominal.Def {
 	roots := map[string]*nominal.Def{}
 	packages := map[string]*nominal.Def{}
 	var renames [][2]string
 	for _, file := range p.Manifests() {
-		src, _ := p.Read(file) // without it, the crate only cannot be named
-		m := readManifest(string(src))
+		m := manifests[path.Dir(file)]
 		if lib := t.byPath[path.Join(path.Dir(file), cmp.Or(m.libPath, "src/lib.rs"))]; lib != nil && m.name != "" {
 			packages[m.name] = lib.Root
 			roots[crateName(cmp.Or(m.libName, m.name))] = lib.Root
@@ -107,7 +107,29 @@ func crateName(name string) string { return strings.ReplaceAll(name, "-", "_") }
 // A manifest is what a Cargo.toml says about the names of crates.
 type manifest struct {
 	name, libName, libPath string
+	laterEdition           bool
 	renames                [][2]string // a dependency's name here, and its package
+}
+
+// readManifests returns the manifests by their folders.
+func readManifests(p lang.Project) map[string]manifest {
+	manifests := map[string]manifest{}
+	for _, file := range p.Manifests() {
+		src, _ := p.Read(file) // without it, the crate only cannot be named
+		manifests[path.Dir(file)] = readManifest(string(src))
+	}
+	return manifests
+}
+
+// isFirstEdition reports whether the package around a file is in Rust 2015, the default.
+func isFirstEdition(manifests map[string]manifest, file string) bool {
+	for dir := file; dir != path.Dir(dir); {
+		dir = path.Dir(dir)
+		if m := manifests[dir]; m.name != "" {
+			return !m.laterEdition
+		}
+	}
+	return false
 }
 
 // readManifest reads the few keys that matter, each of which Cargo's users write on one line.
@@ -124,6 +146,8 @@ func readManifest(src string) (m manifest) {
 		switch key = strings.TrimSpace(key); {
 		case section == "package" && key == "name":
 			m.name = quoted(value)
+		case section == "package" && strings.HasPrefix(key, "edition"):
+			m.laterEdition = quoted(value) != "2015"
 		case section == "lib" && key == "name":
 			m.libName = quoted(value)
 		case section == "lib" && key == "path":

@@ -71,7 +71,7 @@ func (w *walker) item(n, lead syntax.Node) {
 		w.use(nil, n.Field("argument"), w.visibility(n))
 	case "extern_crate_declaration":
 		if alias := n.Field("alias"); alias.Exists() {
-			w.Import(ident(alias), w.path(n.Field("name"), nominal.Types), w.visibility(n))
+			w.Import(ident(alias), w.path(n.Field("name"), nominal.Types), w.visibility(n)|nominal.Global)
 		}
 	case "macro_definition":
 		w.macroDefinition(n)
@@ -280,5 +280,9 @@ func (w *walker) usePath(prefix *nominal.Expr, n syntax.Node) *nominal.Expr {
 	case n.Kind() == "self" && prefix != nil:
 		return w.Name(prefix.X, prefix.Name, nominal.Types)
 	}
-	return w.Name(prefix, ident(n), nominal.Types)
+	name := w.Name(prefix, ident(n), nominal.Types)
+	if prefix == nil && name != nil {
+		name.Mode |= nominal.Outside
+	}
+	return name
 }

@@ -29,6 +29,12 @@ From.from FromIterator.from_iter FromStr.from_str Hash.hash Index.index Into.int
 Ord.cmp PartialEq.eq PartialOrd.partial_cmp TryFrom.try_from
 Add.add Sub.sub Mul.mul Div.div Neg.neg Not.not Extend.extend IndexMut.index_mut Copy. Eq. Error. Send. Sync.`
 
+// wrapperMethods are those of Option and Result, and of their traits, that the library leaves out.
+const wrapperMethods = `and as_deref as_deref_mut as_mut as_mut_slice as_ref as_slice borrow borrow_mut clamp clone clone_from cloned cmp
+copied eq flatten fmt ge get_or_insert get_or_insert_default gt hash inspect inspect_err into into_iter is_err is_err_and is_none
+is_none_or is_ok is_ok_and is_some iter iter_mut le lt map_or map_or_else max min ne or or_else partial_cmp take_if to_owned transpose
+try_into unwrap_unchecked unzip xor zip`
+
 // New returns the language.
 func New() lang.Language {
 	return &nominal.Language{
@@ -41,6 +47,9 @@ func New() lang.Language {
 		Arrange:  arrange,
 		Modules:  true,
 		Deref:    "Target",
+
+		Wrappers:       []string{"Option", "Result"},
+		WrapperMethods: wrapperMethods,
 	}
 }
 

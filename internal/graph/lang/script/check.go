@@ -151,13 +151,17 @@ func (c *checker) name(s site) (lang.Site, bool) {
 		}
 		return lang.Site{Demand: lang.Binds}, true // to an import from outside the project
 	}
-	// A member that is only ever assigned has no declaration.
-	if s.subject.Op == Member {
-		for _, t := range c.eval(s.subject.first(), nil) {
-			if owner := c.symbol(t.expr); t.expr.Op == Class && owner.Name != "" {
-				owner.Name += "." + s.subject.Name
-				return lang.Site{Demand: lang.Resolves, Target: owner}, true
-			}
+	if s.subject.Op != Member {
+		return lang.Site{}, false
+	}
+	// A member has no declaration if it is only ever assigned, or is in a type without a name.
+	for _, t := range c.eval(s.subject.first(), nil) {
+		switch owner := c.symbol(t.expr); {
+		case t.expr.Op == Class && owner.Name != "":
+			owner.Name += "." + s.subject.Name
+			return lang.Site{Demand: lang.Resolves, Target: owner}, true
+		case t.expr.Op == Object && t.expr.N == Written && isOurs(t.expr) && entriesNamed(t.expr, s.subject.Name) != nil:
+			return lang.Site{Demand: lang.Resolves, Target: lang.Symbol{Path: owner.Path}}, true
 		}
 	}
 	return lang.Site{}, false

@@ -243,7 +243,9 @@ func supplies(line []thing, name string, concrete bool) bool {
 // join returns an intersection as a type that inherits from each part, or as one such
 // type for each choice among its unions. Only a check has a use for that.
 func (ev *evaluator) join(intersection *Expr, in *env, parts value) (joined value) {
-	mergeable := func(t thing) bool { return !t.static && (t.expr.Op == Class || t.expr.Op == Object || t.expr.Op == Foreign) }
+	mergeable := func(t thing) bool {
+		return !t.static && (t.expr.Op == Class || t.expr.Op == Object || t.expr.Op == Foreign)
+	}
 	if len(intersection.Args) != 2 || !slices.ContainsFunc(parts, func(t thing) bool { return isOurs(t.expr) }) {
 		return parts
 	}

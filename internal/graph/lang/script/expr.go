@@ -116,6 +116,9 @@ const Required = 1
 // Plain is the flag of a [Class] that gets no constructor from out of sight, as from a decorator.
 const Plain = 1
 
+// Written is the flag of an [Object] that is a type, and no literal.
+const Written = 1
+
 // Primitive is the flag of a [Foreign] type that no object has, such as string.
 const Primitive = 2
 

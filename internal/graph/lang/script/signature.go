@@ -187,7 +187,7 @@ func (s Signature) canReplace(other Signature, spare bool) bool {
 		return needed <= otherTaken || other.Rest
 	}
 	lacks := func(wanted Formal) bool {
-		return !wanted.ByPosition && !s.NamedRest && !slices.ContainsFunc(s.Params, func(p Formal) bool { return p.Name == wanted.Name })
+		return wanted.ByName && !wanted.ByPosition && !s.NamedRest && !slices.ContainsFunc(s.Params, func(p Formal) bool { return p.Name == wanted.Name })
 	}
 	return (needed <= otherNeeded || other.Rest) && (taken >= otherTaken || s.Rest) && !slices.ContainsFunc(other.Params, lacks)
 }

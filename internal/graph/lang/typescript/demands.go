@@ -80,7 +80,7 @@ func typeText(annotation syntax.Node) string {
 	switch text := annotation.First().Text(); text {
 	case script.String, script.Number, script.Boolean:
 		return text
-	case "any", "unknown":
+	case "any":
 		return ""
 	default:
 		return tupleForm(annotation.First()) + script.TypeText(text)

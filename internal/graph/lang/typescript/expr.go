@@ -250,16 +250,20 @@ func (t *translator) binary(n syntax.Node, want *expr) *expr {
 func (t *translator) array(n syntax.Node, want *expr) *expr {
 	const sampled = 4 // elements past the first few seldom add a type
 	var items *expr
-	if want != nil {
-		want = t.Member(want, script.Item)
-	}
 	count := 0
+	spread := false
 	for c := range n.Children() {
 		var item *expr
-		if c.Kind() == "spread_element" {
+		switch {
+		case c.Kind() == "spread_element":
 			item = t.Member(t.walk(c.First(), nil), script.Item)
-		} else {
-			item = t.walk(c, want)
+			spread = true
+		case want == nil:
+			item = t.walk(c, nil)
+		case t.Checking && !spread: // it may be a tuple
+			item = t.walk(c, t.Element(want, count))
+		default:
+			item = t.walk(c, t.Member(want, script.Item))
 		}
 		count++
 		if count <= sampled {

@@ -126,6 +126,20 @@ func (t *translator) exportAll(block syntax.Node, to *expr) {
 	}
 }
 
+// exportUnmarked exports the rest of what a .d.ts module declares, unless it lists its exports.
+func (t *translator) exportUnmarked(root syntax.Node) {
+	for n := range root.Children() {
+		if n.Kind() == "export_statement" && !n.Field("declaration").Exists() {
+			return
+		}
+	}
+	for n := range root.Children() {
+		if n.Kind() != "export_statement" {
+			t.exportDeclared(n, t.Exports, "")
+		}
+	}
+}
+
 func (t *translator) exportStatement(n syntax.Node) {
 	var module *expr
 	if source := n.Field("source"); source.Exists() {

@@ -80,6 +80,8 @@ func translate(f *file, checking bool) *script.Builder {
 	t.statements(root)
 	if !f.javaScript && !root.Child("import_statement").Exists() && !root.Child("export_statement").Exists() {
 		t.exportAll(root, t.Globals)
+	} else if f.ambient {
+		t.exportUnmarked(root)
 	}
 	return t.Builder
 }

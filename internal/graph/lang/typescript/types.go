@@ -41,7 +41,7 @@ func (t *translator) typ(n syntax.Node) *expr {
 	case "function_type", "constructor_type":
 		return t.function(n, nil)
 	case "object_type":
-		object := t.New(script.Object)
+		object := t.Numbered(script.Object, script.Written)
 		t.members(n, object, nil)
 		return object
 	case "type_query":
