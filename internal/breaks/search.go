@@ -146,11 +146,7 @@ const (
 func (s *search) compare(path string, p *past, sites []lang.Site) {
 	text := s.lines(graph.Result, path)
 	for _, site := range p.newFaults(text, sites) {
-		judge := s.judgeMisfit
-		if site.Demand == lang.Resolves {
-			judge = s.judgeUnresolved
-		}
-		symbol, v := judge(site, text.place(site), p)
+		symbol, v := s.judge(site, text.place(site), p)
 		// A syntax error may be hiding the declaration.
 		hidden := s.HasGap(graph.Result, symbol.Path) && !s.HasGap(graph.Base, symbol.Path)
 		if hidden || text.excuses(site.Line) {
@@ -183,6 +179,19 @@ func (s *search) add(b Break, v verdict) {
 // needsBase reports whether it takes the base to tell if a site of the result is broken.
 func (s *search) needsBase(site lang.Site, o Options) bool {
 	return site.Fault != "" || (o.Advice || site.Passed != nil) && s.mayBeRetyped(site)
+}
+
+// judge takes a new fault, and returns its cause.
+func (s *search) judge(site lang.Site, at place, p *past) (lang.Symbol, verdict) {
+	switch {
+	case site.Demand == lang.Resolves:
+		return s.judgeUnresolved(site, at, p)
+	case site.Demand != lang.Unique:
+		return s.judgeMisfit(site, at, p)
+	case s.changes.isNew(site.Target):
+		return site.Target, broken
+	}
+	return lang.Symbol{}, unexplained
 }
 
 // judgeUnresolved takes a name that does not resolve, and returns what it meant.

@@ -53,6 +53,7 @@ const (
 	Fits                   // its arguments or values suit what takes them
 	Meets                  // its type or literal has all that an interface or type requires
 	Binds                  // its name is a local one, which a site says only if it works
+	Unique                 // it is a declaration, and no other has its name, which a site says only if one does
 )
 
 // A Site is one demand that a line makes of other code.

@@ -21,6 +21,7 @@ type checked struct {
 	members   map[string][]target  // by their own names; made on first use
 	errors    []types.Error        // if the linker is checking
 	underTest *checked             // the package that this one tests, if not its skeleton
+	again     bool                 // see [job]
 }
 
 // A tree is a file as it was given to the type checker.
@@ -34,7 +35,7 @@ type tree struct {
 
 // run checks files as one package. Those that are full are read whole, and get
 // their references; of the rest it takes the skeletons, and does not change them.
-func (c *checked) run(files []*file, full func(*file) bool, skeleton func(*file) *ast.File, imports importer) {
+func (c *checked) run(files []*file, full func(*file) bool, skeleton func(*file) *ast.File, find finder) {
 	c.types = types.NewPackage(c.folder.dir, files[0].name)
 	c.targets = map[token.Pos]target{}
 	var whole []tree
@@ -80,7 +81,7 @@ func (c *checked) run(files []*file, full func(*file) bool, skeleton func(*file)
 		info.Uses = make(map[*ast.Ident]types.Object, size/bytesPerUse)
 	}
 	config := &types.Config{
-		Importer: imports, FakeImportC: true, DisableUnusedImportCheck: true,
+		Importer: importer{find: find, library: c.linker.library()}, FakeImportC: true, DisableUnusedImportCheck: true,
 		IgnoreFuncBodies: whole == nil, Error: func(error) {},
 	}
 	if whole != nil && c.linker.checking {
@@ -92,6 +93,13 @@ func (c *checked) run(files []*file, full func(*file) bool, skeleton func(*file)
 	for _, t := range whole {
 		c.linker.visit(c, t, info)
 	}
+}
+
+func (l *linker) library() library {
+	if l.checking {
+		return checkingLibrary()
+	}
+	return linkingLibrary()
 }
 
 func (c *checked) keepError(err error) {

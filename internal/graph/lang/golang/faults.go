@@ -21,7 +21,7 @@ func (Language) Check(p lang.Project, suspects lang.Suspects, emit func(file int
 	l.checking = true
 	l.words = suspects.Words
 	l.visit = (*checked).inspect
-	l.each(suspects.Files, func(f *file) { emit(f.index, f.sites) })
+	l.each(suspects.Files, func(f *file) { emit(f.index, append(f.sites, f.repeats()...)) })
 }
 
 // dropInnocent takes the bodies out of the functions that have none of the words.
@@ -42,6 +42,7 @@ type inspector struct {
 
 func (c *checked) inspect(t tree, info *types.Info) {
 	in := inspector{checked: c, tree: t, info: info}
+	earlier := len(t.file.sites)
 	for _, err := range c.errors {
 		if err.Pos >= t.syntax.FileStart && err.Pos <= t.syntax.FileEnd && in.counts(err) {
 			in.addError(err)
@@ -49,6 +50,11 @@ func (c *checked) inspect(t tree, info *types.Info) {
 	}
 	in.checkImports()
 	in.checkUnseen()
+	if c.again {
+		// The package need not compile for every platform, so only what differs between them counts.
+		kept := slices.DeleteFunc(t.file.sites[earlier:], func(s lang.Site) bool { return !slices.ContainsFunc(s.Involves, c.isChangedTwin) })
+		t.file.sites = t.file.sites[:earlier+len(kept)]
+	}
 }
 
 // checkImports notes whether each import that leads into the project finds a package there.

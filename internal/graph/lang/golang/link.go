@@ -86,6 +86,8 @@ type job struct {
 	name  string
 	build build
 	alone *file
+	// again asks for the dirty files of the usual build, as this one sees them.
+	again bool
 }
 
 func jobOf(f *file) job {
@@ -121,6 +123,7 @@ func (l *linker) checkFolder(d *folder) {
 			jobs = append(jobs, jobOf(f))
 		}
 	}
+	jobs = append(jobs, l.otherBuilds(d)...)
 	// A package sorts before its external tests, which may need it.
 	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(a.name, b.name) })
 	s := &session{folder: d, done: map[job]*checked{}, skeletons: map[*file]*ast.File{}}
@@ -167,14 +170,18 @@ func (l *linker) checkJob(s *session, j job) *checked {
 			files = append(files, f)
 		}
 	}
-	full := func(f *file) bool { return f.dirty && !f.generated && jobOf(f) == j }
+	reads := j
+	if j.again {
+		reads = job{name: j.name}
+	}
+	full := func(f *file) bool { return f.dirty && !f.generated && jobOf(f) == reads }
 	skeleton := func(f *file) *ast.File {
 		if s.skeletons[f] == nil {
 			s.skeletons[f] = l.parse([]byte(f.skeleton)).File
 		}
 		return s.skeletons[f]
 	}
-	c := &checked{linker: l, folder: d}
+	c := &checked{linker: l, folder: d, again: j.again}
 	c.run(files, full, skeleton, func(importPath string) *types.Package {
 		to := l.resolve(d, importPath)
 		// An external test also sees what the package's own tests export.

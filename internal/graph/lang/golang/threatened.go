@@ -11,8 +11,8 @@ import (
 	"github.com/byleave/byleave/internal/graph/lang"
 )
 
-// Threatened implements [lang.Narrower]. An addition breaks next to nothing, and
-// most other changes only the code that names them. Just where a type's identity or
+// Threatened implements [lang.Narrower]. An addition breaks only a declaration of its
+// name, and most other changes only the code that names them. Just where a type's identity or
 // the interfaces that it meets are at stake does all that reaches it count.
 func (Language) Threatened(d lang.Diff) lang.Suspects {
 	c := newComparison(d)
@@ -47,10 +47,12 @@ func (Language) Threatened(d lang.Diff) lang.Suspects {
 		return false
 	})
 	maps.Copy(t.named, t.reached)
-	if len(t.named) == 0 {
-		return lang.Suspects{}
+	files := c.rivalled()
+	if len(t.named) > 0 {
+		files = append(files, c.askers(t.named)...)
 	}
-	return lang.Suspects{Files: c.askers(t.named), Words: c.words}
+	slices.Sort(files)
+	return lang.Suspects{Files: slices.Compact(files), Words: c.words}
 }
 
 // A partKey is the same for a part wherever it moves in its package and build.
@@ -142,7 +144,7 @@ func fieldsOf(p part) (fields map[string]string, isStruct bool) {
 // inInterface reports whether an interface that the checker can see has a method of that name.
 func (t threat) inInterface(method string) bool {
 	wanted := interfaceLookup(method)
-	return method == "Error" || slices.ContainsFunc(t.Askers(lang.Lookups{wanted: true}), func(i int) bool {
+	return method == "Error" || checkingLibrary().requires(method) || slices.ContainsFunc(t.Askers(lang.Lookups{wanted: true}), func(i int) bool {
 		// Not every file that may have asked has.
 		text, err := t.After.Read(t.After.Files()[i])
 		if err != nil || !bytes.Contains(text, []byte("interface")) || !bytes.Contains(text, []byte(method+"(")) {
