@@ -71,6 +71,7 @@ func (r *Reach) chooseTests(c *checkout.Checkout, g *graph.Graph, target testTar
 	s.addNamesakes()
 	s.addCompanions(readPast(c))
 	s.addNeighbours()
+	s.addPackageTests()
 	binaries := graph.NewBinaries(c.Repo.Root(), s.paths)
 	// The index is written again whenever a source file or a manifest changes.
 	binaries.Cached(c.Repo.CachePath(c.Repo.Name(), "imports"), cache.FileStamp(c.IndexPath()), func() { s.dropUnlinked(binaries) })
@@ -208,6 +209,29 @@ func (s *testSearch) addNeighbours() {
 		}
 		for _, user := range users {
 			s.add(user, nearNeighbour, "it uses other code of "+file)
+		}
+	}
+}
+
+// addPackageTests adds the tests of a changed Go file's own package, where they are few.
+func (s *testSearch) addPackageTests() {
+	folders := map[string][]string{}
+	for _, file := range s.files {
+		if s.whole && lang.Of(file) == "go" && !graph.IsTest(file) {
+			folders[path.Dir(file)] = []string{}
+		}
+	}
+	for _, file := range s.paths {
+		if dir := path.Dir(file); folders[dir] != nil && lang.Of(file) == "go" && s.isTest(file) {
+			folders[dir] = append(folders[dir], file)
+		}
+	}
+	for _, tests := range folders {
+		if len(tests) > maxNeighbours {
+			continue
+		}
+		for _, test := range tests {
+			s.add(test, nearNeighbour, "it tests the same package")
 		}
 	}
 }

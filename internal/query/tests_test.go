@@ -81,5 +81,6 @@ func TestTestsThatTheGraphCannotSee(t *testing.T) {
 	}
 
 	p.write("auth/login.go", strings.Replace(login, "func Logout", "func Fresh() {}\n\nfunc Logout", 1))
-	contains(t, shown(must(Impact(p.open(), "main"))), "auth/login_test.go  (possibly", "The graph shows no test")
+	contains(t, shown(must(Impact(p.open(), "main"))), "auth/login_test.go  (possibly", "The graph shows no test",
+		"auth/idle_test.go  (possibly: it tests the same package)")
 }
