@@ -231,12 +231,13 @@ func (s *search) judgeUnresolved(site lang.Site, at place, p *past) (lang.Symbol
 	return lang.Symbol{}, unexplained
 }
 
-// looksRenamed reports whether a symbol's file gains a sibling of it, and does not
-// serve the old name from a string, as Python's __getattr__ can.
+// looksRenamed reports whether a symbol's file gains a sibling of it, and neither serves
+// the old name from a string, as Python's __getattr__ can, nor shows that an ancestor has it.
 func (s *search) looksRenamed(gone lang.Symbol) bool {
 	name := gone.Name[strings.LastIndexByte(gone.Name, '.')+1:]
 	source := string(s.Read(graph.Result, gone.Path))
-	return s.changes.gainsSibling(gone) && !strings.Contains(source, `"`+name+`"`) && !strings.Contains(source, "'"+name+"'")
+	signs := []string{`"` + name + `"`, "'" + name + "'", "super." + name + "(", "super()." + name + "("}
+	return s.changes.gainsSibling(gone) && !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(source, sign) })
 }
 
 // judgeMisfit takes a call, a type or a literal that does not fit, and returns the cause.

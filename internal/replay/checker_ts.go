@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -34,9 +35,12 @@ func checkTypeScript(s *scratch) ([]fault, error) {
 }
 
 // ownModules returns where to seek the modules that a repository imports by its
-// package's name, which nothing has built, or by the aliases in its tsconfig.json.
+// package's name, which nothing has built, or by the aliases in its package.json and tsconfig.json.
 func ownModules(dir string) map[string][]string {
-	var manifest struct{ Name string }
+	var manifest struct {
+		Name    string
+		Imports map[string]string // less any with conditions
+	}
 	var config struct {
 		CompilerOptions struct {
 			BaseURL string
@@ -49,6 +53,11 @@ func ownModules(dir string) map[string][]string {
 	for alias, targets := range config.CompilerOptions.Paths {
 		for _, target := range targets {
 			modules[alias] = append(modules[alias], "./"+path.Join("repo", config.CompilerOptions.BaseURL, target))
+		}
+	}
+	for alias, target := range manifest.Imports {
+		if strings.HasPrefix(target, "./") {
+			modules[alias] = append(modules[alias], "./"+path.Join("repo", target))
 		}
 	}
 	if name := manifest.Name; name != "" {

@@ -67,7 +67,8 @@ type Site struct {
 	// versions can be compared item by item, where neither item is empty.
 	Types []string
 	// Passed describes the arguments that a working call gives by position, in a
-	// language where a parameter can come or go and leave their number right.
+	// language where a parameter can come or go and leave their number right. Where a
+	// function stands in for Target, they are its parameters.
 	Passed []Argument
 	// Parameters names all the parameters of that call's Target.
 	Parameters []string

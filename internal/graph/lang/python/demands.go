@@ -38,6 +38,7 @@ func (t *translator) sign(n syntax.Node, f *expr, marks decorators) {
 			if !skip {
 				s.Params = append(s.Params, script.Formal{
 					Name: ident.Text(), Type: typeText(p.Field("type")), Optional: p.Field("value").Exists(), ByName: true, ByPosition: byPosition,
+					Ignored: strings.HasPrefix(ident.Text(), "_"),
 				})
 			}
 		}
@@ -72,6 +73,7 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 			n = n.Field("value")
 		} else if len(args) < len(values) {
 			t.Passes(values[len(args)], t.Parameter(callee, len(args)), t.place(n))
+			t.demandKeys(n, t.Parameter(callee, len(args)))
 		}
 		switch n.Kind() {
 		case "string":
@@ -102,6 +104,9 @@ func (t *translator) demandSpecial(n syntax.Node, object *expr, name string, arg
 
 // demandSubscript notes the special method that reads, sets or deletes an item.
 func (t *translator) demandSubscript(n syntax.Node, object *expr) {
+	if key := n.First().Next(); plainString(key) != "" {
+		t.Subscripts(object, script.Place{Line: key.Line(), Text: plainString(key)})
+	}
 	switch around := n.Parent().Kind(); {
 	case around == "delete_statement":
 		t.demandSpecial(n, object, "__delitem__", 1)
@@ -120,7 +125,7 @@ func (t *translator) demandDecoration(n syntax.Node, decorator *expr) {
 }
 
 // completeClass adds what follows from a class's whole body: which members it
-// requires of others or must have itself, and a dataclass's constructor.
+// requires of others or must have itself, and what its fields make.
 func (t *translator) completeClass(n syntax.Node, c *class) {
 	var bases []string
 	for base := range n.Field("superclasses").Children() {
@@ -144,46 +149,7 @@ func (t *translator) completeClass(n syntax.Node, c *class) {
 	if n.Parent().Kind() != "decorated_definition" && !hasMetaclass && c.scope.Own("__new__") == nil && c.scope.Own("__init__") == nil {
 		c.expr.N = script.Plain
 	}
-	inherits := slices.ContainsFunc(bases, func(name string) bool { return name != "NamedTuple" && name != "Generic" })
-	if (decoratorsOf(n)&dataclass != 0 || slices.Contains(bases, "NamedTuple")) && !inherits && c.scope.Own("__init__") == nil {
-		constructor := t.New(script.Func)
-		t.Sign(constructor, fieldSignature(n))
-		c.expr.Add(t.Entry(script.Static, script.Init, constructor))
-	}
-}
-
-// fieldSignature returns the signature of a constructor that takes a class's annotated names.
-func fieldSignature(class syntax.Node) (s script.Signature) {
-	squeezed := func(n syntax.Node) string { return strings.ReplaceAll(n.Text(), " ", "") }
-	byPosition := !strings.Contains(squeezed(class.Prev()), "kw_only=True") || class.Prev().Kind() != "decorator"
-	var named []script.Formal // which come after the rest
-	for statement := range class.Field("body").Children() {
-		field := statement.First()
-		annotation := field.Field("type")
-		options := ""
-		if value := field.Field("right"); lastName(value.Field("function")) == "field" {
-			options = squeezed(value)
-		}
-		switch {
-		case field.Kind() != "assignment" || !annotation.Exists():
-		case strings.Contains(annotation.Text(), "ClassVar"), strings.Contains(options, "init=False"):
-		case strings.HasSuffix(annotation.Text(), "KW_ONLY"):
-			byPosition = false
-		default:
-			formal := script.Formal{
-				Name: field.Field("left").Text(), Type: typeText(annotation), ByName: true,
-				ByPosition: byPosition && !strings.Contains(options, "kw_only=True"),
-				Optional:   field.Field("right").Exists() && (options == "" || strings.Contains(options, "default")),
-			}
-			if formal.ByPosition {
-				s.Params = append(s.Params, formal)
-			} else {
-				named = append(named, formal)
-			}
-		}
-	}
-	s.Params = append(s.Params, named...)
-	return s
+	t.addFields(n, c, bases)
 }
 
 // builtins are the names that every module has.

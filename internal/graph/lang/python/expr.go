@@ -79,6 +79,7 @@ func (t *translator) statement(n syntax.Node) {
 		if value := t.walk(n.First()); value != nil && t.result != nil {
 			t.result.Add(value)
 		}
+		t.demandKeys(n.First(), t.declared)
 	case "global_statement", "nonlocal_statement":
 		t.shareNames(n)
 	case "augmented_assignment":

@@ -38,7 +38,7 @@ func (t *translator) classDefinition(n syntax.Node) {
 			continue
 		}
 		t.addTypeVars(base, c.expr)
-		if name := lastName(base.First()); name != "Generic" && name != "Protocol" && base.Text() != "object" && lastName(base) != "ABC" {
+		if !addsNoMembers(base) {
 			part := t.New(script.Base, t.typeAs(base, lang.Extends))
 			c.expr.Add(part)
 			c.super.Add(part)
@@ -55,6 +55,14 @@ func (t *translator) classDefinition(n syntax.Node) {
 	t.completeClass(n, c)
 	t.restore(around)
 	t.define(n.Field("name"), c.expr)
+}
+
+// addsNoMembers reports whether a base class only says what kind of class its heir is.
+func addsNoMembers(base syntax.Node) bool {
+	if name := lastName(base.First()); name == "Generic" || name == "Protocol" {
+		return true
+	}
+	return base.Text() == "object" || lastName(base) == "ABC" || lastName(base) == "TypedDict"
 }
 
 func (t *translator) function(n syntax.Node) {
@@ -151,6 +159,7 @@ func (t *translator) functionBody(n syntax.Node, f *expr, marks decorators) {
 	t.body = n.Field("body")
 	t.result = t.New(script.Union)
 	t.yields = t.New(script.Union)
+	t.declared = declared
 	t.walk(t.body)
 	switch {
 	case annotation.Exists():

@@ -23,6 +23,7 @@ type translator struct {
 	module   *script.Scope
 	stars    *expr           // the module, once it has a star import
 	typeVars map[*expr]*expr // for a Binding, the TypeVar that was assigned to it
+	keyed    []string        // the typed dictionaries so far
 	waiting  []task
 	// Where pytest finds fixtures: with this module, and without.
 	fixtures, conftests *expr
@@ -31,15 +32,16 @@ type translator struct {
 // A context is what surrounds the code being walked. Code that changes it puts
 // it back: defer t.restore(t.context).
 type context struct {
-	scope  *script.Scope
-	holder *expr         // the Module or Class whose body this is, if any
-	class  *class        // around the function or body, if any
-	self   *expr         // the Binding of the method's first parameter
-	body   syntax.Node   // of the function
-	result *expr         // the Union of what the function returns
-	yields *expr         // and of what it yields
-	quote  syntax.Node   // the string from which this annotation was parsed
-	outer  *script.Scope // in a class's body, the scope that its methods see
+	scope    *script.Scope
+	holder   *expr         // the Module or Class whose body this is, if any
+	class    *class        // around the function or body, if any
+	self     *expr         // the Binding of the method's first parameter
+	body     syntax.Node   // of the function
+	result   *expr         // the Union of what the function returns
+	yields   *expr         // and of what it yields
+	declared *expr         // the type that it says it returns
+	quote    syntax.Node   // the string from which this annotation was parsed
+	outer    *script.Scope // in a class's body, the scope that its methods see
 }
 
 type task struct {
@@ -166,7 +168,9 @@ func (t *translator) assignment(n syntax.Node) *expr {
 	right := n.Field("right")
 	annotation := n.Field("type")
 	if annotation.Exists() && lastName(annotation.First()) != "TypeAlias" {
-		return t.annotated(left, annotation, t.walk(right))
+		typ := t.annotated(left, annotation, t.walk(right))
+		t.demandKeys(right, typ)
+		return typ
 	}
 	var value *expr
 	if t.holder != nil && (annotation.Exists() || isTypeExpression(right)) {

@@ -70,16 +70,13 @@ func (t *translator) typeList(first syntax.Node) (types []*expr) {
 func (t *translator) generic(head, first syntax.Node, relation lang.Relation) *expr {
 	named := t.typeName(head, relation)
 	switch lastName(head) {
-	case "Literal", "Annotated":
-		typ := t.Foreign
-		if lastName(head) == "Annotated" {
-			typ = t.typ(first)
-			first = first.Next()
+	case "Literal":
+		return t.literal(first)
+	case "Annotated":
+		for note := first.Next(); note.Exists(); note = note.Next() {
+			t.walk(note)
 		}
-		for ; first.Exists(); first = first.Next() {
-			t.walk(first)
-		}
-		return typ
+		return t.typ(first)
 	case "Optional", "ClassVar", "Final", "Required", "NotRequired", "Awaitable":
 		return t.typ(first)
 	case "Union":
@@ -92,18 +89,35 @@ func (t *translator) generic(head, first syntax.Node, relation lang.Relation) *e
 			return t.builtin("list", types[0])
 		}
 		return t.Tuple(t.Global("list", nil), types)
-	case "Callable", "Coroutine":
+	case "Callable":
+		return t.callable(first, t.typ(first.Next()))
+	case "Coroutine":
 		types := t.typeList(first)
 		if len(types) == 0 {
 			return nil
 		}
-		result := types[len(types)-1]
-		if lastName(head) == "Coroutine" {
-			return result
-		}
-		return t.New(script.Func, t.New(script.Result, result))
+		return types[len(types)-1]
 	}
 	return t.Apply(script.Instance, named, t.typeList(first)...)
+}
+
+// callable returns the type Callable[parameters, result].
+func (t *translator) callable(parameters syntax.Node, result *expr) *expr {
+	f := t.New(script.Func, t.New(script.Result, result))
+	if parameters.Kind() == "type" {
+		parameters = parameters.First()
+	}
+	if parameters.Kind() != "list" || strings.Contains(parameters.Text(), "*") || strings.Contains(parameters.Text(), "Unpack[") {
+		t.typ(parameters)
+		return f
+	}
+	var s script.Signature
+	for p := range parameters.Children() {
+		f.Add(t.New(script.Param, t.typ(p)))
+		s.Params = append(s.Params, script.Formal{Name: "its " + p.Text(), Type: typeText(p), ByPosition: true})
+	}
+	t.Sign(f, s)
+	return f
 }
 
 // quoted returns the type that a string spells out.

@@ -3,6 +3,7 @@ package script
 import (
 	"sort"
 	"strconv"
+	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 )
@@ -215,6 +216,13 @@ func (b *Builder) Narrow(binding, class *Expr) {
 		binding.Add(b.Apply(Instance, class))
 	}
 }
+
+// Tag returns a type that has only the given literals for its values.
+func (b *Builder) Tag(literals ...string) *Expr {
+	return b.Entry(Foreign, strings.Join(literals, tagSeparator), nil)
+}
+
+const tagSeparator = "\x00"
 
 // Use records that the code at a place depends on what e names. A member
 // of an unknown receiver is guessed at by its name.

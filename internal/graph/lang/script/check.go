@@ -67,6 +67,10 @@ func (c *checker) check(sites []site) (checked []lang.Site) {
 			known = true
 		case callSite:
 			result, known = c.call(s)
+		case itemSite:
+			result, known = c.item(s)
+		case dictionarySite:
+			result, known = c.dictionary(s)
 		case typeSite:
 			result, known = c.instantiation(s)
 		case overrideSite:
@@ -213,6 +217,9 @@ func (c *checker) absenceOfAll(exprs []*Expr, depth int) (s lang.Site, absent bo
 
 // absentMember is absence for a member, which all that its receiver may be must lack.
 func (c *checker) absentMember(e *Expr, name string, depth int) (lang.Site, bool) {
+	if slices.Contains(c.Universal, name) {
+		return lang.Site{}, false
+	}
 	receivers := c.eval(e.first(), nil)
 	if !c.common[name] {
 		receivers = receivers.lessPrimitives()
@@ -239,7 +246,8 @@ func (c *checker) absentMember(e *Expr, name string, depth int) (lang.Site, bool
 				s.Involves = append(s.Involves, c.symbol(holder.expr).Name+"."+name)
 			}
 			s.Fault = cmp.Or(c.symbol(t.expr).Name, "its type") + " has no member " + name
-			if !closed && c.mayInherit(line, name) {
+			// In TypeScript, what is static is hardly ever inherited.
+			if !closed && c.mayInherit(line, name) && (!t.static || !c.ChecksClasses) {
 				s.Confidence = lang.Potential
 			}
 		default:

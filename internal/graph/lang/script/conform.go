@@ -3,31 +3,10 @@ package script
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 )
-
-// override checks that a function takes the calls of one of the types that it stands in for.
-func (c *checker) override(own, types value) (result lang.Site, known bool) {
-	if len(own) != 1 {
-		return lang.Site{}, false
-	}
-	signature, signed := own[0].expr.signature()
-	for _, wanted := range types {
-		other, otherSigned := wanted.expr.signature()
-		if !signed || !otherSigned || !isOurs(wanted.expr) {
-			return lang.Site{}, false
-		}
-		result = lang.Site{Demand: lang.Meets, Target: c.symbol(wanted.expr), Confidence: lang.Likely}
-		if signature.canReplace(other, c.SpareArguments) {
-			return result, true
-		}
-		name := c.symbol(own[0].expr).Name
-		result.Fault = cmp.Or(name, "the function") + " does not take the arguments that " + cmp.Or(result.Target.Name, "its type") + " does"
-		result.Involves = []string{result.Target.Name, name}
-	}
-	return result, result.Fault != ""
-}
 
 // takers names the functions in whose signatures the type of an argument, or of a part of one, may be written.
 func (c *checker) takers(typ *Expr) (names []string) {
@@ -75,7 +54,10 @@ func (c *checker) conformance(s site) (lang.Site, bool) {
 	}
 	types = types.lessPrimitives()
 	switch given := values[0]; {
-	case given.expr.Op == Func && len(types) > 0 && types[0].expr.Op == Func && c.SpareArguments:
+	case given.expr.Op == Func && len(types) > 0 && types[0].expr.Op == Func:
+		if signature, _ := given.expr.signature(); !c.SpareArguments && (signature.Unsure || signature.Receiver && c.mayBeUnbound(s.subject)) {
+			break
+		}
 		return c.override(values, types)
 	case given.expr.Op == Class, given.expr.Op == Object, given.expr.Op == Func && s.at.Text == Literal:
 		return c.members(s, given, types)
@@ -131,31 +113,35 @@ func (c *checker) discriminate(given thing, types value) value {
 	}
 	return slices.DeleteFunc(slices.Clone(types), func(wanted thing) bool {
 		return slices.ContainsFunc(given.expr.Args, func(p *Expr) bool {
-			if !p.is(Field) || tagOf(p.first()) == "" {
+			if !p.is(Field) || len(tagsOf(p.first())) != 1 {
 				return false
 			}
 			found := c.member(wanted, p.Name).targets
-			return len(found) == 1 && tagOf(found[0].expr) != "" && tagOf(found[0].expr) != tagOf(p.first())
+			return len(found) == 1 && tagsOf(found[0].expr) != nil && !slices.Contains(tagsOf(found[0].expr), tagsOf(p.first())[0])
 		})
 	})
 }
 
-// tagOf returns the one value that a member has, if that is a literal.
-func tagOf(e *Expr) string {
+// tagsOf returns the values that a member may have, if they are all literals.
+func tagsOf(e *Expr) []string {
 	if e.is(Decl) {
 		e = e.first()
 	}
-	if !e.is(Foreign) {
-		return ""
+	if e.is(Union) && len(e.Args) == 1 {
+		e = e.first()
 	}
-	return e.Name
+	if !e.is(Foreign) || e.Name == "" {
+		return nil
+	}
+	return strings.Split(e.Name, tagSeparator)
 }
 
 // firstMissing returns a member that wanted or one of its ancestors requires and
 // that none in line has. With concrete, one that is only required there too is missing.
 func (c *checker) firstMissing(line []thing, wanted thing, concrete bool, depth int) (holder *Expr, name string) {
 	const maxAncestry = 24
-	if wanted.static || wanted.expr.Op != Class && wanted.expr.Op != Object || wanted.isLoose() || depth > maxAncestry || !c.enter() {
+	hasMembers := isOurs(wanted.expr) && !wanted.static && (wanted.expr.Op == Class || wanted.expr.Op == Object)
+	if !hasMembers || wanted.has(looseness) || depth > maxAncestry || !c.enter() {
 		return nil, ""
 	}
 	defer c.leave()
@@ -168,7 +154,8 @@ func (c *checker) firstMissing(line []thing, wanted thing, concrete bool, depth 
 					return holder, name
 				}
 			}
-		case p != nil && p.Op >= Field && p.N&Required != 0 && !supplies(line, p.Name, concrete):
+		case p == nil || p.Op < Field || slices.Contains(c.Universal, p.Name):
+		case (p.N&Required != 0 || wanted.has(strictness) && p.Name != Index && p.Name != AnyName) && !supplies(line, p.Name, concrete):
 			return wanted.expr, p.Name
 		}
 	}
@@ -267,20 +254,24 @@ func (ev *evaluator) join(intersection *Expr, in *env, parts value) (joined valu
 	return joined
 }
 
-// looseness marks, as the newest binding of its env, a type that came through a [Loose].
-var looseness = &Expr{Op: TypeVar}
+// These mark, as the newest binding of its env, a type that came through a [Loose] or a [Strict].
+var (
+	looseness  = &Expr{Op: TypeVar}
+	strictness = &Expr{Op: TypeVar}
+)
 
-func (t thing) isLoose() bool { return t.env != nil && t.env.typeVar == looseness }
+func (t thing) has(mark *Expr) bool { return t.env != nil && t.env.typeVar == mark }
 
-// loosen marks the types in v. Only a check has a use for that.
-func (ev *evaluator) loosen(v value) value {
+// mark marks the types in v. Only a check has a use for that.
+func (ev *evaluator) mark(v value, mark *Expr) value {
 	if !ev.checking {
 		return v
 	}
 	marked := slices.Clone(v)
 	for i, t := range marked {
-		if t.expr.Op == Class || t.expr.Op == Object {
-			marked[i].env = &env{typeVar: looseness, outer: t.env}
+		// What Pick and Omit leave out stays out.
+		if (t.expr.Op == Class || t.expr.Op == Object) && !t.has(looseness) {
+			marked[i].env = &env{typeVar: mark, outer: t.env}
 		}
 	}
 	return marked

@@ -114,6 +114,8 @@ func (ev *evaluator) eval(e *Expr, in *env) value {
 		return value{primitive}
 	case e.Op == Foreign:
 		return value{foreign}
+	case e.Op == Union && e.N == Unbounded && ev.checking:
+		return nil
 	case e.Op >= Func:
 		return value{{expr: e, env: in, static: e.Op == Class}}
 	case e.Op == Binding && e.N&TopLevel != 0, e.Op == Global, e.Op == Import:
@@ -164,7 +166,13 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 			v = v.with(t)
 		}
 	case Loose:
-		v = ev.loosen(ev.eval(e.first(), in))
+		v = ev.mark(ev.eval(e.first(), in), looseness)
+	case Strict:
+		v = ev.mark(ev.eval(e.first(), in), strictness)
+	case Tested:
+		for _, f := range ev.eval(e.first(), in) {
+			v = v.with(ev.eval(f.expr.Part(Guard), f.env)...)
+		}
 	case TypeVar:
 		if bound := in.find(e); bound != nil {
 			v = bound.self.with(ev.eval(bound.to.expr, bound.to.env)...)

@@ -47,7 +47,7 @@ const (
 
 // These forms compute a value.
 const (
-	// Foreign is something from outside the project, such as a number. A Name is its one value.
+	// Foreign is something from outside the project, such as a number. A Name lists its values: see [Builder.Tag].
 	Foreign Op = iota + Member + 1
 	// Union is any of Args.
 	Union
@@ -65,14 +65,18 @@ const (
 	ClassOf
 	// Loose is the type Args[0], any of whose members a value may lack.
 	Loose
+	// Strict is the type Args[0], none of whose members a value may lack.
+	Strict
+	// Tested is the type for which the function Args[0] tests its first argument, if it does.
+	Tested
 	// TypeVar is a type parameter. Where it is not bound it is Args[0].
 	TypeVar
 )
 
 // These forms are values in themselves. Their Args are made of parts.
 const (
-	// Func is a function of parts Result, Param, Rest, Shape and Generic, which takes
-	// at least N arguments.
+	// Func is a function of parts Result, Param, Rest, Guard, Shape and Generic, which
+	// takes at least N arguments.
 	Func Op = iota + TypeVar + 1
 	// Class is a class or interface of parts Self, Generic, Base and entries.
 	Class
@@ -90,6 +94,7 @@ const (
 	Result Op = iota + Alias + 1
 	Param
 	Rest
+	Guard    // the type for which a function tests its first argument
 	Shape    // holds nothing: its Name is a function's [Signature]
 	Generic  // a TypeVar, in the order of declaration
 	Self     // the TypeVar that stands for the receiver
@@ -125,6 +130,9 @@ const Primitive = 2
 // Joint is the flag of a [Union] of types that a value must all meet.
 const Joint = 1
 
+// Unbounded is the flag of a [Union] that may also be anything else. A check knows nothing of it.
+const Unbounded = 2
+
 // Names of members that the evaluator gives a meaning.
 const (
 	Invoke    = "()"            // the function that calling an instance runs
@@ -135,6 +143,7 @@ const (
 	Index     = "__index__"     // what a subscript gives; by default Item
 	Item      = "__item__"      // what iteration gives
 	Awaited   = "__awaited__"   // what awaiting gives
+	Keyed     = "{}"            // marks a class whose members are the keys of a dictionary
 	Unwrapped = "__unwrapped__" // what a template sees in its place
 )
 

@@ -20,8 +20,11 @@ func (c *checker) call(s site) (lang.Site, bool) {
 		}
 		if t.static && isOurs(t.expr) {
 			constructs = true
-			result.Involves = append(result.Involves, c.symbol(t.expr).Name)
-			if _, closed := c.ancestry(t); !closed && entriesNamed(t.expr, Init) == nil {
+			line, closed := c.ancestry(t)
+			for _, holder := range line {
+				result.Involves = append(result.Involves, c.symbol(holder.expr).Name)
+			}
+			if !closed && entriesNamed(t.expr, Init) == nil {
 				result.Confidence = lang.Likely
 			}
 		}
@@ -59,6 +62,11 @@ func (c *checker) call(s site) (lang.Site, bool) {
 // callable returns the signatures that a call of t may have.
 func (c *checker) callable(t thing) value {
 	found := c.signatures(t)
+	if len(found) == 1 && t.static && slices.ContainsFunc(t.expr.Args, func(p *Expr) bool { return p.is(Base) }) {
+		if signature, _ := found[0].expr.signature(); signature.Fields {
+			return c.withInheritedFields(t, found[0])
+		}
+	}
 	if len(found) > 0 || !t.static {
 		return found
 	}

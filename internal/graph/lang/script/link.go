@@ -49,6 +49,8 @@ type Dialect struct {
 	ModulePath func(from, spec string) string
 	// Builtins lists the globals of the platform, separated by white space.
 	Builtins string
+	// Universal lists the members that every object has.
+	Universal []string
 	// SpareArguments says that a method may take fewer than the one it overrides.
 	SpareArguments bool
 	// ChecksClasses says that a class which lacks a required member is an error in

@@ -251,7 +251,7 @@ func fallback(name string) string {
 	switch name {
 	case Index:
 		return Item
-	case Item, AnyName, Invoke, Init, Awaited, Unwrapped:
+	case Item, AnyName, Invoke, Init, Awaited, Keyed, Unwrapped:
 		return ""
 	}
 	if '0' <= name[0] && name[0] <= '9' {

@@ -25,6 +25,8 @@ type Signature struct {
 	Unsure bool
 	// Overload is set if it hides the function of its name that has a body.
 	Overload bool
+	// Fields is set if it is made of a class's fields, and so follows those of its ancestors.
+	Fields bool
 }
 
 // A Formal is a parameter.
@@ -34,6 +36,8 @@ type Formal struct {
 	Optional bool
 	// ByName and ByPosition say how it may be passed. With neither, it is the one that takes the rest.
 	ByName, ByPosition bool
+	// Ignored is set if the function would take anything for it.
+	Ignored bool
 }
 
 // An Argument is what a call passes for one parameter.
@@ -77,12 +81,12 @@ func (s Signature) encode() string {
 	cache.PutList(&e, s.Params, func(e *cache.Encoder, p Formal) {
 		e.Text(p.Name)
 		e.Text(p.Type)
-		for _, flag := range [...]bool{p.Optional, p.ByName, p.ByPosition} {
+		for _, flag := range [...]bool{p.Optional, p.ByName, p.ByPosition, p.Ignored} {
 			e.Bool(flag)
 		}
 	})
 	e.Text(s.Result)
-	for _, flag := range [...]bool{s.Rest, s.NamedRest, s.Receiver, s.Unsure, s.Overload} {
+	for _, flag := range [...]bool{s.Rest, s.NamedRest, s.Receiver, s.Unsure, s.Overload, s.Fields} {
 		e.Bool(flag)
 	}
 	return e.String()
@@ -96,10 +100,11 @@ func (e *Expr) signature() (Signature, bool) {
 	}
 	d := cache.NewDecoder(e.Args[i].Name)
 	params := cache.GetList(d, func(d *cache.Decoder) Formal {
-		return Formal{Name: d.Text(), Type: d.Text(), Optional: d.Bool(), ByName: d.Bool(), ByPosition: d.Bool()}
+		return Formal{Name: d.Text(), Type: d.Text(), Optional: d.Bool(), ByName: d.Bool(), ByPosition: d.Bool(), Ignored: d.Bool()}
 	})
 	return Signature{
-		Params: params, Result: d.Text(), Rest: d.Bool(), NamedRest: d.Bool(), Receiver: d.Bool(), Unsure: d.Bool(), Overload: d.Bool(),
+		Params: params, Result: d.Text(), Rest: d.Bool(), NamedRest: d.Bool(),
+		Receiver: d.Bool(), Unsure: d.Bool(), Overload: d.Bool(), Fields: d.Bool(),
 	}, true
 }
 

@@ -19,14 +19,16 @@ const Literal = "{}"
 type siteKind uint8
 
 const (
-	nameSite     siteKind = iota
-	keySite               // subject is a member that a literal gives to the type written beside it
-	localSite             // subject is a variable or a parameter
-	callSite              // subject is called with args
-	valueSite             // subject is used as a wanted
-	classSite             // subject is an instance of a class that must implement wanted
-	typeSite              // subject is a type that is given count arguments
-	overrideSite          // subject is a method that stands in for wanted
+	nameSite       siteKind = iota
+	keySite                 // subject is a member that a literal gives to the type written beside it
+	localSite               // subject is a variable or a parameter
+	callSite                // subject is called with args
+	valueSite               // subject is used as a wanted
+	classSite               // subject is an instance of a class that must implement wanted
+	typeSite                // subject is a type that is given count arguments
+	overrideSite            // subject is a method that stands in for wanted
+	itemSite                // subject is a member that a subscript names, which counts if its holder is [Keyed]
+	dictionarySite          // subject is an Object of a literal's keys, which counts if wanted is [Keyed]
 )
 
 func (b *Builder) demand(s site) {
@@ -49,6 +51,20 @@ func (b *Builder) Key(typ *Expr, name string, relation lang.Relation, at Place) 
 	b.note(use{expr: member, relation: relation}, at)
 	b.demand(site{kind: keySite, at: at, subject: member})
 	return member
+}
+
+// Subscripts notes that a dictionary is asked for the key at a place, for [Check].
+func (b *Builder) Subscripts(dictionary *Expr, at Place) {
+	if b.Checking && dictionary != nil {
+		b.demand(site{kind: itemSite, at: at, subject: b.Member(dictionary, at.Text)})
+	}
+}
+
+// PassesKeys is [Builder.Passes] for a dictionary, given as an [Object] of its keys.
+func (b *Builder) PassesKeys(keys, typ *Expr, at Place) {
+	if typ != nil {
+		b.demand(site{kind: dictionarySite, at: at, subject: keys, wanted: typ})
+	}
 }
 
 // Instantiates notes how many arguments a type is given, for [Check].

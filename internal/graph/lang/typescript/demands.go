@@ -23,8 +23,10 @@ func (t *translator) sign(n syntax.Node, f *expr) {
 	add := func(name, annotation syntax.Node, optional bool) {
 		optional = optional || strings.Contains(annotation.Text(), "void") || t.javaScript && !needs(body, name.Text())
 		formal := script.Formal{Name: "its options", Type: typeText(annotation), Optional: optional, ByPosition: true}
+		formal.Ignored = annotation.Exists() && (formal.Type == "" || annotation.First().Text() == "unknown")
 		if isName(name) {
 			formal.Name = name.Text()
+			formal.Ignored = formal.Ignored || !annotation.Exists() && !strings.Contains(body, name.Text())
 		}
 		s.Params = append(s.Params, formal)
 	}
@@ -115,16 +117,28 @@ func tupleForm(n syntax.Node) string {
 	return script.List(length)
 }
 
-// tag returns the value of a member that is, or has for its type, one string or boolean.
+// tag returns the value of a member that is a string or a boolean, or whose type is a choice of such.
 func (t *translator) tag(n syntax.Node, value *expr) *expr {
-	if n.Kind() == "literal_type" {
-		n = n.First()
-	}
-	switch n.Kind() {
-	case "string", "true", "false":
-		return t.Entry(script.Foreign, keyName(n), nil)
+	if literals := literalsIn(n); literals != nil {
+		return t.Tag(literals...)
 	}
 	return value
+}
+
+func literalsIn(n syntax.Node) (literals []string) {
+	switch n.Kind() {
+	case "string", "true", "false":
+		return []string{keyName(n)}
+	case "literal_type", "union_type":
+		for c := range n.Children() {
+			more := literalsIn(c)
+			if more == nil {
+				return nil
+			}
+			literals = append(literals, more...)
+		}
+	}
+	return literals
 }
 
 // demandCall notes what a call asks of its callee, and of the values that it passes.
@@ -150,10 +164,20 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 		t.demandValue(n, values[len(args)], t.Parameter(callee, len(args)))
 		args = append(args, arg)
 	}
+	if len(args) > 0 && callee != nil {
+		t.Narrow(values[0], t.Apply(script.Tested, callee))
+	}
 	if function.Kind() == "member_expression" {
 		function = function.Field("property")
 	}
 	t.Calls(callee, args, t.place(function))
+}
+
+// allowMember notes that code tests whether an object has a key, and so may then use it.
+func (t *translator) allowMember(key syntax.Node, object *expr) {
+	if t.Checking && key.Kind() == "string" {
+		t.Narrow(object, t.New(script.Object, t.Entry(script.Field, keyName(key), nil)))
+	}
 }
 
 // demandValue notes that what was made elsewhere must have all that a type requires.
@@ -167,7 +191,7 @@ func (t *translator) demandValue(n syntax.Node, value, want *expr) {
 // demandLiteral notes that an object or a function must have all that its type requires,
 // unless it is only a part of one, or its type is merely asserted.
 func (t *translator) demandLiteral(n syntax.Node, object, want *expr) {
-	if !t.Checking || t.javaScript {
+	if !t.Checking || t.javaScript || isFunction(n) && gainsMembers(n.Parent()) {
 		return
 	}
 	for around := n.Parent(); ; around = around.Parent() {
@@ -182,6 +206,23 @@ func (t *translator) demandLiteral(n syntax.Node, object, want *expr) {
 			return
 		}
 	}
+}
+
+// gainsMembers reports whether a statement after a variable's declaration assigns a member of it.
+func gainsMembers(declarator syntax.Node) bool {
+	if declarator.Kind() != "variable_declarator" || !declarator.Field("type").Exists() {
+		return false
+	}
+	statement := declarator.Parent()
+	if statement.Parent().Kind() == "export_statement" {
+		statement = statement.Parent()
+	}
+	for ; statement.Exists(); statement = statement.Next() {
+		if statement.First().Field("left").Field("object").Text() == declarator.Field("name").Text() {
+			return true
+		}
+	}
+	return false
 }
 
 // demandProps notes that a JSX tag must give all the props that its component requires.

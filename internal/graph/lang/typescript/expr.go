@@ -241,6 +241,8 @@ func (t *translator) binary(n syntax.Node, want *expr) *expr {
 		return t.Either(left, right)
 	case "instanceof":
 		t.Narrow(left, t.walk(n.Field("right"), nil))
+	case "in":
+		t.allowMember(n.Field("left"), t.walk(n.Field("right"), nil))
 	default:
 		t.walk(n.Field("right"), nil)
 	}

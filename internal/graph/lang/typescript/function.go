@@ -3,6 +3,8 @@
 package typescript
 
 import (
+	"strings"
+
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/script"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
@@ -27,6 +29,9 @@ func (t *translator) function(n syntax.Node, want *expr) *expr {
 		annotation = n.Field("type")
 	}
 	result := t.typ(annotation)
+	if tested := testedType(n); tested.Exists() {
+		f.Add(t.New(script.Guard, t.typ(tested)))
+	}
 	t.returns = nil
 	t.wantReturn = t.Apply(script.Await, result)
 	if !annotation.Exists() {
@@ -47,6 +52,18 @@ func (t *translator) function(n syntax.Node, want *expr) *expr {
 		t.demandLiteral(n, f, want)
 	}
 	return f
+}
+
+// testedType returns the T of a function whose result says that its first argument "is T".
+func testedType(function syntax.Node) syntax.Node {
+	predicate := function.Field("return_type")
+	for predicate.Kind() == "type_predicate_annotation" || strings.HasPrefix(predicate.Kind(), "asserts") {
+		predicate = predicate.First()
+	}
+	if predicate.Kind() != "type_predicate" || predicate.Field("name").Text() != function.Field("parameters").First().Field("pattern").Text() {
+		return syntax.Node{}
+	}
+	return predicate.Field("type")
 }
 
 // plainFunction walks a function that has a receiver of its own, of which

@@ -66,6 +66,7 @@ func dialect(p lang.Project) script.Dialect {
 		Sites:          sites,
 		ModulePath:     modulePath,
 		Builtins:       builtins,
+		Universal:      []string{"constructor", "hasOwnProperty", "toLocaleString", "toString", "valueOf"},
 		SpareArguments: true,
 		ChecksClasses:  true,
 	}

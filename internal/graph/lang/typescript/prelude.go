@@ -7,7 +7,8 @@ package typescript
 // double underscores are those of package script.
 const prelude = `
 type Visit<T, R = void> = (item: T, index: number) => R
-interface Array<T> {
+class Array<T> {
+	static from<T>(items: T[]): T[]
 	__item__: T
 	at(): T; pop(): T; shift(): T; push(...items: T[]): number
 	find(f: Visit<T>): T; findLast(f: Visit<T>): T; findIndex(f: Visit<T>): number
@@ -30,7 +31,6 @@ class Set<T> { constructor(items?: T[]); __item__: T; values(): T[]; forEach(f: 
 class Error { constructor(message?: string, options?: any) }
 class WeakRef<T> { constructor(target: T); deref(): T }
 interface Record<K, V> { [key: string]: V }
-declare const Array: { from<T>(items: T[]): T[] }
 declare const Promise: { resolve<T>(value: T): Promise<Awaited<T>> }
 declare const Object: {
 	freeze<T>(value: T): T; assign<T, U>(to: T, from: U): T & U

@@ -79,7 +79,9 @@ func (t *translator) typeAs(n syntax.Node, relation lang.Relation) *expr {
 		switch n.Text() {
 		case "Partial", "Pick", "Omit":
 			return t.Apply(script.Loose, args[0])
-		case "Required", "Readonly", "NonNullable", "NoInfer", "Exclude", "Extract":
+		case "Required":
+			return t.Apply(script.Strict, args[0])
+		case "Readonly", "NonNullable", "NoInfer", "Exclude", "Extract":
 			return args[0]
 		case "ReturnType", "InstanceType":
 			return t.Apply(script.Call, args[0])
@@ -176,7 +178,11 @@ func (t *translator) conditional(n syntax.Node) *expr {
 	t.pushScope()
 	t.typ(n.Field("left"))
 	t.typ(n.Field("right"))
-	return t.Either(t.typ(n.Field("consequence")), t.typ(n.Field("alternative")))
+	either := t.Either(t.typ(n.Field("consequence")), t.typ(n.Field("alternative")))
+	if n.Field("consequence").Text() == "any" || n.Field("alternative").Text() == "any" {
+		return t.Numbered(script.Union, script.Unbounded, either)
+	}
+	return either
 }
 
 // indexSignature walks "[key: string]: T", or the mapped type "[K in Keys]: T".
