@@ -60,7 +60,7 @@ func typeText(annotation syntax.Node) string {
 	}
 }
 
-// demandCall notes what a call asks of its callee, and of the values that it passes by position.
+// demandCall notes what a call asks of its callee, and of the values that it passes.
 func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, values []*expr) {
 	if !t.Checking {
 		return
@@ -68,13 +68,14 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 	var args []script.Argument
 	for n := range arguments.Children() {
 		arg := script.Argument{Text: n.Text(), Spread: strings.HasSuffix(n.Kind(), "_splat")}
+		wanted := t.Parameter(callee, len(args))
 		if n.Kind() == "keyword_argument" {
 			arg.Name = n.Field("name").Text()
 			n = n.Field("value")
-		} else if len(args) < len(values) {
-			t.Passes(values[len(args)], t.Parameter(callee, len(args)), t.place(n))
-			t.demandKeys(n, t.Parameter(callee, len(args)))
+			wanted = t.NamedParameter(callee, arg.Name)
 		}
+		t.Passes(values[len(args)], wanted, t.place(n))
+		t.demandKeys(n, wanted)
 		switch n.Kind() {
 		case "string":
 			if !strings.ContainsAny(n.First().Text(), "bB") {

@@ -30,7 +30,7 @@ func (t *translator) walk(n syntax.Node) *expr {
 	case "parenthesized_expression", "await":
 		return t.walk(n.First())
 	case "keyword_argument":
-		t.walk(n.Field("value"))
+		return t.walk(n.Field("value"))
 	case "conditional_expression":
 		t.walk(n.First().Next())
 		return t.Either(t.walk(n.First()), t.walk(n.Last()))
@@ -151,15 +151,16 @@ func (t *translator) call(n syntax.Node) *expr {
 	case name == "TypeVar":
 		return t.typeVar(arguments)
 	}
-	args := make([]*expr, 0, 8)
+	values := make([]*expr, 0, 8)
+	positional := 0
 	for arg := range arguments.Children() {
-		value := t.walk(arg)
-		if arg.Kind() != "keyword_argument" {
-			args = append(args, value)
+		values = append(values, t.walk(arg))
+		if arg.Kind() != "keyword_argument" && positional == len(values)-1 {
+			positional++
 		}
 	}
-	t.demandCall(function, arguments, callee, args)
-	return t.Apply(script.Call, callee, args...)
+	t.demandCall(function, arguments, callee, values)
+	return t.Apply(script.Call, callee, values[:positional]...)
 }
 
 // classes walks a class, or a tuple of them.

@@ -28,10 +28,18 @@ func (c *checker) expected(typ *Expr) (types value) {
 	}
 	for _, t := range c.eval(typ.first(), nil) {
 		for _, f := range c.lessImplementations(c.signatures(t)) {
-			if signature, _ := f.expr.signature(); signature.takesPrimitive(int(typ.N)) {
+			signature, _ := f.expr.signature()
+			position := int(typ.N)
+			if position == byName {
+				position = signature.position(typ.Name)
+			}
+			if position < 0 {
+				return nil
+			}
+			if signature.takesPrimitive(position) {
 				continue
 			}
-			parameter, takes := parameterType(f.expr, int(typ.N))
+			parameter, takes := parameterType(f.expr, position)
 			v := c.eval(parameter, f.env)
 			if takes && len(v) == 0 {
 				return nil
@@ -84,6 +92,7 @@ func (c *checker) members(s site, given thing, types value) (lang.Site, bool) {
 		subject = cmp.Or(own, "the class")
 	}
 	for _, wanted := range c.discriminate(given, types) {
+		wanted.static = wanted.static && !given.static // one class stands for another if its instances do
 		holder, name := c.firstMissing(line, wanted, s.kind == classSite, 0)
 		if holder == nil && s.at.Text != Literal { // the parts of a literal in place have sites of their own
 			holder, name = c.missingWithin(given, wanted, 0)

@@ -121,6 +121,11 @@ func (s Signature) positional() (needed, taken int) {
 	return needed, taken
 }
 
+// position returns where a parameter that may be named stands, or -1. One behind the rest has no place.
+func (s Signature) position(name string) int {
+	return slices.IndexFunc(s.Params, func(p Formal) bool { return p.ByName && p.Name == name && (p.ByPosition || !s.Rest) })
+}
+
 // bind returns the types of the parameters that take the arguments, after that of
 // the result, or else says what is wrong with them.
 func (s Signature) bind(args []Argument) (types []string, fault string) {

@@ -53,6 +53,19 @@ func (b *Builder) Key(typ *Expr, name string, relation lang.Relation, at Place) 
 	return member
 }
 
+// byName is the N of a [Parameter] that is known by its Name. Only [Builder.Passes] and its like take one.
+const byName = -1
+
+// NamedParameter returns the type of a function's parameter, for a demand.
+func (b *Builder) NamedParameter(function *Expr, name string) *Expr {
+	if function == nil || function == b.Foreign {
+		return nil
+	}
+	e := b.share(Parameter, name, function)
+	e.N = byName
+	return e
+}
+
 // Subscripts notes that a dictionary is asked for the key at a place, for [Check].
 func (b *Builder) Subscripts(dictionary *Expr, at Place) {
 	if b.Checking && dictionary != nil {
