@@ -48,10 +48,8 @@ func (c *checker) check(sites []site) (checked []lang.Site) {
 		text string
 	}
 	resolved := map[name]bool{}
-	for _, s := range sites {
+	for _, s := range c.expand(sites) {
 		c.steps = maxSteps
-		s.subject = c.decoded(s.subject)
-		s.wanted = c.decoded(s.wanted)
 		var result lang.Site
 		var known bool
 		switch s.kind {
@@ -88,6 +86,41 @@ func (c *checker) check(sites []site) (checked []lang.Site) {
 	return slices.DeleteFunc(checked, func(s lang.Site) bool {
 		return s.Demand == lang.Resolves && s.Fault != "" && resolved[name{s.Line, s.Name}]
 	})
+}
+
+// expand links the sites, and adds one for each type of a receiver that must serve as any of several.
+func (c *checker) expand(sites []site) (all []site) {
+	for _, s := range sites {
+		c.steps = maxSteps
+		s.subject = c.decoded(s.subject)
+		s.wanted = c.decoded(s.wanted)
+		all = append(all, s)
+		if s.kind != nameSite && s.kind != callSite || !s.subject.is(Member) {
+			continue
+		}
+		for _, t := range c.alternatives(s.subject.first()) {
+			receiver := &Expr{Op: Union}
+			c.values[target{expr: receiver}] = value{t}
+			one := s
+			one.subject = &Expr{Op: Member, Name: s.subject.Name, Args: []*Expr{receiver}}
+			one.at.Text = c.symbol(t.expr).Name + "." + s.at.Text
+			all = append(all, one)
+		}
+	}
+	return all
+}
+
+// alternatives returns the named types of an [Untested] name, if it has several.
+func (c *checker) alternatives(name *Expr) value {
+	if !name.is(Binding) || name.N&Untested == 0 {
+		return nil
+	}
+	isGuard := func(e *Expr) bool { return e.is(Instance) && e.first().is(Tested) && len(c.eval(e, nil)) > 0 }
+	types := c.eval(name, nil)
+	if len(types) < 2 || slices.ContainsFunc(name.Args, isGuard) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(types), func(t thing) bool { return c.symbol(t.expr).Name == "" })
 }
 
 // decoded returns the linked form of one of the Builder's Exprs.

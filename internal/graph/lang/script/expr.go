@@ -112,6 +112,8 @@ const (
 	TopLevel
 	// Typed marks a name with a declared type, which assignments do not change.
 	Typed
+	// Untested marks a name that may be each of its types wherever it is used, as nothing tells them apart.
+	Untested
 )
 
 // Required is the flag of an entry that a value of the type, or an heir that is

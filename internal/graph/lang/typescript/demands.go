@@ -173,13 +173,6 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 	t.Calls(callee, args, t.place(function))
 }
 
-// allowMember notes that code tests whether an object has a key, and so may then use it.
-func (t *translator) allowMember(key syntax.Node, object *expr) {
-	if t.Checking && key.Kind() == "string" {
-		t.Narrow(object, t.New(script.Object, t.Entry(script.Field, keyName(key), nil)))
-	}
-}
-
 // demandValue notes that what was made elsewhere must have all that a type requires.
 func (t *translator) demandValue(n syntax.Node, value, want *expr) {
 	switch n.Kind() {

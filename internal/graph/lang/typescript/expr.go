@@ -120,6 +120,7 @@ func (t *translator) reference(n syntax.Node, relation lang.Relation) *expr {
 			return t.Parameter(t.Parameter(t.Member(store, "subscribe"), 0), 0)
 		}
 		e = t.valueNamed(n.Text())
+		noteTest(n, e)
 	case "member_expression":
 		object := t.receiver(n.First())
 		n = n.Field("property")

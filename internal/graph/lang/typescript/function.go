@@ -3,8 +3,6 @@
 package typescript
 
 import (
-	"strings"
-
 	"github.com/byleave/byleave/internal/graph/lang"
 	"github.com/byleave/byleave/internal/graph/lang/script"
 	"github.com/byleave/byleave/internal/graph/lang/syntax"
@@ -52,18 +50,6 @@ func (t *translator) function(n syntax.Node, want *expr) *expr {
 		t.demandLiteral(n, f, want)
 	}
 	return f
-}
-
-// testedType returns the T of a function whose result says that its first argument "is T".
-func testedType(function syntax.Node) syntax.Node {
-	predicate := function.Field("return_type")
-	for predicate.Kind() == "type_predicate_annotation" || strings.HasPrefix(predicate.Kind(), "asserts") {
-		predicate = predicate.First()
-	}
-	if predicate.Kind() != "type_predicate" || predicate.Field("name").Text() != function.Field("parameters").First().Field("pattern").Text() {
-		return syntax.Node{}
-	}
-	return predicate.Field("type")
 }
 
 // plainFunction walks a function that has a receiver of its own, of which
@@ -129,6 +115,7 @@ func (t *translator) parameters(function syntax.Node, f, want *expr) {
 		switch {
 		case annotation.Exists():
 			t.declareAndBind(pattern, typ, typed)
+			t.markUntested(pattern, annotation)
 		case pattern.Kind() == "rest_pattern":
 			t.declareAndBind(pattern, t.builtin("Array", nil), inferred)
 		default:
