@@ -62,7 +62,7 @@ func ownModules(dir string) map[string][]string {
 	}
 	if name := manifest.Name; name != "" {
 		for _, sources := range []string{"./repo/src", "./repo/source", "./repo"} {
-			modules[name] = append(modules[name], sources+"/index")
+			modules[name] = append(modules[name], sources+"/index", sources+"/"+path.Base(name))
 			modules[name+"/*"] = append(modules[name+"/*"], sources+"/*")
 		}
 	}

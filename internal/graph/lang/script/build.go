@@ -170,6 +170,17 @@ func (b *Builder) Both(x, y *Expr) *Expr {
 	return b.Numbered(Union, Joint, x, y)
 }
 
+// Map returns a [Mapped] type. Keys that are not a [Builder.Tag] are unknown.
+func (b *Builder) Map(kind int, typ, keys *Expr) *Expr {
+	if typ == nil || typ == b.Foreign {
+		return typ
+	}
+	if kind >= OnlyKeys && tagsOf(keys) == nil {
+		kind = NoKeys
+	}
+	return b.Numbered(Mapped, kind, typ, keys)
+}
+
 // Value hides what e names, and leaves its value: a use of the variable in
 // "x = f" is no use of f.
 func (b *Builder) Value(e *Expr) *Expr {

@@ -134,7 +134,7 @@ func unify(typ, arg *Expr, in, bound *env, depth int) *env {
 		for _, alternative := range typ.Args {
 			bound = unify(alternative, arg, in, bound, depth-1)
 		}
-	case Loose, Strict:
+	case Mapped:
 		return unify(typ.first(), arg, in, bound, depth)
 	case ClassOf:
 		return unify(typ.first(), derive(Instance, ""), in, bound, depth-1)

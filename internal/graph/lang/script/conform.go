@@ -93,7 +93,7 @@ func (c *checker) members(s site, given thing, types value) (lang.Site, bool) {
 	}
 	for _, wanted := range c.discriminate(given, types) {
 		wanted.static = wanted.static && !given.static // one class stands for another if its instances do
-		holder, name := c.firstMissing(line, wanted, s.kind == classSite, 0)
+		holder, name := c.firstMissing(line, wanted, s.kind == classSite)
 		if holder == nil && s.at.Text != Literal { // the parts of a literal in place have sites of their own
 			holder, name = c.missingWithin(given, wanted, 0)
 		}
@@ -147,24 +147,30 @@ func tagsOf(e *Expr) []string {
 
 // firstMissing returns a member that wanted or one of its ancestors requires and
 // that none in line has. With concrete, one that is only required there too is missing.
-func (c *checker) firstMissing(line []thing, wanted thing, concrete bool, depth int) (holder *Expr, name string) {
+func (c *checker) firstMissing(line []thing, wanted thing, concrete bool) (holder *Expr, name string) {
+	return c.firstMissingThrough(nil, line, wanted, concrete, 0)
+}
+
+func (c *checker) firstMissingThrough(m mappings, line []thing, wanted thing, concrete bool, depth int) (holder *Expr, name string) {
 	const maxAncestry = 24
 	hasMembers := isOurs(wanted.expr) && !wanted.static && (wanted.expr.Op == Class || wanted.expr.Op == Object)
-	if !hasMembers || wanted.has(looseness) || depth > maxAncestry || !c.enter() {
+	if !hasMembers || depth > maxAncestry || !c.enter() {
 		return nil, ""
 	}
 	defer c.leave()
+	m = m.and(wanted)
 	for _, p := range wanted.expr.Args {
 		switch {
 		case p.is(Base):
 			for _, base := range c.eval(p.first(), wanted.env) {
 				// An heir may declare a member again, as optional or with a body.
-				if holder, name = c.firstMissing(line, base, concrete, depth+1); holder != nil && entriesNamed(wanted.expr, name) == nil {
+				holder, name = c.firstMissingThrough(m, line, base, concrete, depth+1)
+				if holder != nil && entriesNamed(wanted.expr, name) == nil {
 					return holder, name
 				}
 			}
 		case p == nil || p.Op < Field || slices.Contains(c.Universal, p.Name):
-		case (p.N&Required != 0 || wanted.has(strictness) && p.Name != Index && p.Name != AnyName) && !supplies(line, p.Name, concrete):
+		case m.require(p) && !supplies(line, p.Name, concrete):
 			return wanted.expr, p.Name
 		}
 	}
@@ -216,7 +222,7 @@ func (c *checker) missingForAll(given thing, types value, depth int) (holder *Ex
 	for _, wanted := range c.discriminate(given, types.lessPrimitives()) {
 		holder = nil
 		if closed && given.expr.Op == Object {
-			holder, name = c.firstMissing(line, wanted, false, 0)
+			holder, name = c.firstMissing(line, wanted, false)
 		}
 		if holder == nil {
 			holder, name = c.missingWithin(given, wanted, depth)
@@ -261,27 +267,4 @@ func (ev *evaluator) join(intersection *Expr, in *env, parts value) (joined valu
 		return parts
 	}
 	return joined
-}
-
-// These mark, as the newest binding of its env, a type that came through a [Loose] or a [Strict].
-var (
-	looseness  = &Expr{Op: TypeVar}
-	strictness = &Expr{Op: TypeVar}
-)
-
-func (t thing) has(mark *Expr) bool { return t.env != nil && t.env.typeVar == mark }
-
-// mark marks the types in v. Only a check has a use for that.
-func (ev *evaluator) mark(v value, mark *Expr) value {
-	if !ev.checking {
-		return v
-	}
-	marked := slices.Clone(v)
-	for i, t := range marked {
-		// What Pick and Omit leave out stays out.
-		if (t.expr.Op == Class || t.expr.Op == Object) && !t.has(looseness) {
-			marked[i].env = &env{typeVar: mark, outer: t.env}
-		}
-	}
-	return marked
 }

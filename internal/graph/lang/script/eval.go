@@ -165,10 +165,8 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 			t.static = t.expr.Op == Class
 			v = v.with(t)
 		}
-	case Loose:
-		v = ev.mark(ev.eval(e.first(), in), looseness)
-	case Strict:
-		v = ev.mark(ev.eval(e.first(), in), strictness)
+	case Mapped:
+		v = ev.mapped(ev.eval(e.first(), in), e)
 	case Tested:
 		for _, f := range ev.eval(e.first(), in) {
 			v = v.with(ev.eval(f.expr.Part(Guard), f.env)...)

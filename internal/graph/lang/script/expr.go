@@ -63,10 +63,9 @@ const (
 	Instance
 	// ClassOf is the class of the instance Args[0].
 	ClassOf
-	// Loose is the type Args[0], any of whose members a value may lack.
-	Loose
-	// Strict is the type Args[0], none of whose members a value may lack.
-	Strict
+	// Mapped is the type Args[0], with other members required. N says which, from
+	// the keys that are the values of Args[1].
+	Mapped
 	// Tested is the type for which the function Args[0] tests its first argument, if it does.
 	Tested
 	// TypeVar is a type parameter. Where it is not bound it is Args[0].
@@ -122,6 +121,14 @@ const Required = 1
 
 // Plain is the flag of a [Class] that gets no constructor from out of sight, as from a decorator.
 const Plain = 1
+
+// The kinds of [Mapped] type, by the members that a value must have.
+const (
+	NoKeys    = iota
+	AllKeys   // even optional ones
+	OnlyKeys  // the required ones that are among its keys
+	OtherKeys // the required ones that are not
+)
 
 // Written is the flag of an [Object] that is a type, and no literal.
 const Written = 1

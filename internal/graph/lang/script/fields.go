@@ -31,7 +31,7 @@ func (c *checker) dictionary(s site) (lang.Site, bool) {
 	result := lang.Site{Demand: lang.Meets, Confidence: lang.Likely}
 	for _, wanted := range c.discriminate(given, types) {
 		target := c.symbol(wanted.expr)
-		holder, name := c.firstMissing([]thing{given}, wanted, false, 0)
+		holder, name := c.firstMissing([]thing{given}, wanted, false)
 		fault := "the dictionary lacks " + name + ", which " + target.Name + " requires"
 		if holder == nil {
 			name = c.firstUnknownKey(given, wanted)

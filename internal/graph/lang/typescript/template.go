@@ -50,7 +50,7 @@ func (t *translator) componentFile(root syntax.Node) {
 		class.Add(t.New(script.Base, t.Exports))
 	}
 	class.Add(t.New(script.Base, t.Foreign))
-	class.Add(t.Entry(script.Static, script.Init, t.New(script.Func, t.New(script.Param, t.Apply(script.Loose, t.props)))))
+	class.Add(t.Entry(script.Static, script.Init, t.New(script.Func, t.New(script.Param, t.Map(script.NoKeys, t.props, nil)))))
 	whole := t.named(root, class)
 	t.export(t.Exports, "default", whole, whole)
 }

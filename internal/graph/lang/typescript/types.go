@@ -71,16 +71,21 @@ func (t *translator) alternative(n syntax.Node) *expr {
 // typeAs is typ for a named type that stands in a particular relation.
 func (t *translator) typeAs(n syntax.Node, relation lang.Relation) *expr {
 	var args []*expr
+	written := n.Field("type_arguments")
 	if n.Kind() == "generic_type" {
-		args = t.typeArguments(nil, n.Field("type_arguments"))
+		args = t.typeArguments(nil, written)
 		n = n.Field("name")
 	}
 	if len(args) > 0 && t.types.Lookup(n.Text()) == nil {
 		switch n.Text() {
-		case "Partial", "Pick", "Omit":
-			return t.Apply(script.Loose, args[0])
+		case "Partial":
+			return t.Map(script.NoKeys, args[0], nil)
 		case "Required":
-			return t.Apply(script.Strict, args[0])
+			return t.Map(script.AllKeys, args[0], nil)
+		case "Pick":
+			return t.Map(script.OnlyKeys, args[0], t.tag(written.Last(), nil))
+		case "Omit":
+			return t.Map(script.OtherKeys, args[0], t.tag(written.Last(), nil))
 		case "Readonly", "NonNullable", "NoInfer", "Exclude", "Extract":
 			return args[0]
 		case "ReturnType", "InstanceType":
@@ -193,7 +198,7 @@ func (t *translator) indexSignature(n syntax.Node, holder *expr) {
 		t.pushScope()
 		keys := mapped.Field("type")
 		if keys.Kind() == "index_type_query" { // it has the members of the type that it maps
-			holder.Add(t.New(script.Base, t.Apply(script.Loose, t.typ(keys.First()))))
+			holder.Add(t.New(script.Base, t.Map(script.NoKeys, t.typ(keys.First()), nil)))
 		} else {
 			t.typ(keys)
 		}
