@@ -74,8 +74,7 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 			n = n.Field("value")
 			wanted = t.NamedParameter(callee, arg.Name)
 		}
-		t.Passes(values[len(args)], wanted, t.place(n))
-		t.demandKeys(n, wanted)
+		t.demandValue(n, values[len(args)], wanted)
 		switch n.Kind() {
 		case "string":
 			if !strings.ContainsAny(n.First().Text(), "bB") {
@@ -89,6 +88,17 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 	t.Calls(callee, args, t.place(function))
 	if function.Text() == "len" && len(values) == 1 {
 		t.demandSpecial(function, values[0], "__len__", 0)
+	}
+}
+
+// demandValue notes that the value of n stands where a type is expected.
+func (t *translator) demandValue(n syntax.Node, value, typ *expr) {
+	switch {
+	case !t.Checking:
+	case n.Kind() == "dictionary":
+		t.demandKeys(n, typ)
+	default:
+		t.Passes(value, typ, t.place(n))
 	}
 }
 

@@ -76,10 +76,11 @@ func (t *translator) statement(n syntax.Node) {
 	case "type_alias_statement":
 		t.alias(n)
 	case "return_statement":
-		if value := t.walk(n.First()); value != nil && t.result != nil {
+		value := t.walk(n.First())
+		if value != nil && t.result != nil {
 			t.result.Add(value)
 		}
-		t.demandKeys(n.First(), t.declared)
+		t.demandValue(n.First(), value, t.declared)
 	case "global_statement", "nonlocal_statement":
 		t.shareNames(n)
 	case "augmented_assignment":

@@ -88,9 +88,6 @@ func (t *translator) addKeys(n syntax.Node, c *class) (keys []script.Formal) {
 
 // demandKeys notes that a dictionary whose keys are all written out stands where a type is expected.
 func (t *translator) demandKeys(n syntax.Node, typ *expr) {
-	if !t.Checking || n.Kind() != "dictionary" {
-		return
-	}
 	keys := t.New(script.Object)
 	for pair := range n.Children() {
 		key := plainString(pair.Field("key"))

@@ -168,8 +168,9 @@ func (t *translator) assignment(n syntax.Node) *expr {
 	right := n.Field("right")
 	annotation := n.Field("type")
 	if annotation.Exists() && lastName(annotation.First()) != "TypeAlias" {
-		typ := t.annotated(left, annotation, t.walk(right))
-		t.demandKeys(right, typ)
+		value := t.walk(right)
+		typ := t.annotated(left, annotation, value)
+		t.demandValue(right, value, typ)
 		return typ
 	}
 	var value *expr
