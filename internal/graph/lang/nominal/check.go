@@ -139,6 +139,9 @@ func (c *checker) absence(e *Expr, depth int) (lang.Site, bool) {
 	case e.X == nil && e.Op != Part:
 		s.Fault = e.Name + " is not declared"
 		s.Unbound = c.Modules && depth == 0 && c.seesAll(scope)
+		if s.Unbound && e.Op == Name && e.Sorts&Value != 0 && e.Name == strings.ToLower(e.Name) {
+			s.Confidence = lang.Confirmed // it can only have been a variable
+		}
 		if e.Sorts == Macro { // one can come into scope in ways that leave no import
 			s.Confidence = lang.Potential
 		}

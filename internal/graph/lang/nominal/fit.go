@@ -178,7 +178,8 @@ func (c *checker) clashWith(param *value, arg *Expr) string {
 // cannotCoerce reports whether two types are unrelated where only dereferencing turns one into another.
 func (c *checker) cannotCoerce(given, param *value) bool {
 	isPlain := func(v *value) bool {
-		return (v.def.is(Final) || primitiveKind(v.def) != "") && v.pending == nil && v.others == nil && c.project(v, c.Deref) == nil
+		isWrapper := !v.def.ours() && slices.Contains(c.Wrappers, v.def.Name)
+		return (v.def.is(Final) || isWrapper || primitiveKind(v.def) != "") && v.pending == nil && v.others == nil && c.project(v, c.Deref) == nil
 	}
 	bothText := primitiveKind(given.def) == "text" && primitiveKind(param.def) == "text"
 	return given.def.Name != param.def.Name && !bothText && isPlain(given) && isPlain(param)
