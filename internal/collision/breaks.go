@@ -70,6 +70,9 @@ func (m meeting) merged() (map[string]mergedFile, error) {
 		files[e.Path] = mergedFile{File: &change.File{Path: e.Path, Before: e.After, After: e.After}, own: e}
 	}
 	for _, p := range m.pairs {
+		if p.movedApart() {
+			delete(files, p.theirs.Path) // it is one file, and declares nothing twice
+		}
 		if !graph.Checked(p.origin) || p.wholeConflict() != "" || !p.mine.After.Exists() {
 			continue
 		}

@@ -208,15 +208,19 @@ func (p pair) settled() bool {
 	return same(p.mine.After, p.theirs.After) || same(p.mine.After, p.theirs.Before) || same(p.mine.Before, p.theirs.After)
 }
 
+// movedApart reports whether each side has moved the file, and to another place.
+func (p pair) movedApart() bool {
+	return p.mine.Path != p.origin && p.theirs.Path != p.origin && p.mine.Path != p.theirs.Path
+}
+
 // wholeConflict says why a file cannot be merged line by line, if that is so.
 func (p pair) wholeConflict() string {
-	moved := func(e *edit) bool { return e.Path != p.origin }
 	notText := func(s change.State) bool {
 		_, isText := textOf(s)
 		return !isText
 	}
 	switch {
-	case moved(p.mine) && moved(p.theirs) && p.mine.Path != p.theirs.Path:
+	case p.movedApart():
 		return "moved here from " + p.origin + ", and there to " + p.theirs.Path
 	case p.settled():
 	case !p.mine.After.Exists():
