@@ -93,8 +93,11 @@ func answers(declared, involved string) bool {
 // change took away or altered.
 func (c *changes) lost(site lang.Site) (lang.Symbol, bool) {
 	for _, name := range site.Involves {
+		// A member of a type without a name answers to every namesake, so only one that has gone counts.
+		ownerKnown := !strings.HasPrefix(name, ".")
 		for _, t := range c.touches() {
-			if t.how != change.Addition && t.how != change.Body && answers(t.Name, name) {
+			altered := t.how != change.Addition && t.how != change.Body
+			if (t.how == change.Deletion || altered && ownerKnown) && answers(t.Name, name) {
 				return t.Symbol, true
 			}
 		}

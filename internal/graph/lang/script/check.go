@@ -253,7 +253,7 @@ func (c *checker) absentMember(e *Expr, name string, depth int) (lang.Site, bool
 	if slices.Contains(c.Universal, name) {
 		return lang.Site{}, false
 	}
-	receivers := c.eval(e.first(), nil)
+	receivers := c.eval(e.first(), nil).lessProbes()
 	if !c.common[name] {
 		receivers = receivers.lessPrimitives()
 	}

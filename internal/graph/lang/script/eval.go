@@ -39,6 +39,11 @@ func (v value) lessPrimitives() value {
 	return slices.DeleteFunc(slices.Clone(v), func(t thing) bool { return t == primitive })
 }
 
+// lessProbes leaves out what is known only from a test for a key.
+func (v value) lessProbes() value {
+	return slices.DeleteFunc(slices.Clone(v), func(t thing) bool { return t.expr.Op == Object && t.expr.N == Probed })
+}
+
 // with returns the union of v and more. Values are shared, so neither changes.
 func (v value) with(more ...thing) value {
 	if len(v) == 0 {

@@ -133,6 +133,9 @@ const (
 // Written is the flag of an [Object] that is a type, and no literal.
 const Written = 1
 
+// Probed is the flag of an [Object] that holds a key for which code tests. It says nothing of other keys.
+const Probed = 2
+
 // Primitive is the flag of a [Foreign] type that no object has, such as string.
 const Primitive = 2
 

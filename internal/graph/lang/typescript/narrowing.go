@@ -26,7 +26,7 @@ func testedType(function syntax.Node) syntax.Node {
 // allowMember notes that code tests whether an object has a key, and so may then use it.
 func (t *translator) allowMember(key syntax.Node, object *expr) {
 	if t.Checking && key.Kind() == "string" {
-		t.Narrow(object, t.New(script.Object, t.Entry(script.Field, keyName(key), nil)))
+		t.Narrow(object, t.Numbered(script.Object, script.Probed, t.Entry(script.Field, keyName(key), nil)))
 	}
 }
 
