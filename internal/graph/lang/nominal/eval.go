@@ -209,9 +209,7 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 	if x.def.Sort&(Namespace|Module) != 0 || x == l.foreign && !l.Modules {
 		return nil, x
 	}
-	for _, h := range l.direct(l.object.def.named(q.name), q) {
-		hits = append(hits, hit{def: h.def, owner: l.object, receiver: x})
-	}
+	hits = l.universal(x, q)
 	// In User.Claims, a member inherited from out of sight may be hiding the type User.
 	if t := e.X.targets; hits == nil && e.X.ambiguous() && t[0].def.Sort == Type && x.def.ours() && !l.open(x.def) {
 		if this := l.this(e.scope); this != nil && l.open(this.def) {
@@ -220,6 +218,20 @@ func (l *linker) find(e *Expr) (hits []hit, x *value) {
 		}
 	}
 	return hits, x
+}
+
+// universal finds a member that x has without declaring or inheriting it.
+func (l *linker) universal(x *value, q query) (hits []hit) {
+	owners := []*value{l.object}
+	if !x.def.ours() || x.def.Sort == TypeParam {
+		owners = append(owners, l.foreignObject)
+	}
+	for _, owner := range owners {
+		for _, h := range l.direct(owner.def.named(q.name), q) {
+			hits = append(hits, hit{def: h.def, owner: owner, receiver: x})
+		}
+	}
+	return hits
 }
 
 // ambiguous reports whether e is a lone name that could be a value or a type.

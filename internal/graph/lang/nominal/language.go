@@ -19,7 +19,7 @@ type Language struct {
 	Rules    *syntax.Rules
 
 	// Library is the source that sketches the standard library. Its type Object
-	// has the members of every type.
+	// has the members of every type, and Foreign those of any but the project's.
 	Library string
 	// Common lists, between spaces, more names of the library's members. A call
 	// of one on a value of unknown type is never taken for the project's own.

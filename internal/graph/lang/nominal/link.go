@@ -18,9 +18,10 @@ type linker struct {
 	stdlib *File
 	global *Def // the merged root namespace
 
-	object   *value
-	foreign  *value // is of no type that the project declares
-	unknowns map[string]*Def
+	object        *value
+	foreignObject *value // has the members of any type but the project's
+	foreign       *value // is of no type that the project declares
+	unknowns      map[string]*Def
 
 	extensions map[string][]*Def // extension methods, or blanket impls by method
 	byName     map[string][]*Def // the project's members, built for the first guess
@@ -39,6 +40,7 @@ func newLinker(language *Language, p lang.Project) *linker {
 	l.stdlib = &File{index: -1, Assembly: &Assembly{}}
 	l.stdlib.Root = l.stdlib.decode(l.libraryHeader())[0]
 	l.object = l.external("Object", Type, 0)[0].def.self()
+	l.foreignObject = l.external("Foreign", Type, 0)[0].def.self()
 
 	l.files = language.headers(p)
 	for _, f := range l.files {
