@@ -116,6 +116,9 @@ func (c *checker) overloads(e *Expr, name string, candidates []candidate, confid
 	for _, candidate := range candidates {
 		failed.Involves = append(failed.Involves, c.symbolOf(candidate.def).Name)
 	}
+	if i := slices.IndexFunc(e.Args, isBareVariant); i >= 0 {
+		failed.Involves = append(failed.Involves, c.symbolOf(e.Args[i].targets[0].def).Name)
+	}
 	c.add(e.Line, name, failed)
 }
 
@@ -159,6 +162,8 @@ func (c *checker) clashWith(param *value, arg *Expr) string {
 	switch {
 	case given == nil || given.unsure || given.def.Sort != Type:
 		return ""
+	case given.def == param.def && isBareVariant(arg):
+		return arg.Name + " without its fields"
 	case c.Modules && isWritten(arg) && c.cannotCoerce(given, param):
 		return given.def.Name
 	case c.fit(param, given) != mismatch:
@@ -173,6 +178,11 @@ func (c *checker) clashWith(param *value, arg *Expr) string {
 		return ""
 	}
 	return given.def.Name
+}
+
+// isBareVariant reports whether e names a variant that has fields, and gives it none.
+func isBareVariant(e *Expr) bool {
+	return e != nil && e.Op == Name && len(e.targets) == 1 && e.targets[0].def.Sort == Variant && len(e.targets[0].def.Params) > 0
 }
 
 // cannotCoerce reports whether two types are unrelated where only dereferencing turns one into another.

@@ -133,10 +133,13 @@ func (b *Builder) Apply(op Op, subject *Expr, args ...*Expr) *Expr {
 	return b.New(op, append([]*Expr{subject}, args...)...)
 }
 
-// Parameter returns the type of a function's parameter i.
-func (b *Builder) Parameter(function *Expr, i int) *Expr {
+// Parameter returns the type of a function's parameter i, under the type arguments that a call spells out.
+func (b *Builder) Parameter(function *Expr, i int, typeArgs ...*Expr) *Expr {
 	if function == nil || function == b.Foreign {
 		return nil
+	}
+	if len(typeArgs) > 0 {
+		return b.Numbered(Parameter, i, append([]*Expr{function}, typeArgs...)...)
 	}
 	e := b.share(Parameter, strconv.Itoa(i), function)
 	e.N = int32(i)

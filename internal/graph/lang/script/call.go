@@ -57,6 +57,19 @@ func (ev *evaluator) signatures(t thing) (funcs value) {
 	return funcs
 }
 
+// signaturesUnder is signatures for a call with type arguments, which belong to in.
+func (ev *evaluator) signaturesUnder(t thing, typeArgs []*Expr, in *env) value {
+	if t.static {
+		t.env = bindGenerics(t, typeArgs, in)
+		return ev.signatures(t)
+	}
+	funcs := ev.signatures(t)
+	for i, f := range funcs {
+		funcs[i].env = bindGenerics(f, typeArgs, in)
+	}
+	return funcs
+}
+
 // fitting returns the first overloads that take count arguments.
 func fitting(funcs value, count int) (fit value) {
 	for _, f := range funcs {
@@ -88,15 +101,15 @@ func parameterType(f *Expr, i int) (*Expr, bool) {
 	return nil, false
 }
 
-// parameter returns the type of argument i in the first overload for which that
+// parameter returns the type of a [Parameter] in the first overload for which that
 // is one of the project's, or a function. It gives a callback its parameters.
-func (ev *evaluator) parameter(callee value, i int) (fallback value) {
-	for _, t := range callee {
+func (ev *evaluator) parameter(e *Expr, in *env) (fallback value) {
+	for _, t := range ev.eval(e.first(), in) {
 		if t.expr.Op == Foreign {
 			fallback = fallback.with(vague)
 		}
-		for _, f := range ev.signatures(t) {
-			typ, _ := parameterType(f.expr, i)
+		for _, f := range ev.signaturesUnder(t, e.rest(), in) {
+			typ, _ := parameterType(f.expr, int(e.N))
 			v := ev.eval(typ, f.env)
 			if slices.ContainsFunc(v, func(t thing) bool { return t.expr.Op == Func || t.expr.file != nil && t.expr.file.index >= 0 }) {
 				return v

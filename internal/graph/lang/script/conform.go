@@ -27,7 +27,7 @@ func (c *checker) expected(typ *Expr) (types value) {
 		return c.eval(typ, nil)
 	}
 	for _, t := range c.eval(typ.first(), nil) {
-		for _, f := range c.lessImplementations(c.signatures(t)) {
+		for _, f := range c.lessImplementations(c.signaturesUnder(t, typ.rest(), nil)) {
 			signature, _ := f.expr.signature()
 			position := int(typ.N)
 			if position == byName {
@@ -122,13 +122,37 @@ func (c *checker) discriminate(given thing, types value) value {
 	}
 	return slices.DeleteFunc(slices.Clone(types), func(wanted thing) bool {
 		return slices.ContainsFunc(given.expr.Args, func(p *Expr) bool {
-			if !p.is(Field) || len(tagsOf(p.first())) != 1 {
-				return false
-			}
-			found := c.member(wanted, p.Name).targets
-			return len(found) == 1 && tagsOf(found[0].expr) != nil && !slices.Contains(tagsOf(found[0].expr), tagsOf(p.first())[0])
+			return p.is(Field) && c.contradicts(p, wanted)
 		})
 	})
+}
+
+// contradicts reports whether a field has a tag that a type does not allow there.
+func (c *checker) contradicts(field *Expr, wanted thing) bool {
+	given := c.tags(field.first())
+	if len(given) != 1 {
+		return false
+	}
+	found := c.member(wanted, field.Name).targets
+	if len(found) != 1 {
+		return false
+	}
+	allowed := c.tags(found[0].expr)
+	return allowed != nil && !slices.Contains(allowed, given[0])
+}
+
+// tags is tagsOf, also where the literal is named, as the member of an enum is.
+func (c *checker) tags(e *Expr) []string {
+	named := e
+	for (named.is(Decl) || named.is(Union) || named.is(Instance)) && len(named.Args) == 1 {
+		named = named.first()
+	}
+	if named.is(Member) {
+		if found := c.resolve(named, nil).targets; len(found) == 1 {
+			return tagsOf(found[0].expr)
+		}
+	}
+	return tagsOf(e)
 }
 
 // tagsOf returns the values that a member may have, if they are all literals.

@@ -160,7 +160,7 @@ func (ev *evaluator) compute(e *Expr, in *env) (v value) {
 			}
 		}
 	case Parameter:
-		v = ev.parameter(ev.eval(e.first(), in), int(e.N))
+		v = ev.parameter(e, in)
 	case Instance:
 		for _, t := range ev.eval(e.first(), in) {
 			v = v.with(ev.instantiate(t, e.rest(), in)...)

@@ -57,7 +57,7 @@ const (
 	// Await is what the promise Args[0] settles to, or else Args[0]. With a Name,
 	// it is that member of Args[0], or else Args[0].
 	Await
-	// Parameter is the type of parameter N of the function Args[0].
+	// Parameter is the type of parameter N of the function Args[0]. The rest are type arguments.
 	Parameter
 	// Instance is a value of the type Args[0], with the rest as type arguments.
 	Instance

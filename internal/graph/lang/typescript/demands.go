@@ -125,6 +125,14 @@ func (t *translator) tag(n syntax.Node, value *expr) *expr {
 	return value
 }
 
+// enumValue returns the value of an enum's member. For a check, it is a tag.
+func (t *translator) enumValue(member syntax.Node) *expr {
+	if !t.Checking {
+		return t.Foreign
+	}
+	return t.tag(member.Field("value"), t.Tag(keyName(enumMemberName(member))))
+}
+
 func literalsIn(n syntax.Node) (literals []string) {
 	switch n.Kind() {
 	case "string", "true", "false":
@@ -142,7 +150,7 @@ func literalsIn(n syntax.Node) (literals []string) {
 }
 
 // demandCall notes what a call asks of its callee, and of the values that it passes.
-func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, values []*expr) {
+func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, typeArgs, values []*expr) {
 	if !t.Checking || arguments.Exists() && arguments.Kind() != "arguments" { // a template's tag
 		return
 	}
@@ -161,7 +169,7 @@ func (t *translator) demandCall(function, arguments syntax.Node, callee *expr, v
 		case "array":
 			arg.Literal = tupleForm(n)
 		}
-		t.demandValue(n, values[len(args)], t.Parameter(callee, len(args)))
+		t.demandValue(n, values[len(args)], t.Parameter(callee, len(args), typeArgs...))
 		args = append(args, arg)
 	}
 	if len(args) > 0 && callee != nil {

@@ -159,13 +159,13 @@ func (t *translator) call(n, function syntax.Node) *expr {
 	for arg := range arguments.Children() {
 		var want *expr
 		if takesContext(arg) {
-			want = t.Parameter(callee, len(args)-typeArgs)
+			want = t.Parameter(callee, len(args)-typeArgs, args[:typeArgs]...)
 		}
 		args = append(args, t.walk(arg, want))
 	}
 	t.noteProps(n, function, args)
 	t.noteRegistration(function, arguments, args)
-	t.demandCall(function, arguments, callee, args[typeArgs:])
+	t.demandCall(function, arguments, callee, args[:typeArgs], args[typeArgs:])
 	if callee != nil && callee.Op == script.Member && callee.Name == "bind" && function.First().Kind() == "member_expression" {
 		return t.Value(callee.Args[0]) // a.method.bind(a)
 	}

@@ -238,7 +238,7 @@ func (t *translator) enum(n syntax.Node) *expr {
 	for m := range n.Field("body").Children() {
 		t.walk(m.Field("value"), nil)
 		ident := enumMemberName(m)
-		member := t.named(ident, t.Foreign)
+		member := t.named(ident, t.enumValue(m))
 		t.export(object, keyName(ident), member, member)
 	}
 	return object
