@@ -3,6 +3,7 @@ package golang
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/byleave/byleave/internal/graph/lang"
 )
@@ -12,6 +13,9 @@ import (
 // rivals returns the declarations in the other files of f's package and build that
 // have the name of one in f. Nothing in either file gives that away.
 func (f *file) rivals() (pairs []rivalry) {
+	if strings.Contains("/"+f.path, "/_") {
+		return nil // go build ./... skips such a folder, whose files are often run one by one
+	}
 	own := map[string]lang.Decl{}
 	for _, d := range f.decls {
 		if d.Parent < 0 && d.Name != "init" {
